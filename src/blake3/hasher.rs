@@ -1,0 +1,147 @@
+//! The incremental hasher.
+
+use std::{fmt, io};
+
+use arrayvec::ArrayVec;
+use zeroize::Zeroize;
+
+use super::{CHUNK_LEN, Hash, Mode, OutputReader, subtree};
+use crate::kernel::blake3::{Cv, Node};
+
+/// A tree over 2^64 bytes is this many parents deep.
+const MAX_DEPTH: usize = 54;
+
+/// Hashes input that arrives in pieces. It is quickest with pieces of 64 KiB or a multiple.
+#[derive(Clone)]
+pub struct Hasher {
+    mode: Mode,
+    /// Zero, unless this hashes a subtree for another hasher.
+    first_chunk: u64,
+    /// The whole chunks under `stack` and `last`.
+    chunks: u64,
+    /// Complete subtrees, the largest first.
+    stack: ArrayVec<Cv, MAX_DEPTH>,
+    /// The newest subtree. It may be the root, or merge into it, until more input comes.
+    last: Option<Node>,
+    /// Less than a chunk. Empty while there is a `last`.
+    buffer: ArrayVec<u8, CHUNK_LEN>,
+}
+
+impl Hasher {
+    /// A hasher for the ordinary hash.
+    pub fn new() -> Self {
+        Self::with_mode(Mode::plain())
+    }
+
+    /// A hasher for any mode.
+    pub fn with_mode(mode: Mode) -> Self {
+        Self { mode, first_chunk: 0, chunks: 0, stack: ArrayVec::new(), last: None, buffer: ArrayVec::new() }
+    }
+
+    /// Adds input.
+    pub fn update(&mut self, mut input: &[u8]) -> &mut Self {
+        while !input.is_empty() {
+            self.settle();
+            let taken;
+            if self.buffer.is_empty() && input.len() >= CHUNK_LEN {
+                // The largest subtree that fits the input and may start here.
+                let height = (input.len() / CHUNK_LEN).ilog2().min(self.chunks.trailing_zeros());
+                (taken, input) = input.split_at(CHUNK_LEN << height);
+                self.push(self.next_node(taken), 1 << height);
+            } else {
+                (taken, input) = input.split_at(input.len().min(self.buffer.remaining_capacity()));
+                self.buffer.try_extend_from_slice(taken).expect("only what fits was taken");
+                if self.buffer.is_full() {
+                    self.push(self.next_node(&self.buffer), 1);
+                    self.buffer.clear();
+                }
+            }
+        }
+        self
+    }
+
+    /// The digest of the input so far. More may be added afterwards.
+    pub fn finalize(&self) -> Hash {
+        self.top().root_hash().into()
+    }
+
+    /// Output of any length for the input so far.
+    pub fn finalize_xof(&self) -> OutputReader {
+        OutputReader::new(self.top())
+    }
+
+    /// The bytes hashed so far.
+    pub fn count(&self) -> u64 {
+        self.chunks * CHUNK_LEN as u64 + self.buffer.len() as u64
+    }
+
+    /// A hasher for the subtree at `offset`, which another thread can run.
+    pub(crate) fn fork(&self, offset: u64) -> Self {
+        let mut fork = Self::with_mode(self.mode.clone());
+        fork.first_chunk = offset / CHUNK_LEN as u64;
+        fork
+    }
+
+    /// Takes in a fork that has hashed the complete subtree that comes next.
+    pub(crate) fn join(&mut self, fork: &Self) {
+        debug_assert_eq!(self.count(), fork.first_chunk * CHUNK_LEN as u64);
+        debug_assert!(fork.chunks.is_power_of_two() && self.chunks.is_multiple_of(fork.chunks));
+        self.settle();
+        self.push(fork.top(), fork.chunks);
+    }
+
+    fn next_node(&self, input: &[u8]) -> Node {
+        subtree::node(&self.mode.tree, input, self.first_chunk + self.chunks)
+    }
+
+    fn push(&mut self, node: Node, chunks: u64) {
+        self.last = Some(node);
+        self.chunks += chunks;
+    }
+
+    /// More input has come, so `last` is no root. Merging leaves one subtree for each 1 in `chunks`.
+    fn settle(&mut self) {
+        let Some(last) = self.last.take() else { return };
+        let kept = self.chunks.count_ones() as usize - 1;
+        let merged = self.stack.drain(kept..).rfold(last.cv(), |right, left| self.mode.parent(&left, &right));
+        self.stack.push(merged);
+    }
+
+    fn top(&self) -> Node {
+        let last = self.last.unwrap_or_else(|| self.next_node(&self.buffer));
+        self.stack.iter().rfold(last, |right, left| self.mode.parent_node(*left, right.cv()))
+    }
+}
+
+impl Default for Hasher {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Drop for Hasher {
+    fn drop(&mut self) {
+        // A parent's node holds the key, and in key derivation the input is secret too.
+        if self.mode.tree.flags != 0 {
+            self.last.iter_mut().for_each(Zeroize::zeroize);
+            self.buffer.zeroize();
+        }
+    }
+}
+
+impl io::Write for Hasher {
+    fn write(&mut self, input: &[u8]) -> io::Result<usize> {
+        self.update(input);
+        Ok(input.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Hasher {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Hasher").field("count", &self.count()).finish_non_exhaustive()
+    }
+}

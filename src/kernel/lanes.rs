@@ -1,0 +1,100 @@
+//! Unrelated chains side by side, each lane refilled when its chain ends.
+
+use arrayvec::ArrayVec;
+
+use super::Backend;
+use super::chain::{Chained, Job, MAX_BLOCK, halves};
+use crate::simd::{MAX_LANES, Rows, Task, Word};
+
+/// Runs every job to its end. Within a job, blocks start `stride` bytes apart.
+///
+/// Jobs start in the order given, so lanes stay fullest when the longest come first.
+pub fn run_jobs<'j, 'a: 'j, F: Chained + 'j>(
+    backend: Backend,
+    jobs: impl IntoIterator<Item = &'j mut Job<'a, F>>,
+    stride: usize,
+) {
+    let width = backend.cpu().lanes::<F::Word>();
+    let mut waiting = jobs.into_iter().filter(|job| !job.is_done()).fuse();
+    let mut active = ArrayVec::<_, MAX_LANES>::new();
+    let mut spares = [[0; MAX_BLOCK]; MAX_LANES];
+    loop {
+        active.extend(waiting.by_ref().take(width - active.len()));
+        match &mut active[..] {
+            [] => return,
+            [only] => only.run_strided(backend, stride),
+            several => advance_together(backend, several, stride, &mut spares),
+        }
+        active.retain(|job| !job.is_done());
+    }
+}
+
+/// Advances all the jobs until one of them needs a tweak that does not follow from its last.
+fn advance_together<F: Chained>(
+    backend: Backend,
+    jobs: &mut [&mut Job<'_, F>],
+    stride: usize,
+    spares: &mut [[u8; MAX_BLOCK]; MAX_LANES],
+) {
+    let mut blocks = usize::MAX;
+    let mut lanes = ArrayVec::<_, MAX_LANES>::new();
+    for (job, spare) in jobs.iter().zip(spares) {
+        let before_last = job.input.len().div_ceil(stride).saturating_sub(job.ends.into());
+        blocks = blocks.min(before_last.min(job.position.steady_blocks()).max(1));
+        lanes.push(Lane { chain: halves(job.chain), tweak: job.next_tweak(), input: job.padded(spare) });
+    }
+    backend.cpu().run(jobs.len(), Together::<F> { lanes: &mut lanes, blocks, stride });
+    for (job, lane) in jobs.iter_mut().zip(&lanes) {
+        job.chain.copy_from_slice(lane.chain.as_flattened());
+        job.skip(blocks, stride);
+    }
+}
+
+struct Lane<'a, W> {
+    chain: [[W; 4]; 2],
+    tweak: [W; 4],
+    input: &'a [u8],
+}
+
+struct Together<'l, 'a, F: Chained> {
+    lanes: &'l mut [Lane<'a, F::Word>],
+    blocks: usize,
+    stride: usize,
+}
+
+impl<F: Chained> Task<F::Word> for Together<'_, '_, F> {
+    #[inline(always)]
+    fn run<R: Rows<Word = F::Word>>(self, isa: R::Isa) {
+        let Self { lanes, blocks, stride } = self;
+        // Spare lanes repeat the last one's work.
+        let lane = |index: usize| &lanes[index.min(lanes.len() - 1)];
+        let mut chain = [R::gather(isa, |i| lane(i).chain[0]), R::gather(isa, |i| lane(i).chain[1])];
+        let mut tweak = R::gather(isa, |i| lane(i).tweak);
+        let zero = F::Word::ZERO;
+        let step = R::splat(isa, [F::Word::truncate(F::STEP), zero, zero, zero]);
+
+        // With all inputs of one length, one bounds check serves them all.
+        let span = (blocks - 1) * stride + F::Word::BLOCK;
+        let mut inputs = [&lane(0).input[..span]; MAX_LANES];
+        for (index, input) in inputs[..R::LANES].iter_mut().enumerate() {
+            *input = &lane(index).input[..span];
+        }
+        for block in 0..blocks {
+            let block = R::load_block(
+                isa,
+                #[inline(always)]
+                |i| &inputs[i][block * stride..][..F::Word::BLOCK],
+            );
+            chain = F::compress(isa, chain, &block, tweak);
+            tweak = tweak.add(step);
+        }
+
+        for (half, rows) in chain.into_iter().enumerate() {
+            rows.scatter(|index, words| {
+                if let Some(lane) = lanes.get_mut(index) {
+                    lane.chain[half] = words;
+                }
+            });
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! AVX-512: sixteen 32-bit lanes, thirty-two registers, and rotations at every width.
+
+use std::arch::asm;
+use std::arch::x86_64::*;
+
+use super::avx2::{HasAvx2, Ymm};
+use super::register::{InOneRegister, Register, Transposed};
+use super::sse41::{HasSse41, Xmm, load_piece, store_piece};
+use super::{Isa, Rows, Task, Word};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Avx512(());
+
+impl Avx512 {
+    pub fn detect() -> Option<Self> {
+        let found = is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512vl");
+        found.then_some(Self(()))
+    }
+}
+
+impl Isa for Avx512 {
+    type Single32 = InOneRegister<Xmm<Self>>;
+    type Single64 = InOneRegister<Ymm<Self>>;
+    type Narrow<W: Word> = Transposed<Ymm<Self>, W>;
+    type Wide<W: Word> = Transposed<Zmm, W>;
+
+    #[inline(always)]
+    fn enter<R: Rows<Isa = Self>>(self, task: impl Task<R::Word>) {
+        #[target_feature(enable = "avx512f,avx512vl")]
+        #[inline(never)]
+        fn enabled<R: Rows>(isa: R::Isa, task: impl Task<R::Word>) {
+            task.run::<R>(isa);
+        }
+        // SAFETY: `self` exists only where `detect` found the features.
+        unsafe { enabled::<R>(self, task) }
+    }
+}
+
+// SAFETY: see `detect`; AVX-512F includes SSE4.1.
+unsafe impl HasSse41 for Avx512 {
+    const ROTATES: bool = true;
+}
+// SAFETY: AVX-512F includes AVX2.
+unsafe impl HasAvx2 for Avx512 {}
+
+#[derive(Clone, Copy)]
+pub struct Zmm(__m512i, Avx512);
+
+impl Register for Zmm {
+    type Isa = Avx512;
+    const PIECES: usize = 4;
+
+    #[inline(always)]
+    fn splat<W: Word>(isa: Avx512, word: W) -> Self {
+        // SAFETY: `isa` proves the instructions.
+        unsafe {
+            match W::BYTES {
+                4 => Self(_mm512_set1_epi32(word.widen() as i32), isa),
+                _ => Self(_mm512_set1_epi64(word.widen() as i64), isa),
+            }
+        }
+    }
+    #[inline(always)]
+    fn load<'a>(isa: Avx512, piece: impl Fn(usize) -> &'a [u8]) -> Self {
+        // SAFETY: `isa` proves the instructions.
+        unsafe {
+            let x = _mm512_castsi128_si512(load_piece(piece(0)));
+            let x = _mm512_inserti32x4::<1>(x, load_piece(piece(1)));
+            let x = _mm512_inserti32x4::<2>(x, load_piece(piece(2)));
+            Self(_mm512_inserti32x4::<3>(x, load_piece(piece(3))), isa)
+        }
+    }
+    #[inline(always)]
+    fn store(self, out: &mut [u8], stride: usize) {
+        // SAFETY: `self.1` proves the instructions.
+        unsafe {
+            store_piece(_mm512_castsi512_si128(self.0), out);
+            store_piece(_mm512_extracti32x4_epi32::<1>(self.0), &mut out[stride..]);
+            store_piece(_mm512_extracti32x4_epi32::<2>(self.0), &mut out[2 * stride..]);
+            store_piece(_mm512_extracti32x4_epi32::<3>(self.0), &mut out[3 * stride..]);
+        }
+    }
+    #[inline(always)]
+    fn add<W: Word>(self, other: Self) -> Self {
+        // SAFETY: `self.1` proves the instructions.
+        unsafe {
+            match W::BYTES {
+                4 => Self(_mm512_add_epi32(self.0, other.0), self.1),
+                _ => Self(_mm512_add_epi64(self.0, other.0), self.1),
+            }
+        }
+    }
+    #[inline(always)]
+    fn xor(self, other: Self) -> Self {
+        // SAFETY: `self.1` proves the instructions.
+        unsafe { Self(_mm512_xor_si512(self.0, other.0), self.1) }
+    }
+    #[inline(always)]
+    fn rotate_right<W: Word>(self, bits: u32) -> Self {
+        // SAFETY: `self.1` proves the instructions.
+        unsafe {
+            match W::BYTES {
+                4 => Self(_mm512_rorv_epi32(self.0, _mm512_set1_epi32(bits as i32)), self.1),
+                _ => Self(_mm512_rorv_epi64(self.0, _mm512_set1_epi64(bits.into())), self.1),
+            }
+        }
+    }
+    #[inline(always)]
+    fn zip<W: Word>(self, other: Self) -> [Self; 2] {
+        let (Self(a, isa), b) = (self, other.0);
+        // SAFETY: `isa` proves the instructions.
+        let (low, high) = unsafe {
+            match W::BYTES {
+                4 => (_mm512_unpacklo_epi32(a, b), _mm512_unpackhi_epi32(a, b)),
+                _ => (_mm512_unpacklo_epi64(a, b), _mm512_unpackhi_epi64(a, b)),
+            }
+        };
+        [Self(low, isa), Self(high, isa)]
+    }
+    #[inline(always)]
+    fn opaque(self) -> Self {
+        // The register class may only be named where the feature is enabled.
+        #[target_feature(enable = "avx512f")]
+        #[inline]
+        fn opaque(mut x: __m512i) -> __m512i {
+            // SAFETY: the assembly is only a comment.
+            unsafe { asm!("/* {} */", inout(zmm_reg) x, options(pure, nomem, nostack, preserves_flags)) };
+            x
+        }
+        // SAFETY: `self.1` proves the instructions.
+        unsafe { Self(opaque(self.0), self.1) }
+    }
+}

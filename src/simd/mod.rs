@@ -1,0 +1,203 @@
+//! Vector arithmetic on a 4×4 state of words, for any number of states at once. Knows no hash.
+//!
+//! An algorithm is a [`Task`] written once over [`Rows`]. [`Cpu::run`] enters one function that has
+//! the instruction set enabled, and everything below it must be `#[inline(always)]`: a helper left
+//! out of line turns each intrinsic into a call. For that reason no closure holds an intrinsic.
+#![allow(unsafe_code)]
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+#[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+mod neon;
+mod portable;
+#[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_endian = "little")))]
+mod register;
+#[cfg(target_arch = "x86_64")]
+mod sse41;
+mod word;
+
+pub use word::Word;
+
+/// The most lanes that any instruction set has.
+pub const MAX_LANES: usize = 16;
+
+/// One row (four words) of the state in each of `LANES` independent lanes.
+pub trait Rows: Copy {
+    type Word: Word;
+    /// Proof that the CPU has the instructions. A value of `Self` can only be made from one.
+    type Isa: Isa;
+    /// Sixteen words of input in each lane.
+    type Block;
+    const LANES: usize;
+
+    /// The same row in every lane.
+    fn splat(isa: Self::Isa, words: [Self::Word; 4]) -> Self;
+    /// Reads four little-endian words for each lane.
+    fn load<'a>(isa: Self::Isa, lane: impl Fn(usize) -> &'a [u8]) -> Self;
+    /// Writes each lane's four words, little-endian, at `lane * stride`.
+    fn store(self, out: &mut [u8], stride: usize);
+    /// Reads sixteen little-endian words for each lane.
+    fn load_block<'a>(isa: Self::Isa, lane: impl Fn(usize) -> &'a [u8]) -> Self::Block;
+    /// The row made of these four words of the block.
+    fn pick(isa: Self::Isa, block: &Self::Block, words: [usize; 4]) -> Self;
+
+    fn add(self, other: Self) -> Self;
+    fn xor(self, other: Self) -> Self;
+    fn rotate_right(self, bits: u32) -> Self;
+    /// Word `i` of the result is word `(i + places) % 4` of the row.
+    fn shift(self, places: usize) -> Self;
+    /// The same value, hidden from the optimiser so that it keeps the order of operations.
+    fn opaque(self) -> Self;
+
+    /// A different row in each lane.
+    #[inline(always)]
+    fn gather(isa: Self::Isa, lane: impl Fn(usize) -> [Self::Word; 4]) -> Self {
+        let mut rows = [[0; 32]; MAX_LANES];
+        for (index, row) in rows[..Self::LANES].iter_mut().enumerate() {
+            Self::Word::write_all(&lane(index), row);
+        }
+        Self::load(isa, |lane| &rows[lane])
+    }
+
+    /// The inverse of [`Self::gather`].
+    #[inline(always)]
+    fn scatter(self, mut lane: impl FnMut(usize, [Self::Word; 4])) {
+        let mut rows = [[0; 32]; MAX_LANES];
+        self.store(rows.as_flattened_mut(), 32);
+        for (index, row) in rows[..Self::LANES].iter().enumerate() {
+            lane(index, Self::Word::read_all(row));
+        }
+    }
+}
+
+/// Work that is compiled once for each kind of [`Rows`]. `run` must be `#[inline(always)]`.
+pub trait Task<W: Word> {
+    fn run<R: Rows<Word = W>>(self, isa: R::Isa);
+}
+
+/// An instruction set. A value of the type proves that the CPU has it.
+pub trait Isa: Copy {
+    /// The quickest rows for a single lane of each word size.
+    type Single32: Rows<Word = u32, Isa = Self>;
+    type Single64: Rows<Word = u64, Isa = Self>;
+    /// Rows for work that would leave most of the widest ones empty.
+    type Narrow<W: Word>: Rows<Word = W, Isa = Self>;
+    type Wide<W: Word>: Rows<Word = W, Isa = Self>;
+
+    /// Runs the task with this instruction set enabled.
+    fn enter<R: Rows<Isa = Self>>(self, task: impl Task<R::Word>);
+}
+
+/// An instruction set that this CPU has, chosen at run time.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Cpu {
+    Portable(portable::Portable),
+    #[cfg(target_arch = "x86_64")]
+    Sse41(sse41::Sse41),
+    #[cfg(target_arch = "x86_64")]
+    Avx2(avx2::Avx2),
+    #[cfg(target_arch = "x86_64")]
+    Avx512(avx512::Avx512),
+    #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+    Neon(neon::Neon),
+}
+
+macro_rules! with_isa {
+    ($cpu:expr, $isa:ident => $body:expr) => {
+        match $cpu {
+            Cpu::Portable($isa) => $body,
+            #[cfg(target_arch = "x86_64")]
+            Cpu::Sse41($isa) => $body,
+            #[cfg(target_arch = "x86_64")]
+            Cpu::Avx2($isa) => $body,
+            #[cfg(target_arch = "x86_64")]
+            Cpu::Avx512($isa) => $body,
+            #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+            Cpu::Neon($isa) => $body,
+        }
+    };
+}
+
+impl Cpu {
+    pub const PORTABLE: Self = Self::Portable(portable::Portable);
+
+    /// Every instruction set that the CPU has, the fastest first.
+    pub fn detect() -> impl Iterator<Item = Self> {
+        [
+            #[cfg(target_arch = "x86_64")]
+            avx512::Avx512::detect().map(Self::Avx512),
+            #[cfg(target_arch = "x86_64")]
+            avx2::Avx2::detect().map(Self::Avx2),
+            #[cfg(target_arch = "x86_64")]
+            sse41::Sse41::detect().map(Self::Sse41),
+            #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+            neon::Neon::detect().map(Self::Neon),
+            Some(Self::PORTABLE),
+        ]
+        .into_iter()
+        .flatten()
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Portable(_) => "portable",
+            #[cfg(target_arch = "x86_64")]
+            Self::Sse41(_) => "sse41",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(_) => "avx2",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(_) => "avx512",
+            #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+            Self::Neon(_) => "neon",
+        }
+    }
+
+    /// How many lanes the widest rows have.
+    #[inline]
+    pub fn lanes<W: Word>(self) -> usize {
+        fn widest<I: Isa, W: Word>(_: I) -> usize {
+            I::Wide::<W>::LANES
+        }
+        with_isa!(self, isa => widest::<_, W>(isa))
+    }
+
+    /// Runs the task on the narrowest rows that have `lanes` lanes, or else on the widest.
+    #[inline]
+    pub fn run<W: Word>(self, lanes: usize, task: impl Task<W>) {
+        #[inline(always)]
+        fn fitting<I: Isa, W: Word>(isa: I, lanes: usize, task: impl Task<W>) {
+            if lanes <= I::Narrow::<W>::LANES {
+                isa.enter::<I::Narrow<W>>(task);
+            } else {
+                isa.enter::<I::Wide<W>>(task);
+            }
+        }
+        with_isa!(self, isa => fitting(isa, lanes, task));
+    }
+
+    /// Runs the task on rows of one lane.
+    #[inline]
+    pub fn run_single<W: Word>(self, task: impl Task<W>) {
+        #[inline(always)]
+        fn single<I: Isa, W: Word>(isa: I, task: impl Task<W>) {
+            isa.enter::<W::Single<I>>(task);
+        }
+        with_isa!(self, isa => single(isa, task));
+    }
+}
+
+/// Asks for the cache line at `offset` from the start of `bytes`, which may lie past their end.
+#[inline(always)]
+pub fn prefetch(bytes: &[u8], offset: usize) {
+    let address = bytes.as_ptr().wrapping_add(offset);
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: SSE is part of x86-64, and a prefetch never faults, whatever the address.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}

@@ -1,0 +1,136 @@
+//! NEON on little-endian AArch64.
+
+use std::arch::aarch64::*;
+use std::arch::{asm, is_aarch64_feature_detected};
+
+use super::portable::Scalar;
+use super::register::{Register, Transposed, rotation_shuffle};
+use super::{Isa, Rows, Task, Word};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Neon(());
+
+impl Neon {
+    pub fn detect() -> Option<Self> {
+        is_aarch64_feature_detected!("neon").then_some(Self(()))
+    }
+}
+
+impl Isa for Neon {
+    // With 31 general registers the whole state fits, and their operations have half the latency.
+    type Single32 = Scalar<u32, Self>;
+    type Single64 = Scalar<u64, Self>;
+    type Narrow<W: Word> = Self::Wide<W>;
+    type Wide<W: Word> = Transposed<Quad, W>;
+
+    #[inline(always)]
+    fn enter<R: Rows<Isa = Self>>(self, task: impl Task<R::Word>) {
+        #[target_feature(enable = "neon")]
+        #[inline(never)]
+        fn enabled<R: Rows>(isa: R::Isa, task: impl Task<R::Word>) {
+            task.run::<R>(isa);
+        }
+        // SAFETY: `self` exists only where `detect` found the feature.
+        unsafe { enabled::<R>(self, task) }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Quad(uint32x4_t, Neon);
+
+impl Quad {
+    #[inline(always)]
+    fn doubles(self) -> uint64x2_t {
+        // SAFETY: `self.1` proves the instructions.
+        unsafe { vreinterpretq_u64_u32(self.0) }
+    }
+    #[inline(always)]
+    fn from_doubles(isa: Neon, x: uint64x2_t) -> Self {
+        // SAFETY: `isa` proves the instructions.
+        unsafe { Self(vreinterpretq_u32_u64(x), isa) }
+    }
+}
+
+impl Register for Quad {
+    type Isa = Neon;
+    const PIECES: usize = 1;
+
+    #[inline(always)]
+    fn splat<W: Word>(isa: Neon, word: W) -> Self {
+        // SAFETY: `isa` proves the instructions.
+        unsafe {
+            match W::BYTES {
+                4 => Self(vdupq_n_u32(word.widen() as u32), isa),
+                _ => Self::from_doubles(isa, vdupq_n_u64(word.widen())),
+            }
+        }
+    }
+    #[inline(always)]
+    fn load<'a>(isa: Neon, piece: impl Fn(usize) -> &'a [u8]) -> Self {
+        // SAFETY: `isa` proves the instructions, and the slice has the 16 bytes.
+        unsafe { Self(vreinterpretq_u32_u8(vld1q_u8(piece(0)[..16].as_ptr())), isa) }
+    }
+    #[inline(always)]
+    fn store(self, out: &mut [u8], _: usize) {
+        // SAFETY: `self.1` proves the instructions, and the slice has the 16 bytes.
+        unsafe { vst1q_u8(out[..16].as_mut_ptr(), vreinterpretq_u8_u32(self.0)) }
+    }
+    #[inline(always)]
+    fn add<W: Word>(self, other: Self) -> Self {
+        // SAFETY: `self.1` proves the instructions.
+        unsafe {
+            match W::BYTES {
+                4 => Self(vaddq_u32(self.0, other.0), self.1),
+                _ => Self::from_doubles(self.1, vaddq_u64(self.doubles(), other.doubles())),
+            }
+        }
+    }
+    #[inline(always)]
+    fn xor(self, other: Self) -> Self {
+        // SAFETY: `self.1` proves the instructions.
+        unsafe { Self(veorq_u32(self.0, other.0), self.1) }
+    }
+    #[inline(always)]
+    fn rotate_right<W: Word>(self, bits: u32) -> Self {
+        let (Self(x, isa), doubles) = (self, self.doubles());
+        let (right, left) = (-(bits as i32), 8 * W::BYTES as i32 - bits as i32);
+        // SAFETY: `isa` proves the instructions.
+        unsafe {
+            match (W::BYTES, bits) {
+                (_, 32) => Self(vrev64q_u32(x), isa),
+                (_, 8 | 16 | 24) => {
+                    let shuffle = vld1q_u8(rotation_shuffle::<W>(bits).as_ptr());
+                    Self(vreinterpretq_u32_u8(vqtbl1q_u8(vreinterpretq_u8_u32(x), shuffle)), isa)
+                }
+                (4, 7) => Self(vsriq_n_u32::<7>(vshlq_n_u32::<25>(x), x), isa),
+                (4, 12) => Self(vsriq_n_u32::<12>(vshlq_n_u32::<20>(x), x), isa),
+                (8, 63) => Self::from_doubles(isa, vsriq_n_u64::<63>(vaddq_u64(doubles, doubles), doubles)),
+                (4, _) => {
+                    Self(vorrq_u32(vshlq_u32(x, vdupq_n_s32(right)), vshlq_u32(x, vdupq_n_s32(left))), isa)
+                }
+                (_, _) => {
+                    let (right, left) = (vdupq_n_s64(right.into()), vdupq_n_s64(left.into()));
+                    Self::from_doubles(isa, vorrq_u64(vshlq_u64(doubles, right), vshlq_u64(doubles, left)))
+                }
+            }
+        }
+    }
+    #[inline(always)]
+    fn zip<W: Word>(self, other: Self) -> [Self; 2] {
+        let isa = self.1;
+        // SAFETY: `isa` proves the instructions.
+        unsafe {
+            if W::BYTES == 4 {
+                return [Self(vzip1q_u32(self.0, other.0), isa), Self(vzip2q_u32(self.0, other.0), isa)];
+            }
+            let (a, b) = (self.doubles(), other.doubles());
+            [Self::from_doubles(isa, vzip1q_u64(a, b)), Self::from_doubles(isa, vzip2q_u64(a, b))]
+        }
+    }
+    #[inline(always)]
+    fn opaque(mut self) -> Self {
+        // SAFETY: the assembly is only a comment.
+        unsafe { asm!("/* {:v} */", inout(vreg) self.0, options(pure, nomem, nostack, preserves_flags)) };
+        self
+    }
+}

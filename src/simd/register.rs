@@ -1,0 +1,220 @@
+//! The two ways to lay rows out in vector registers, whatever the instruction set.
+
+use std::marker::PhantomData;
+
+use super::{Isa, Rows, Word};
+
+/// A vector register, seen as 16-byte pieces that each hold whole words.
+pub trait Register: Copy {
+    type Isa: Isa;
+    const PIECES: usize;
+
+    fn splat<W: Word>(isa: Self::Isa, word: W) -> Self;
+    /// Reads 16 bytes for each piece.
+    fn load<'a>(isa: Self::Isa, piece: impl Fn(usize) -> &'a [u8]) -> Self;
+    /// Writes each piece at `piece * stride`.
+    fn store(self, out: &mut [u8], stride: usize);
+    fn add<W: Word>(self, other: Self) -> Self;
+    fn xor(self, other: Self) -> Self;
+    fn rotate_right<W: Word>(self, bits: u32) -> Self;
+    /// Within each piece, interleaves the words of the low halves, and those of the high halves.
+    fn zip<W: Word>(self, other: Self) -> [Self; 2];
+    fn opaque(self) -> Self;
+}
+
+/// The byte shuffle that rotates each word of a piece right by `bits`, a multiple of 8.
+#[inline(always)]
+pub fn rotation_shuffle<W: Word>(bits: u32) -> &'static [u8; 16] {
+    const fn table(word: usize) -> [[u8; 16]; 8] {
+        let mut table = [[0; 16]; 8];
+        let mut entry = 0;
+        while entry < 8 * 16 {
+            let (bytes, i) = (entry / 16, entry % 16);
+            table[bytes][i] = (i - i % word + (i + bytes) % word) as u8;
+            entry += 1;
+        }
+        table
+    }
+    &(const { &table(W::BYTES) })[bits as usize / 8]
+}
+
+/// A row as four registers, each holding one word of every lane. Shifting a row and picking
+/// message words then cost nothing, and the price is a transposition on the way in and out.
+#[derive(Clone, Copy)]
+pub struct Transposed<V, W>([V; 4], PhantomData<W>);
+
+macro_rules! each_word {
+    ($i:ident => $register:expr) => {
+        each_word!($i => $register; 0 1 2 3)
+    };
+    ($i:ident => $register:expr; $($index:literal)*) => {
+        Self([$({ let $i = $index; $register }),*], PhantomData)
+    };
+}
+
+impl<V: Register, W: Word> Transposed<V, W> {
+    const WORDS_IN_PIECE: usize = 16 / W::BYTES;
+
+    /// Turns lanes into words within each piece. It is its own inverse.
+    #[inline(always)]
+    fn transpose(self) -> Self {
+        let [a, b, c, d] = self.0;
+        let ([a, b], [c, d]) = (a.zip::<W>(b), c.zip::<W>(d));
+        if W::BYTES == 8 {
+            return Self([a, b, c, d], PhantomData);
+        }
+        let ([a, c], [b, d]) = (a.zip::<u64>(c), b.zip::<u64>(d));
+        Self([a, c, b, d], PhantomData)
+    }
+
+    /// The lane, and the offset in its row, that the first piece of register `i` holds
+    /// before transposition.
+    #[inline(always)]
+    fn origin(i: usize) -> (usize, usize) {
+        (i % Self::WORDS_IN_PIECE, i / Self::WORDS_IN_PIECE * 16)
+    }
+}
+
+impl<V: Register, W: Word> Rows for Transposed<V, W> {
+    type Word = W;
+    type Isa = V::Isa;
+    type Block = [Self; 4];
+    const LANES: usize = V::PIECES * Self::WORDS_IN_PIECE;
+
+    #[inline(always)]
+    fn splat(isa: V::Isa, words: [W; 4]) -> Self {
+        each_word!(i => V::splat(isa, words[i]))
+    }
+    #[inline(always)]
+    fn load<'a>(isa: V::Isa, lane: impl Fn(usize) -> &'a [u8]) -> Self {
+        each_word!(i => {
+            let (first, offset) = Self::origin(i);
+            V::load(isa, #[inline(always)] |piece| &lane(first + piece * Self::WORDS_IN_PIECE)[offset..])
+        })
+        .transpose()
+    }
+    #[inline(always)]
+    fn store(self, out: &mut [u8], stride: usize) {
+        for (i, register) in self.transpose().0.into_iter().enumerate() {
+            let (first, offset) = Self::origin(i);
+            register.store(&mut out[first * stride + offset..], stride * Self::WORDS_IN_PIECE);
+        }
+    }
+    #[inline(always)]
+    fn load_block<'a>(isa: V::Isa, lane: impl Fn(usize) -> &'a [u8]) -> [Self; 4] {
+        let row = 4 * W::BYTES;
+        [
+            Self::load(
+                isa,
+                #[inline(always)]
+                |i| lane(i),
+            ),
+            Self::load(
+                isa,
+                #[inline(always)]
+                |i| &lane(i)[row..],
+            ),
+            Self::load(
+                isa,
+                #[inline(always)]
+                |i| &lane(i)[2 * row..],
+            ),
+            Self::load(
+                isa,
+                #[inline(always)]
+                |i| &lane(i)[3 * row..],
+            ),
+        ]
+    }
+    #[inline(always)]
+    fn pick(_: V::Isa, block: &[Self; 4], words: [usize; 4]) -> Self {
+        each_word!(i => block[words[i] / 4].0[words[i] % 4])
+    }
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        each_word!(i => self.0[i].add::<W>(other.0[i]))
+    }
+    #[inline(always)]
+    fn xor(self, other: Self) -> Self {
+        each_word!(i => self.0[i].xor(other.0[i]))
+    }
+    #[inline(always)]
+    fn rotate_right(self, bits: u32) -> Self {
+        each_word!(i => self.0[i].rotate_right::<W>(bits))
+    }
+    #[inline(always)]
+    fn shift(self, places: usize) -> Self {
+        each_word!(i => self.0[(i + places) % 4])
+    }
+    #[inline(always)]
+    fn opaque(self) -> Self {
+        each_word!(i => self.0[i].opaque())
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+pub use whole_row::{InOneRegister, RowRegister};
+
+#[cfg(target_arch = "x86_64")]
+mod whole_row {
+    use super::{Register, Rows, Word};
+
+    /// A register that is exactly four words wide.
+    pub trait RowRegister: Register {
+        type Word: Word;
+        fn from_words(isa: Self::Isa, words: [Self::Word; 4]) -> Self;
+        fn shift(self, places: usize) -> Self;
+    }
+
+    /// One lane's row in one register: the shortest chain when there is only one message.
+    #[derive(Clone, Copy)]
+    pub struct InOneRegister<V>(V);
+
+    impl<V: RowRegister> Rows for InOneRegister<V> {
+        type Word = V::Word;
+        type Isa = V::Isa;
+        type Block = [V::Word; 16];
+        const LANES: usize = 1;
+
+        #[inline(always)]
+        fn splat(isa: V::Isa, words: [V::Word; 4]) -> Self {
+            Self(V::from_words(isa, words))
+        }
+        #[inline(always)]
+        fn load<'a>(isa: V::Isa, lane: impl Fn(usize) -> &'a [u8]) -> Self {
+            Self(V::load(isa, |piece| &lane(0)[16 * piece..]))
+        }
+        #[inline(always)]
+        fn store(self, out: &mut [u8], _: usize) {
+            self.0.store(out, 16);
+        }
+        #[inline(always)]
+        fn load_block<'a>(_: V::Isa, lane: impl Fn(usize) -> &'a [u8]) -> Self::Block {
+            V::Word::read_all(lane(0))
+        }
+        #[inline(always)]
+        fn pick(isa: V::Isa, block: &Self::Block, [a, b, c, d]: [usize; 4]) -> Self {
+            Self::splat(isa, [block[a], block[b], block[c], block[d]])
+        }
+        #[inline(always)]
+        fn add(self, other: Self) -> Self {
+            Self(self.0.add::<V::Word>(other.0))
+        }
+        #[inline(always)]
+        fn xor(self, other: Self) -> Self {
+            Self(self.0.xor(other.0))
+        }
+        #[inline(always)]
+        fn rotate_right(self, bits: u32) -> Self {
+            Self(self.0.rotate_right::<V::Word>(bits))
+        }
+        #[inline(always)]
+        fn shift(self, places: usize) -> Self {
+            Self(self.0.shift(places))
+        }
+        #[inline(always)]
+        fn opaque(self) -> Self {
+            Self(self.0.opaque())
+        }
+    }
+}
