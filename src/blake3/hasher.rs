@@ -1,7 +1,5 @@
 //! The incremental hasher.
 
-use std::{fmt, io};
-
 use arrayvec::ArrayVec;
 use zeroize::Zeroize;
 
@@ -129,19 +127,4 @@ impl Drop for Hasher {
     }
 }
 
-impl io::Write for Hasher {
-    fn write(&mut self, input: &[u8]) -> io::Result<usize> {
-        self.update(input);
-        Ok(input.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-}
-
-impl fmt::Debug for Hasher {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Hasher").field("count", &self.count()).finish_non_exhaustive()
-    }
-}
+hasher_traits!(Hasher);

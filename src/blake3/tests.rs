@@ -135,6 +135,6 @@ fn a_hash_is_parsed_from_exactly_64_digits() {
 #[test]
 fn debug_shows_no_secret() {
     let mut hasher = Hasher::with_mode(Mode::keyed(&[7; 32]));
-    assert_eq!(format!("{:?}", hasher.update(b"abc")), "Hasher { count: 3, .. }");
+    assert_eq!(format!("{:?}", hasher.update(b"abc")), "Hasher { .. }");
     assert_eq!(format!("{:?}", hasher.finalize_xof()), "OutputReader { position: 0, .. }");
 }

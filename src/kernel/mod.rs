@@ -1,11 +1,13 @@
 //! The compression functions, written once over [`crate::simd::Rows`], and the filling of lanes.
 
 mod backend;
+pub mod blake;
+pub mod blake2;
 pub mod blake3;
 mod chain;
 mod lanes;
 mod round;
 
 pub use backend::Backend;
-pub use chain::Job;
+pub use chain::{Job, MAX_BLOCK};
 pub use lanes::run_jobs;

@@ -21,6 +21,7 @@ pub trait Word: DefaultIsZeroes + Eq + Debug + Send + Sync + BitXor<Output = Sel
     fn widen(self) -> u64;
     fn wrapping_add(self, other: Self) -> Self;
     fn rotate_right(self, bits: u32) -> Self;
+    fn swap_bytes(self) -> Self;
     /// Reads one little-endian word from the start of `bytes`.
     fn read(bytes: &[u8]) -> Self;
     /// Writes one little-endian word to the start of `bytes`.
@@ -74,6 +75,10 @@ macro_rules! word {
             #[inline(always)]
             fn rotate_right(self, bits: u32) -> Self {
                 <$word>::rotate_right(self, bits)
+            }
+            #[inline(always)]
+            fn swap_bytes(self) -> Self {
+                <$word>::swap_bytes(self)
             }
             #[inline(always)]
             fn read(bytes: &[u8]) -> Self {

@@ -1,0 +1,23 @@
+//! The standard traits that every hasher has.
+
+/// Implements `io::Write` through `update`, and a `Debug` that shows no key or state.
+macro_rules! hasher_traits {
+    ($hasher:ident $(<$parameter:ident: $bound:path>)?) => {
+        impl $(<$parameter: $bound>)? std::io::Write for $hasher $(<$parameter>)? {
+            fn write(&mut self, input: &[u8]) -> std::io::Result<usize> {
+                self.update(input);
+                Ok(input.len())
+            }
+
+            fn flush(&mut self) -> std::io::Result<()> {
+                Ok(())
+            }
+        }
+
+        impl $(<$parameter: $bound>)? std::fmt::Debug for $hasher $(<$parameter>)? {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.debug_struct(stringify!($hasher)).finish_non_exhaustive()
+            }
+        }
+    };
+}

@@ -1,0 +1,99 @@
+//! BLAKE's compression function, for either word.
+
+use super::Backend;
+use super::chain::{MAX_BLOCK, chain_words, splat_chain};
+use super::round::{Rounds, rounds, sigma};
+use crate::simd::{Rows, Task, Word};
+
+/// The constants that go with a word: BLAKE-512's with `u64`, BLAKE-256's with `u32`.
+pub trait BlakeWord: Word {
+    /// The fraction of pi.
+    const PI: [Self; 16];
+    const ROTATIONS: [u32; 4];
+    const SCHEDULE: &'static [[usize; 16]];
+}
+
+impl BlakeWord for u64 {
+    const PI: [u64; 16] = [
+        0x243f6a8885a308d3,
+        0x13198a2e03707344,
+        0xa4093822299f31d0,
+        0x082efa98ec4e6c89,
+        0x452821e638d01377,
+        0xbe5466cf34e90c6c,
+        0xc0ac29b7c97c50dd,
+        0x3f84d5b5b5470917,
+        0x9216d5d98979fb1b,
+        0xd1310ba698dfb5ac,
+        0x2ffd72dbd01adfb7,
+        0xb8e1afed6a267e96,
+        0xba7c9045f12c7f99,
+        0x24a19947b3916cf7,
+        0x0801f2e2858efc16,
+        0x636920d871574e69,
+    ];
+    const ROTATIONS: [u32; 4] = [32, 25, 16, 11];
+    const SCHEDULE: &'static [[usize; 16]] = &sigma::<16>();
+}
+
+impl BlakeWord for u32 {
+    const PI: [u32; 16] = {
+        let mut words = [0; 16];
+        let mut i = 0;
+        while i < 16 {
+            words[i] = (u64::PI[i / 2] >> (32 - i % 2 * 32)) as u32;
+            i += 1;
+        }
+        words
+    };
+    const ROTATIONS: [u32; 4] = [16, 12, 8, 7];
+    const SCHEDULE: &'static [[usize; 16]] = &sigma::<14>();
+}
+
+/// A chaining value, and the salt that each compression mixes in.
+#[derive(Clone, Copy)]
+pub struct Chain<W> {
+    pub words: [W; 8],
+    pub salt: [W; 4],
+}
+
+impl<W: BlakeWord> Rounds for Chain<W> {
+    type Word = W;
+    const ROTATIONS: [u32; 4] = W::ROTATIONS;
+    const SCHEDULE: &'static [[usize; 16]] = W::SCHEDULE;
+    const CONSTANTS: Option<[W; 16]> = Some(W::PI);
+}
+
+impl<W: BlakeWord> Chain<W> {
+    /// Compresses whole blocks. The first has the counter `bits`, and each later one a block's more.
+    pub fn compress(&mut self, backend: Backend, blocks: &[u8], bits: u128) {
+        backend.cpu().run_single(Blocks { chain: self, blocks, bits });
+    }
+}
+
+struct Blocks<'a, W> {
+    chain: &'a mut Chain<W>,
+    blocks: &'a [u8],
+    bits: u128,
+}
+
+impl<W: BlakeWord> Task<W> for Blocks<'_, W> {
+    #[inline(always)]
+    fn run<R: Rows<Word = W>>(self, isa: R::Isa) {
+        let Self { chain, blocks, mut bits } = self;
+        let [mut low, mut high] = splat_chain::<R>(isa, chain.words);
+        let [pi_low, pi_high] = splat_chain::<R>(isa, std::array::from_fn(|i| W::PI[i]));
+        let salt = R::splat(isa, chain.salt);
+        for block in blocks.chunks_exact(W::BLOCK) {
+            let mut swapped = [0; MAX_BLOCK];
+            W::write_all(&W::read_all::<16>(block).map(W::swap_bytes), &mut swapped);
+            let [t0, t1] = W::split(bits);
+            let state = [low, high, pi_low.xor(salt), pi_high.xor(R::splat(isa, [t0, t0, t1, t1]))];
+            let [a, b, c, d] = rounds::<Chain<W>, R>(isa, state, &R::load_block(isa, |_| &swapped));
+            low = low.xor(salt).xor(a).xor(c);
+            high = high.xor(salt).xor(d).xor(b);
+            bits += 8 * W::BLOCK as u128;
+        }
+        chain.words = chain_words([low, high]);
+    }
+}
