@@ -1,0 +1,88 @@
+//! The names that a run is given: on the command line, and then in a file.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use b3sum::engine::{Engine, Input};
+use b3sum::sumlist::{Item, Problem, Reader, Syntax};
+use b3sum::sys;
+
+use crate::dialect::Dialect;
+use crate::list_file::{Event, ListFile};
+
+#[derive(Clone)]
+pub struct Operands {
+    pub given: Arc<[PathBuf]>,
+    pub from: Option<(PathBuf, Syntax)>,
+}
+
+pub enum Operand {
+    Name(PathBuf),
+    /// See [`Event::Stalled`].
+    Stalled,
+    /// The file of names is at fault, in the way that this message says.
+    Failed(String),
+}
+
+impl Operands {
+    pub fn open<T, N>(
+        &self,
+        dialect: Dialect,
+        engine: &mut Engine<T, N>,
+    ) -> Result<impl Iterator<Item = Operand> + use<T, N>> {
+        let mut from = None;
+        if let Some((path, syntax)) = &self.from {
+            let (name, reason) = (
+                dialect.quote_list(path),
+                "the names are read from this stream, so it cannot be an input too",
+            );
+            let file = engine.claim(&Input::operand(path), reason).context(name.clone())?;
+            from = Some(
+                ListFile::new(file, Reader::new(*syntax)).map(move |event| operand(event, &name, dialect)),
+            );
+        }
+        let given = self.given.clone();
+        Ok((0..given.len())
+            .map(move |index| Operand::Name(given[index].clone()))
+            .chain(from.into_iter().flatten()))
+    }
+
+    /// All the names, if they can be read a second time.
+    pub fn again(&self) -> Option<impl Iterator<Item = PathBuf>> {
+        let from = match &self.from {
+            Some((path, syntax)) => Some(reread(path, *syntax)?),
+            None => None,
+        };
+        let name = |item| if let Item::Name(name) = item { sys::path_from_bytes(name) } else { None };
+        Some(self.given.iter().cloned().chain(from.into_iter().flatten().filter_map(name)))
+    }
+}
+
+/// The items of a list, if it is a regular file and so can be read without disturbing anyone.
+pub fn reread(path: &std::path::Path, syntax: Syntax) -> Option<impl Iterator<Item = Item> + use<>> {
+    let file =
+        (path.is_file() && !Input::operand(path).names_stdin()).then(|| std::fs::File::open(path).ok())??;
+    Some(
+        ListFile::new(file, Reader::new(syntax))
+            .filter_map(|event| if let Event::Item(_, item) = event { Some(item) } else { None }),
+    )
+}
+
+fn operand(event: Event, list: &str, dialect: Dialect) -> Operand {
+    let (line, problem) = match event {
+        Event::Stalled => return Operand::Stalled,
+        Event::Failed(error) => return Operand::Failed(format!("{list}: {}", dialect.describe(&error))),
+        Event::Item(line, Item::Name(name)) => match sys::path_from_bytes(name) {
+            Some(path) => return Operand::Name(path),
+            None => (line, "the name is not UTF-8".into()),
+        },
+        Event::Item(line, Item::Malformed(_) | Item::Broken(Problem::UnmarkedUtf16)) => (
+            line,
+            "a NUL in a name; use --files0-from for NUL-separated names, and save text as UTF-8".into(),
+        ),
+        Event::Item(line, Item::Broken(problem)) => (line, problem.to_string()),
+        Event::Item(line, _) => (line, "not a name".into()),
+    };
+    Operand::Failed(format!("{list}:{line}: {problem}"))
+}

@@ -1,0 +1,76 @@
+//! The regular files under a folder, in the order of a sorted `find`.
+
+use std::cmp::Ordering;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use globset::{GlobBuilder, GlobSet};
+use walkdir::{DirEntry, WalkDir};
+
+#[derive(Clone)]
+pub struct Walker {
+    follow: bool,
+    excluded: GlobSet,
+}
+
+pub enum Found {
+    File(PathBuf),
+    /// A symbolic link or a special file.
+    PassedOver,
+    Failed(PathBuf, io::Error),
+}
+
+impl Walker {
+    pub fn new(follow: bool, globs: &[String]) -> Result<Self, globset::Error> {
+        let mut excluded = GlobSet::builder();
+        for glob in globs {
+            excluded.add(GlobBuilder::new(glob.trim_end_matches('/')).literal_separator(true).build()?);
+        }
+        Ok(Self { follow, excluded: excluded.build()? })
+    }
+
+    pub fn excludes(&self, path: &Path) -> bool {
+        let forms = || [Some(path), path.strip_prefix(".").ok(), path.file_name().map(Path::new)];
+        !self.excluded.is_empty() && forms().into_iter().flatten().any(|form| self.excluded.is_match(form))
+    }
+
+    /// Holds the entries of one folder for each level in memory, and no descriptor between steps.
+    pub fn walk<'a>(&'a self, root: &'a Path) -> impl Iterator<Item = Found> + 'a {
+        let follow = self.follow;
+        let entries = WalkDir::new(root)
+            .min_depth(1)
+            .follow_links(follow)
+            .sort_by(move |a, b| by_whole_path(a, b, follow));
+        let entries = entries.into_iter().filter_entry(|entry| !self.excludes(entry.path()));
+        entries.filter_map(move |entry| match entry {
+            Ok(entry) if entry.file_type().is_dir() => None,
+            Ok(entry) if entry.file_type().is_file() => Some(Found::File(entry.into_path())),
+            Ok(_) => Some(Found::PassedOver),
+            Err(error) if error.depth() > 0 && error.path().is_some_and(|path| self.excludes(path)) => None,
+            Err(error) => {
+                let path = error.path().unwrap_or(root).to_owned();
+                Some(Found::Failed(
+                    path,
+                    error.into_io_error().unwrap_or_else(|| io::Error::other("a loop of symbolic links")),
+                ))
+            }
+        })
+    }
+}
+
+/// Orders a folder's entries as the paths of the files in them sort: `a.b` comes before `a/x`.
+fn by_whole_path(a: &DirEntry, b: &DirEntry, follow: bool) -> Ordering {
+    let (left, right) = (a.path().as_os_str().as_encoded_bytes(), b.path().as_os_str().as_encoded_bytes());
+    let shared = left.len().min(right.len());
+    let is_folder = |entry: &DirEntry| {
+        entry.file_type().is_dir() || follow && entry.path_is_symlink() && entry.path().is_dir()
+    };
+    let next = |path: &[u8], entry| path.get(shared).copied().or_else(|| is_folder(entry).then_some(b'/'));
+    left[..shared].cmp(&right[..shared]).then_with(|| next(left, a).cmp(&next(right, b)))
+}
+
+/// The note that closes a walk, if it passed over anything.
+pub fn passed_over_note(count: u64) -> Option<String> {
+    let what = if count == 1 { "symbolic link or special file" } else { "symbolic links or special files" };
+    (count != 0).then(|| format!("note: passed over {count} {what}"))
+}

@@ -1,0 +1,157 @@
+//! Bytes, files, rate and time left, on standard error.
+
+use std::io::Write;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use b3sum::sys::{self, Blocking};
+use indicatif::{HumanBytes, HumanCount, HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
+
+const QUIET_START: Duration = Duration::from_secs(1);
+const BAR_INTERVAL: Duration = Duration::from_millis(100);
+const LINE_INTERVAL: Duration = Duration::from_secs(1);
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum When {
+    #[default]
+    Auto,
+    Always,
+    Never,
+}
+
+/// All the work of a run.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Totals {
+    pub bytes: u64,
+    pub files: u64,
+}
+
+impl Totals {
+    /// Counts an operand. Returns `None` for a stream, whose length cannot be known.
+    pub fn add(&mut self, name: &Path) -> Option<()> {
+        let metadata = if name.as_os_str() == "-" { sys::stdin().metadata() } else { name.metadata() };
+        self.files += 1;
+        match metadata {
+            Ok(metadata) if metadata.is_file() => self.bytes = self.bytes.saturating_add(metadata.len()),
+            Ok(metadata) if !metadata.is_dir() => return None,
+            _ => {}
+        }
+        Some(())
+    }
+}
+
+type Estimate = Box<dyn FnOnce() -> Option<Totals> + Send>;
+
+#[derive(Default)]
+pub struct Progress(Option<Active>);
+
+struct Active {
+    when: When,
+    start: Instant,
+    next_draw: Instant,
+    done: Totals,
+    /// Counting costs a pass over the names, so it starts only when there is something to show.
+    estimate: Option<Estimate>,
+    totals: Arc<OnceLock<Totals>>,
+    /// Without one, which is off a terminal, each report is a line of its own.
+    bar: Option<ProgressBar>,
+}
+
+impl Progress {
+    pub fn start(when: When, estimate: impl FnOnce() -> Option<Totals> + Send + 'static) -> Self {
+        let start = Instant::now();
+        let next_draw = if when == When::Auto { start + QUIET_START } else { start };
+        let active = || Active {
+            when,
+            start,
+            next_draw,
+            done: Totals::default(),
+            estimate: Some(Box::new(estimate)),
+            totals: Arc::default(),
+            bar: None,
+        };
+        Self((when != When::Never).then(active))
+    }
+
+    pub fn count_file(&mut self) {
+        if let Some(active) = &mut self.0 {
+            active.done.files += 1;
+        }
+    }
+
+    pub fn update(&mut self, bytes: u64) {
+        let Some(active) = &mut self.0 else { return };
+        active.done.bytes = bytes;
+        if Instant::now() >= active.next_draw {
+            if active.appear() { active.draw() } else { self.0 = None }
+        }
+    }
+
+    /// Runs `write` with the bar off the screen.
+    pub fn hidden<T>(&self, write: impl FnOnce() -> T) -> T {
+        match self.0.as_ref().and_then(|active| active.bar.as_ref()) {
+            Some(bar) => bar.suspend(write),
+            None => write(),
+        }
+    }
+
+    pub fn finish(&mut self) {
+        match self.0.take() {
+            Some(Active { bar: Some(bar), .. }) => bar.finish_and_clear(),
+            Some(mut active) if active.when == When::Always => active.draw(),
+            _ => {}
+        }
+    }
+}
+
+impl Active {
+    /// Sets up for the first report. Returns false if there is to be none.
+    fn appear(&mut self) -> bool {
+        let Some(estimate) = self.estimate.take() else { return true };
+        let target = ProgressDrawTarget::stderr();
+        match (target.is_hidden(), self.when) {
+            (false, _) => self.bar = Some(ProgressBar::with_draw_target(None, target)),
+            (true, When::Always) => {}
+            (true, _) => return false,
+        }
+        let totals = self.totals.clone();
+        // Without the thread there is no total, and the rest is still shown.
+        let _ = std::thread::Builder::new().spawn(move || estimate().map(|found| totals.set(found)));
+        true
+    }
+
+    fn draw(&mut self) {
+        let report = self.report();
+        let Some(bar) = &self.bar else {
+            let _ = Blocking(sys::stderr()).write_all(format!("{report}\n").as_bytes());
+            return self.next_draw = Instant::now() + LINE_INTERVAL;
+        };
+        let total = self.totals.get().map(|totals| totals.bytes);
+        if let Ok(style) =
+            ProgressStyle::with_template(if total.is_some() { "[{bar:12}] {wide_msg}" } else { "{wide_msg}" })
+        {
+            bar.set_style(style.progress_chars("=> "));
+        }
+        bar.update(|state| {
+            state.set_len(total.unwrap_or(u64::MAX));
+            state.set_pos(self.done.bytes);
+        });
+        bar.set_message(report);
+        self.next_draw = Instant::now() + BAR_INTERVAL;
+    }
+
+    fn report(&self) -> String {
+        let Totals { bytes, files } = self.done;
+        let rate = bytes as f64 / self.start.elapsed().as_secs_f64().max(1e-6);
+        let (done, files, speed) = (HumanBytes(bytes), HumanCount(files), HumanBytes(rate as u64));
+        let Some(totals) = self.totals.get() else { return format!("{done}, {files} files, {speed}/s") };
+        let left = Duration::try_from_secs_f64(totals.bytes.saturating_sub(bytes) as f64 / rate);
+        let left = left.map_or_else(|_| String::new(), |left| format!(", {:#} left", HumanDuration(left)));
+        format!(
+            "{done}/{}, {files}/{} files, {speed}/s{left}",
+            HumanBytes(totals.bytes),
+            HumanCount(totals.files)
+        )
+    }
+}

@@ -1,0 +1,78 @@
+//! A result of any length.
+
+use std::fmt;
+
+use constant_time_eq::constant_time_eq;
+
+use crate::Digest;
+use crate::blake3::OutputReader;
+
+/// The digest of one input. A long one is computed as it is read, so it takes no memory.
+#[derive(Clone)]
+pub struct Sum(Kind);
+
+#[derive(Clone)]
+enum Kind {
+    Short { bytes: [u8; Digest::MAX_LEN], len: usize },
+    Long { output: Box<OutputReader>, len: u64 },
+}
+
+impl Sum {
+    pub(super) fn whole(digest: Digest) -> Self {
+        Self::short(digest.as_bytes().len(), |bytes| bytes.copy_from_slice(digest.as_bytes()))
+    }
+
+    pub(super) fn cut(mut output: OutputReader, seek: u64, len: u64) -> Self {
+        output.set_position(seek);
+        if len <= Digest::MAX_LEN as u64 {
+            return Self::short(len as usize, |bytes| output.fill(bytes));
+        }
+        Self(Kind::Long { output: Box::new(output), len })
+    }
+
+    fn short(len: usize, fill: impl FnOnce(&mut [u8])) -> Self {
+        let mut bytes = [0; Digest::MAX_LEN];
+        fill(&mut bytes[..len]);
+        Self(Kind::Short { bytes, len })
+    }
+
+    /// The length in bytes.
+    pub fn size(&self) -> u64 {
+        match self.0 {
+            Kind::Short { len, .. } => len as u64,
+            Kind::Long { len, .. } => len,
+        }
+    }
+
+    /// Copies as much of the digest from `offset` on as fits in `out`, and returns that part of `out`.
+    pub fn read_at<'o>(&self, offset: u64, out: &'o mut [u8]) -> &'o [u8] {
+        let offset = offset.min(self.size());
+        let len = (self.size() - offset).min(out.len() as u64) as usize;
+        let out = &mut out[..len];
+        match &self.0 {
+            Kind::Short { bytes, .. } => out.copy_from_slice(&bytes[offset as usize..][..len]),
+            Kind::Long { output, .. } => {
+                let mut output = OutputReader::clone(output);
+                output.set_position(output.position().saturating_add(offset));
+                output.fill(out);
+            }
+        }
+        out
+    }
+
+    /// Compares with a digest in constant time. An empty digest matches nothing.
+    pub fn matches(&self, expected: &[u8]) -> bool {
+        let mut own = [0; Digest::MAX_LEN];
+        let offsets = (0..).step_by(own.len());
+        let same = offsets
+            .zip(expected.chunks(own.len()))
+            .fold(true, |same, (offset, part)| same & constant_time_eq(self.read_at(offset, &mut own), part));
+        same && !expected.is_empty() && expected.len() as u64 == self.size()
+    }
+}
+
+impl fmt::Debug for Sum {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Sum").field("size", &self.size()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,135 @@
+//! Every way of reading gives the digest of the bytes, in the order asked.
+
+use std::fs;
+use std::io::{self, Write};
+
+use super::*;
+use crate::testing::noise;
+use crate::{Algorithm, Threads};
+
+fn engine<T, N>(threads: usize, mmap: bool) -> Engine<T, N> {
+    Engine::new(Options { threads: Threads::new(threads), mmap })
+}
+
+fn functions() -> Vec<Function> {
+    let plain =
+        Algorithm::ALL.iter().map(|&algorithm| (algorithm, algorithm.default_len(), Recipe::default()));
+    let tree = |fanout, depth, leaf_len| Recipe {
+        tree: Some(TreeShape { fanout, depth, leaf_len }),
+        ..Recipe::default()
+    };
+    let others = [
+        (Algorithm::Blake3, 200, Recipe { key: Some(vec![7; 32].into()), seek: 63, ..Recipe::default() }),
+        (Algorithm::Blake2b, 64, tree(2, 255, 4096)),
+        (Algorithm::Blake2s, 20, Recipe { key: Some(vec![7; 9].into()), ..tree(3, 4, 1000) }),
+        (Algorithm::Blake2b, 64, tree(0, 2, 5 << 20)),
+    ];
+    plain
+        .chain(others)
+        .map(|(algorithm, len, recipe)| Function::new(algorithm, len, &recipe).unwrap())
+        .collect()
+}
+
+fn bytes(sum: &Sum) -> Vec<u8> {
+    sum.read_at(0, &mut [0; 200]).to_vec()
+}
+
+#[test]
+fn a_large_file_hashes_the_same_by_every_path() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("large");
+    for len in [2 << 20, (11 << 20) + 1] {
+        let content = noise(len);
+        fs::write(&path, &content).unwrap();
+        for function in functions() {
+            let expected = bytes(&function.hash(&content));
+            for (threads, mmap) in [(1, true), (3, true), (3, false)] {
+                let mut reported = 0;
+                let sum =
+                    engine::<(), ()>(threads, mmap)
+                        .hash(&function, &Input::path(&path), &mut |total| reported = total);
+                assert_eq!(
+                    (bytes(&sum.unwrap()), reported),
+                    (expected.clone(), len as u64),
+                    "{function:?} {threads} {mmap}"
+                );
+            }
+        }
+    }
+}
+
+#[derive(Default)]
+struct Log(Vec<(usize, Option<Vec<u8>>)>);
+
+impl Sink<usize, usize> for Log {
+    fn hashed(&mut self, tag: usize, outcome: Outcome) -> io::Result<()> {
+        self.0.push((tag, outcome.sum.ok().as_ref().map(bytes)));
+        Ok(())
+    }
+
+    fn note(&mut self, note: usize) -> io::Result<()> {
+        self.0.push((note, Some(Vec::new())));
+        Ok(())
+    }
+}
+
+#[test]
+fn results_and_notes_keep_their_order() {
+    let (folder, functions) = (tempfile::tempdir().unwrap(), functions());
+    let sizes = [0, 1, 1024, 1025, 9000, 70_000, 256 << 10, 300_000];
+    let contents = sizes.map(noise);
+    for (index, content) in contents.iter().enumerate() {
+        fs::write(folder.path().join(index.to_string()), content).unwrap();
+    }
+    for (threads, count) in [(1, 200), (2, 1), (2, 9), (5, 700)] {
+        let (mut engine, mut log, mut expected) = (engine(threads, true), Log::default(), Vec::new());
+        for tag in 0..count {
+            let (file, function) = (tag * 7 % 9, &functions[tag / 20 % functions.len()]);
+            if tag % 50 > 46 {
+                engine.push_note(tag, &mut log).unwrap();
+                expected.push((tag, Some(Vec::new())));
+            } else {
+                engine
+                    .push(function, Input::path(folder.path().join(file.to_string())), tag, &mut log)
+                    .unwrap();
+                expected.push((tag, contents.get(file).map(|content| bytes(&function.hash(content)))));
+            }
+        }
+        engine.drain(&mut log).unwrap();
+        assert_eq!(log.0, expected, "{threads} threads");
+    }
+}
+
+#[test]
+fn a_file_that_shrinks_or_grows_while_it_is_read_has_no_digest() {
+    let changes: [fn(&mut fs::File); 3] = [
+        |file| file.set_len(0).unwrap(),
+        |file| file.set_len((9 << 20) - 1).unwrap(),
+        |file| file.write_all(&noise(10 << 20)).unwrap(),
+    ];
+    for function in functions() {
+        for (change, mmap) in changes.iter().flat_map(|change| [(change, true), (change, false)]) {
+            let mut file = tempfile::NamedTempFile::new().unwrap();
+            file.as_file().set_len(9 << 20).unwrap();
+            let (input, mut once) = (Input::path(file.path()), Some(change));
+            let result = engine::<(), ()>(1, mmap)
+                .hash(&function, &input, &mut |_| _ = once.take().map(|change| change(file.as_file_mut())));
+            assert_eq!(result.unwrap_err().to_string(), "the file changed while it was being read");
+        }
+    }
+}
+
+#[test]
+fn a_sum_matches_only_its_whole_self() {
+    for len in [0, 32, 64, 65, 200] {
+        let sum = Function::new(Algorithm::Blake3, len, &Recipe::default()).unwrap().hash(b"abc");
+        let mut own = bytes(&sum);
+        assert_eq!(sum.matches(&own), len != 0);
+        assert!(!sum.matches(&own[..own.len() / 2]) && !sum.matches(&[&own[..], &[0]].concat()));
+        for index in 0..own.len() {
+            own[index] ^= 1;
+            assert!(!sum.matches(&own));
+            own[index] ^= 1;
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! What a list can hold.
+
+use crate::Algorithm;
+
+/// One file's digest.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Entry {
+    /// From the line's tag, or from a header above it.
+    pub algorithm: Option<Algorithm>,
+    /// Whether the line itself has a tag.
+    pub tagged: bool,
+    /// Never empty.
+    pub digest: Vec<u8>,
+    /// With escapes undone. It holds no NUL.
+    pub name: Vec<u8>,
+    /// Whether the line starts with `\`.
+    pub escaped: bool,
+}
+
+/// What one line says. Blank lines and comments say nothing.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Item {
+    /// A digest and a name.
+    Entry(Entry),
+    /// The list is this one digest, for the file that the list is named after. Its name is empty.
+    Sidecar(Entry),
+    /// An entry of an algorithm outside the BLAKE family.
+    Foreign {
+        /// As the list names it.
+        algorithm: String,
+        /// The file's name.
+        name: Vec<u8>,
+    },
+    /// A line of a list that holds only names.
+    Name(Vec<u8>),
+    /// A clear-signed body starts here. The signature is not checked.
+    Signed,
+    /// The line cannot be read. Later ones may.
+    Malformed(Problem),
+    /// The list cannot be read from here on.
+    Broken(Problem),
+}
+
+/// Why a line or a list cannot be read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Problem {
+    #[error("Invalid check line format: expected 'DIGEST  NAME' or 'TAG (NAME) = DIGEST'")]
+    Form,
+    #[error("Invalid hex: the digest is neither hex nor padded base64")]
+    Digest,
+    #[error("Invalid hash length: an odd number of hex digits")]
+    OddDigits,
+    #[error("Invalid hash length: the tag gives another number of bits than the digest has")]
+    TagLength,
+    #[error("Invalid check line format: the tag names no member of the BLAKE family")]
+    Tag,
+    #[error("Invalid check line format: a digest with no file name")]
+    NoName,
+    #[error("Null character in path")]
+    Nul,
+    #[error("Invalid backslash escape")]
+    Escape,
+    #[error("an entry outside the signed part of the list")]
+    Unsigned,
+    #[error("the signed list is cut off before the end of its signature")]
+    CutOff,
+    #[error("a line is longer than 1 MiB, so this is no sum list")]
+    LongLine,
+    #[error("the list starts as UTF-16, but is damaged or cut off")]
+    Utf16,
+    #[error("the list is UTF-32; save it as UTF-8")]
+    Utf32,
+    #[error("the list looks like UTF-16 without a byte order mark; save it as UTF-8")]
+    UnmarkedUtf16,
+}

@@ -1,0 +1,56 @@
+//! Finds where a line ends.
+
+use memchr::{memchr, memchr2};
+
+use super::line::{self, Line};
+
+/// The first line of some text.
+pub struct Split {
+    pub len: usize,
+    /// The line and what ends it.
+    pub consumed: usize,
+    /// A run of lone CRs ends several lines, of which only the first has text.
+    pub lines: u64,
+}
+
+fn whole(text: &[u8], ended: bool) -> Option<Split> {
+    (ended && !text.is_empty()).then_some(Split { len: text.len(), consumed: text.len(), lines: 1 })
+}
+
+/// The first line that `terminator` ends, or `None` if more text is needed to tell.
+pub fn at_byte(text: &[u8], terminator: u8, ended: bool) -> Option<Split> {
+    memchr(terminator, text)
+        .map(|len| Split { len, consumed: len + 1, lines: 1 })
+        .or_else(|| whole(text, ended))
+}
+
+/// The same for LF, CRLF or CR alone.
+///
+/// Some tools write a CR in a name as it is. So in a list of `entries`, a lone CR is kept if what
+/// follows it is no entry, and runs up to an LF.
+pub fn at_any_line_end(text: &[u8], ended: bool, entries: bool) -> Option<Split> {
+    let Some((len, consumed, by_lf)) = next_end(text, 0, ended) else { return whole(text, ended) };
+    if by_lf {
+        return Some(Split { len, consumed, lines: 1 });
+    }
+    match next_end(text, consumed, ended) {
+        Some((next_len, next_consumed, true))
+            if entries && !matches!(line::parse(&text[consumed..next_len]), Ok(Line::Named { .. })) =>
+        {
+            Some(Split { len: next_len, consumed: next_consumed, lines: 1 })
+        }
+        None if !ended => None,
+        _ => Some(Split { len, consumed, lines: (consumed - len) as u64 }),
+    }
+}
+
+/// The start and end of the next run of CRs or LF, and whether an LF closes it.
+fn next_end(text: &[u8], from: usize, ended: bool) -> Option<(usize, usize, bool)> {
+    let start = from + memchr2(b'\r', b'\n', &text[from..])?;
+    let after_crs = start + text[start..].iter().take_while(|&&byte| byte == b'\r').count();
+    match text.get(after_crs) {
+        Some(b'\n') => Some((start, after_crs + 1, true)),
+        None if !ended => None,
+        _ => Some((start, after_crs, false)),
+    }
+}

@@ -1,0 +1,38 @@
+//! The names that lists give to algorithms.
+
+use super::Problem;
+use crate::Algorithm;
+
+/// Checksums that other tools name in a `# NAME HASH` header.
+const FOREIGN_HEADERS: [&str; 9] =
+    ["MD", "SHA", "RMD", "RIPEMD", "WHIRLPOOL", "STREEBOG", "SM3", "TIGER", "CRC"];
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Tag {
+    Ours { algorithm: Algorithm, bits: Option<u64> },
+    Foreign(String),
+}
+
+/// Reads a tag such as `BLAKE2b-256`, in any letter case.
+pub fn parse(tag: &str) -> Result<Tag, Problem> {
+    if !tag.get(..5).is_some_and(|start| start.eq_ignore_ascii_case("blake")) {
+        return Ok(Tag::Foreign(tag.into()));
+    }
+    if let Some(algorithm) = Algorithm::from_name(tag) {
+        return Ok(Tag::Ours { algorithm, bits: None });
+    }
+    let (name, bits) = tag.split_at(tag.trim_end_matches(|c: char| c.is_ascii_digit()).len());
+    // Old OpenSSL writes BLAKE2b512, with no dash.
+    let algorithm = Algorithm::from_name(name.strip_suffix('-').unwrap_or(name)).ok_or(Problem::Tag)?;
+    Ok(Tag::Ours { algorithm, bits: Some(bits.parse().map_err(|_| Problem::Tag)?) })
+}
+
+/// The algorithm that a comment such as Gentoo's `# SHA512 HASH` sets for the lines below it.
+pub fn parse_header(comment: &[u8]) -> Option<Tag> {
+    let comment = std::str::from_utf8(comment.strip_prefix(b"#")?).ok()?.to_ascii_uppercase();
+    let [name, "HASH"] = comment.split_ascii_whitespace().collect::<Vec<_>>()[..] else { return None };
+    let is_known = |tag: &Tag| {
+        matches!(tag, Tag::Ours { .. }) || FOREIGN_HEADERS.iter().any(|known| name.starts_with(known))
+    };
+    parse(name).ok().filter(is_known)
+}

@@ -1,0 +1,217 @@
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::select;
+
+use super::*;
+use crate::Algorithm;
+use crate::testing::{cases, pieces};
+
+const HEX: &str = "00112233445566778899aabbccddeeff";
+
+fn read_pieces(syntax: Syntax, pieces: &[&[u8]]) -> Vec<(u64, Item)> {
+    let (mut reader, mut items) = (Reader::new(syntax), Vec::new());
+    for piece in pieces {
+        reader.feed(piece);
+        items.extend(std::iter::from_fn(|| reader.next_item()));
+    }
+    reader.finish();
+    items.extend(std::iter::from_fn(|| reader.next_item()));
+    items
+}
+
+/// Reads a list in which `@` stands for a digest, and sums up each item.
+fn read(syntax: Syntax, list: &str) -> Vec<String> {
+    let summary = |(line, item)| match item {
+        Item::Entry(Entry { algorithm, name, .. }) => {
+            format!("{line} {} {}", algorithm.map_or("-", Algorithm::name), name.escape_ascii())
+        }
+        Item::Sidecar(_) => format!("{line} sidecar"),
+        Item::Foreign { algorithm, name } => format!("{line} foreign {algorithm} {}", name.escape_ascii()),
+        other => format!("{line} {other:?}"),
+    };
+    read_pieces(syntax, &[list.replace('@', HEX).as_bytes()]).into_iter().map(summary).collect()
+}
+
+fn names() -> impl Strategy<Value = Vec<u8>> {
+    let awkward = select(vec![
+        &b" "[..],
+        b"  ",
+        b"*",
+        b"\\",
+        b"\\n",
+        b"\n",
+        b"\r",
+        b"\t",
+        b"(",
+        b") = ",
+        b"#",
+        b"-",
+        b"\xef\xbb\xbf",
+        HEX.as_bytes(),
+    ]);
+    vec(prop_oneof![awkward.prop_map(<[u8]>::to_vec), vec(1..=255u8, 1..3)], 1..6)
+        .prop_map(|parts| parts.concat())
+}
+
+proptest! {
+    #![proptest_config(cases(2000))]
+
+    #[test]
+    fn any_name_and_digest_survives_any_format(
+        entries in vec((names(), vec(any::<u8>(), 16..=64)), 1..4),
+        layout in select(&[Layout::Plain, Layout::Binary, Layout::Tagged]),
+        encoding in select(&[Encoding::Hex, Encoding::Base64]),
+        algorithm in select(Algorithm::ALL),
+        zero: bool,
+        splits in vec(0..90usize, 0..6),
+    ) {
+        let (format, mut list) = (Format { layout, encoding, zero }, Vec::new());
+        for (name, digest) in &entries {
+            format.write_line(algorithm, digest, name, &mut list);
+        }
+        let items = read_pieces(if zero { Syntax::Zero } else { Syntax::Lines }, &pieces(&list, &splits));
+        prop_assert_eq!(items.len(), entries.len());
+        for ((_, item), (name, digest)) in items.into_iter().zip(entries) {
+            let tagged = layout == Layout::Tagged;
+            let escaped = !zero && escape(&name) != name;
+            prop_assert_eq!(item, Item::Entry(Entry { algorithm: tagged.then_some(algorithm), tagged, digest, name, escaped }));
+        }
+    }
+
+    #[test]
+    fn a_list_reads_the_same_however_it_is_saved_and_cut(
+        names in vec("[a-z写😀][a-z 写😀]{0,5}", 1..5),
+        end in select(&["\n", "\r\n", "\r", "\r\r\n"]),
+        (final_end, bom, utf16) in (any::<bool>(), any::<bool>(), select(&[None, Some(true), Some(false)])),
+        splits in vec(0..70usize, 0..9),
+    ) {
+        let lines: Vec<String> = names.iter().map(|name| format!("{HEX}  {name}")).collect();
+        let text = format!("{}{}{}", if bom || utf16.is_some() { "\u{feff}" } else { "" }, lines.join(end), if final_end { end } else { "" });
+        let bytes: Vec<u8> = match utf16 {
+            None => text.into_bytes(),
+            Some(little) => text.encode_utf16().flat_map(if little { u16::to_le_bytes } else { u16::to_be_bytes }).collect(),
+        };
+        prop_assert_eq!(read_pieces(Syntax::Lines, &pieces(&bytes, &splits)), read_pieces(Syntax::Lines, &[lines.join("\n").as_bytes()]));
+    }
+}
+
+#[test]
+fn lines_of_other_tools() {
+    let lists = [
+        (
+            "@ a\n@\ta\n@ *a\n \t@  a\n@   a\n@  *a",
+            &["1 - a", "2 - a", "3 - a", "4 - a", "5 -  a", "6 - *a"][..],
+        ),
+        (
+            "BLAKE2B-128(a)= @\nblake2sp (a) = @ \nBLAKE2b128(a)= @",
+            &["1 blake2b a", "2 blake2sp a", "3 blake2b a"],
+        ),
+        (
+            "BLAKE384 (a) = @\nBLAKE-256 (a) = @\nBLAKE3-128 (a) = @",
+            &["1 blake384 a", "2 blake256 a", "3 blake3 a"],
+        ),
+        ("@ (a) = 00", &["1 - (a) = 00"]),
+        ("; c\n\n  # c\n\u{feff}@  a\n\u{feff}\u{feff}@  b", &["4 - a", "5 - b"]),
+        ("@  a\rb\n@  a\r\r@  b\n", &["1 - a\\rb", "2 - a", "4 - b"]),
+        (
+            "SHA2-256(a)= @\n# sha512 hash\n@  a\n# BLAKE2B HASH\n@  b\n# FILE HASH\n@  c",
+            &["1 foreign SHA2-256 a", "3 foreign SHA512 a", "5 blake2b b", "7 blake2b c"],
+        ),
+        ("# c\n@ \n\n", &["2 sidecar"]),
+    ];
+    for (list, expected) in lists {
+        assert_eq!(read(Syntax::Lines, list), expected, "{list:?}");
+    }
+}
+
+#[test]
+fn lines_that_cannot_be_read() {
+    let lines = [
+        ("some words", Problem::Form),
+        ("@0  a", Problem::OddDigits),
+        ("@é  a", Problem::Digest),
+        ("@0123456789abcdefg123456789abcdef  a", Problem::Digest),
+        ("AAAAAAAAAAAAAA==AAAA  a", Problem::Digest),
+        ("BLAKE3 (a) = ", Problem::Digest),
+        ("BLAKE2b-256 (a) = @", Problem::TagLength),
+        ("BLAKE2x (a) = @", Problem::Tag),
+        ("BLAKE3- (a) = @", Problem::Tag),
+        ("BLAKE3 () = @", Problem::NoName),
+        ("@  a\0b", Problem::Nul),
+        ("\\@  a\\q", Problem::Escape),
+        ("\\@  a\\", Problem::Escape),
+        ("@", Problem::NoName),
+    ];
+    for (line, problem) in lines {
+        assert_eq!(
+            read(Syntax::Lines, &format!("{line}\n@  a")),
+            [format!("1 Malformed({problem:?})"), "2 - a".into()],
+            "{line:?}"
+        );
+    }
+}
+
+#[test]
+fn lists_that_cannot_be_read() {
+    let long = vec![b'a'; (1 << 20) + 3];
+    let lists = [
+        (&long[..], Problem::LongLine),
+        (b"\xff\xfea\0b", Problem::Utf16),
+        (b"\xff\xfe\x00\xd8a\0", Problem::Utf16),
+        (b"\xff\xfe\0\0a\0\0\0", Problem::Utf32),
+        (b"6\x004\x003\x00", Problem::UnmarkedUtf16),
+    ];
+    for (list, problem) in lists {
+        assert_eq!(read_pieces(Syntax::Lines, &[list]), [(1, Item::Broken(problem))]);
+    }
+}
+
+#[test]
+fn only_the_signed_body_counts() {
+    let signed = "-----BEGIN PGP SIGNED MESSAGE-----\nHash: SHA512\n\n- @  a \n-----BEGIN PGP SIGNATURE-----\n\nAAAA\n-----END PGP SIGNATURE-----\n";
+    let unsigned = |line| format!("{line} Malformed(Unsigned)");
+    assert_eq!(read(Syntax::Lines, &format!("Here they are\n{signed}Best regards")), ["2 Signed", "5 - a"]);
+    assert_eq!(
+        read(Syntax::Lines, &format!("@  b\n{signed}@  c")),
+        [&unsigned(1), "2 Signed", "5 - a", &unsigned(10)]
+    );
+    assert_eq!(
+        read(Syntax::Lines, &signed.replace("Hash: SHA512", "@  b").replace("AAAA", "@  c")),
+        ["1 Signed", &unsigned(2), "4 - a", &unsigned(7)]
+    );
+    for cut in ["Hash", "- @", "AAAA", "-----END"] {
+        let items = read(Syntax::Lines, &signed[..signed.find(cut).unwrap()]);
+        assert!(items.last().unwrap().ends_with("Broken(CutOff)"), "{items:?}");
+    }
+    let late =
+        read_pieces(Syntax::Lines, &[format!("{HEX}  b\n").as_bytes(), signed.replace('@', HEX).as_bytes()]);
+    assert_eq!(late[1], (2, Item::Malformed(Problem::Unsigned)));
+}
+
+#[test]
+fn gnu_reads_one_separator_and_one_tag() {
+    let gnu = |list| read(Syntax::Gnu(Algorithm::Blake2b), list);
+    assert_eq!(gnu("@ a\n@  a\r\n#c\n\n"), ["1 blake2b a", "2 blake2b  a"]);
+    assert_eq!(
+        gnu("\u{feff}@  a\n@ a\n; c\n@  a\0"),
+        ["1 blake2b a", "2 Malformed(Form)", "3 Malformed(Form)", "4 Malformed(Form)"]
+    );
+    assert_eq!(
+        gnu("BLAKE2b-128(a)=@\nBLAKE2b (a) = @\nblake2b-128 (a) = @"),
+        ["1 blake2b a", "2 Malformed(Form)", "3 Malformed(Form)"]
+    );
+}
+
+#[test]
+fn lists_of_names() {
+    let names = |syntax, list: &[u8]| -> Vec<Item> {
+        read_pieces(syntax, &[list]).into_iter().map(|(_, item)| item).collect()
+    };
+    let expected = |names: &[&str]| -> Vec<Item> {
+        names.iter().map(|name| Item::Name(name.as_bytes().into())).collect()
+    };
+    assert_eq!(names(Syntax::Names, "\u{feff}#a\r\n\n b\rc \n".as_bytes()), expected(&["#a", " b", "c "]));
+    assert_eq!(names(Syntax::Names, b"\xff\xfea\0\r\0\n\0"), expected(&["a"]));
+    assert_eq!(names(Syntax::Names, b"ab\0cd\0"), [Item::Malformed(Problem::Nul)]);
+    assert_eq!(names(Syntax::ZeroNames, b"a\0b\0\0c\r\n"), expected(&["a", "b", "", "c\r\n"]));
+}

@@ -1,0 +1,14 @@
+//! What differs between operating systems. Each call has a plain fallback.
+//!
+//! The two programs need this, so it is `pub`; it is not part of the library's interface.
+#![allow(unsafe_code)]
+
+mod file;
+pub(crate) mod mapping;
+#[cfg(feature = "cli")]
+pub mod process;
+mod stdio;
+
+pub use file::{FileId, fill, link_unnamed, path_from_bytes, path_to_bytes, unnamed_file_in, widen_pipe};
+pub(crate) use file::{ReadAt, advise_sequential, is_block_device, is_out_of_descriptors, open_file_limit};
+pub use stdio::{Blocking, has_input_soon, stderr, stdin, stdout};

@@ -1,0 +1,121 @@
+//! A program's start and end, without the parts of Rust's runtime that hide failures.
+//!
+//! That runtime ignores SIGPIPE, opens `/dev/null` on closed standard handles, and aborts when
+//! memory runs out. Going without it also shortens start-up.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::ffi::{OsString, c_char, c_int};
+use std::fs::File;
+use std::io::{self, Write};
+
+/// Makes `$run`, a `fn(Vec<OsString>) -> u8`, the entry point of a `#![no_main]` program.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! entry_point {
+    ($run:path) => {
+        #[global_allocator]
+        static ALLOCATOR: $crate::sys::process::ExitWhenFull = $crate::sys::process::ExitWhenFull;
+
+        #[cfg_attr(not(test), unsafe(export_name = "main"))]
+        #[cfg_attr(test, allow(dead_code))]
+        extern "C" fn entry_point(
+            count: std::ffi::c_int,
+            arguments: *const *const std::ffi::c_char,
+        ) -> std::ffi::c_int {
+            // SAFETY: these are the arguments that the C runtime gave to `main`.
+            $run(unsafe { $crate::sys::process::start(count, arguments) }).into()
+        }
+    };
+}
+
+/// Prepares the process, and returns its arguments.
+///
+/// # Safety
+/// The arguments must be those of C's `main`.
+#[cfg(unix)]
+pub unsafe fn start(count: c_int, arguments: *const *const c_char) -> Vec<OsString> {
+    use std::os::unix::ffi::OsStrExt;
+
+    // SAFETY: plain system calls, made before there is a second thread or an open file.
+    unsafe {
+        libc::signal(libc::SIGPIPE, libc::SIG_DFL);
+        // A file size limit then gives a write error like any other.
+        libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
+        for handle in 0..=2 {
+            // A file opened later must not land on a closed handle. The stand-in can be neither
+            // read nor written, even when reopened as /dev/stdin.
+            #[cfg(target_os = "linux")]
+            const UNUSABLE: c_int = libc::O_PATH;
+            #[cfg(not(target_os = "linux"))]
+            const UNUSABLE: c_int = libc::O_RDONLY;
+            if libc::fcntl(handle, libc::F_GETFD) == -1 && libc::open(c"/".as_ptr(), UNUSABLE) != handle {
+                libc::_exit(1);
+            }
+        }
+    }
+    // SAFETY: the caller vouches for `count` C strings.
+    let argument = |index| unsafe { std::ffi::CStr::from_ptr(*arguments.add(index)) };
+    (0..count as usize).map(|index| std::ffi::OsStr::from_bytes(argument(index).to_bytes()).into()).collect()
+}
+
+/// Returns the arguments, with the globs expanded that the shell leaves alone here.
+///
+/// # Safety
+/// None is needed; the signature is that of the Unix version.
+#[cfg(windows)]
+pub unsafe fn start(_: c_int, _: *const *const c_char) -> Vec<OsString> {
+    wild::args_os().collect()
+}
+
+/// Gets the write errors that a file system such as NFS reports only when a file is closed.
+pub fn confirm_writes(_file: &File) -> io::Result<()> {
+    #[cfg(unix)]
+    if let Ok(copy) = _file.try_clone() {
+        // SAFETY: the descriptor is ours alone, and is not used again.
+        if unsafe { libc::close(std::os::fd::IntoRawFd::into_raw_fd(copy)) } != 0 {
+            return Err(io::Error::last_os_error());
+        }
+    }
+    Ok(())
+}
+
+/// The system's allocator, but running out of memory is an ordinary failure.
+#[derive(Debug)]
+pub struct ExitWhenFull;
+
+fn or_exit(memory: *mut u8) -> *mut u8 {
+    if memory.is_null() {
+        let _ = io::stderr().write_all(b"fatal: out of memory\n");
+        #[cfg(unix)]
+        // SAFETY: ends the process at once; exit handlers might allocate.
+        unsafe {
+            libc::_exit(1)
+        };
+        #[cfg(windows)]
+        std::process::exit(1);
+    }
+    memory
+}
+
+// SAFETY: every call is passed to `System` unchanged.
+unsafe impl GlobalAlloc for ExitWhenFull {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller's promises are the ones that `System` needs.
+        or_exit(unsafe { System.alloc(layout) })
+    }
+
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: as above.
+        or_exit(unsafe { System.alloc_zeroed(layout) })
+    }
+
+    unsafe fn realloc(&self, memory: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        // SAFETY: as above.
+        or_exit(unsafe { System.realloc(memory, layout, size) })
+    }
+
+    unsafe fn dealloc(&self, memory: *mut u8, layout: Layout) {
+        // SAFETY: as above.
+        unsafe { System.dealloc(memory, layout) }
+    }
+}
