@@ -4,6 +4,7 @@
 mod hasher_traits;
 
 mod algorithm;
+pub mod bao;
 pub mod blake;
 pub mod blake2;
 pub mod blake3;

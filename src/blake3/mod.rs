@@ -17,6 +17,7 @@ mod hasher;
 mod many;
 mod mode;
 mod output;
+mod stateful;
 pub(crate) mod subtree;
 #[cfg(test)]
 mod tests;
@@ -25,6 +26,7 @@ pub use digest::{Hash, ParseHashError};
 pub use hasher::Hasher;
 pub use mode::{ChainingValue, Mode, SubtreeError};
 pub use output::OutputReader;
+pub use stateful::StatefulHash;
 
 /// The bytes in a chunk, the leaf of the hash's tree.
 pub const CHUNK_LEN: usize = crate::kernel::blake3::CHUNK_LEN;

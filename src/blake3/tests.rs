@@ -138,3 +138,14 @@ fn debug_shows_no_secret() {
     assert_eq!(format!("{:?}", hasher.update(b"abc")), "Hasher { .. }");
     assert_eq!(format!("{:?}", hasher.finalize_xof()), "OutputReader { position: 0, .. }");
 }
+
+#[test]
+fn the_stateful_object_is_the_papers_construction() {
+    let mut object = StatefulHash::init(b"label");
+    object.absorb(b"a").absorb(b"b").ratchet().absorb(b"c");
+    let (mut actual, mut expected) = ([0; 100], [0; 164]);
+    object.squeeze(&mut actual);
+    let ratcheted = ::blake3::keyed_hash(::blake3::hash(b"label").as_bytes(), b"ab");
+    ::blake3::Hasher::new_keyed(ratcheted.as_bytes()).update(b"c").finalize_xof().fill(&mut expected);
+    assert_eq!(actual, expected[64..]);
+}

@@ -5,9 +5,9 @@ use std::fs::File;
 use std::io;
 use std::ops::Range;
 
-use super::file::{Hashed, Rules, has_changed};
+use super::file::{Hashed, Rules};
 use super::{Function, Input};
-use crate::sys::fill;
+use crate::sys::{fill, has_changed};
 
 const MAX_SMALL_FILE: u64 = 256 << 10;
 /// The buffer is hashed at this size, while it is still in the second-level cache.

@@ -65,10 +65,8 @@ impl Rules {
             before.as_ref().is_some_and(|before| before.is_file() && self.is_output(file, before));
         let watched = before.as_ref().filter(|before| before.is_file() && !is_output);
         let unchanged = || match watched {
-            Some(before) if has_changed(before, &file.metadata()?) => {
-                Err(io::Error::other("the file changed while it was being read"))
-            }
-            _ => Ok(()),
+            Some(before) => sys::expect_unchanged(file, before),
+            None => Ok(()),
         };
 
         let mut state = function.start();
@@ -119,9 +117,4 @@ fn large_extent<'a>(mut file: &'a File, metadata: &Metadata) -> Option<Extent<'a
     let start = file.stream_position().ok()?;
     let end = if is_device { file.seek(SeekFrom::End(0)).ok()? } else { metadata.len() };
     Some(Extent { file, start, len: end.saturating_sub(start) })
-}
-
-/// The time of the last status change is left out: making a hard link moves it.
-pub fn has_changed(before: &Metadata, after: &Metadata) -> bool {
-    before.len() != after.len() || before.modified().ok() != after.modified().ok()
 }

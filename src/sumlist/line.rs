@@ -54,11 +54,14 @@ pub fn parse(line: &[u8]) -> Result<Line, Problem> {
         });
     }
     let (digest, rest) = line.split_at(line.iter().position(is_blank).unwrap_or(line.len()));
+    // Many short words are valid base64. Only tools write that, and they use the standard separator.
+    let is_prose = digest.len() < 16 && !digest.iter().all(u8::is_ascii_hexdigit);
     let name = match rest {
+        _ if is_prose && !matches!(rest, [b' ', b' ' | b'*', _, ..]) => return Err(Problem::Form),
         [] | [_] | b"  " => return decode_digest(digest).map(Line::Bare).map_err(|_| Problem::Form),
         [b' ', b' ', name @ ..] | [_, b'*', name @ ..] | [_, name @ ..] => name,
     };
-    // A short first word is more likely prose than a damaged digest.
+
     let digest =
         decode_digest(digest).map_err(|problem| if digest.len() < 16 { Problem::Form } else { problem })?;
     Ok(Line::Named { tag: None, digest, name: decode_name(name, escaped)?, escaped })

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::fs::{File, Metadata};
-use std::io::{self, Read};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 /// Tells whether two names or handles lead to one file.
@@ -77,6 +77,18 @@ impl Read for ReadAt<'_> {
     }
 }
 
+impl Seek for ReadAt<'_> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.offset = match to {
+            SeekFrom::Current(distance) => {
+                self.offset.checked_add_signed(distance).ok_or(io::ErrorKind::InvalidInput)?
+            }
+            _ => { self.file }.seek(to)?,
+        };
+        Ok(self.offset)
+    }
+}
+
 /// Reads until the buffer is full or the input ends, and returns how much was read.
 pub fn fill(mut reader: impl Read, buffer: &mut [u8]) -> io::Result<usize> {
     let mut filled = 0;
@@ -89,6 +101,19 @@ pub fn fill(mut reader: impl Read, buffer: &mut [u8]) -> io::Result<usize> {
         }
     }
     Ok(filled)
+}
+
+/// The time of the last status change is left out: making a hard link moves it.
+pub fn has_changed(before: &Metadata, after: &Metadata) -> bool {
+    before.len() != after.len() || before.modified().ok() != after.modified().ok()
+}
+
+/// Fails if what was read from a regular file may be content that it never held at one time.
+pub fn expect_unchanged(file: &File, before: &Metadata) -> io::Result<()> {
+    if has_changed(before, &file.metadata()?) {
+        return Err(io::Error::other("the file changed while it was being read"));
+    }
+    Ok(())
 }
 
 pub fn is_block_device(_metadata: &Metadata) -> bool {

@@ -24,10 +24,7 @@ pub fn run(settings: Settings, digest: &[u8], passthrough: bool, console: &mut C
     settings.enter_directory()?;
     let input = Input::operand(&settings.operands.given[0]);
     let name = input.name().to_owned();
-    console.progress = Progress::start(settings.progress, move || {
-        let mut totals = Totals::default();
-        totals.add(&name).map(|()| totals)
-    });
+    console.progress = Progress::start(settings.progress, move || Totals::of([name]));
 
     console.waiting(0);
     let progress = &mut |bytes| console.waiting(bytes);

@@ -65,6 +65,12 @@ impl OutputFile {
         self.staged.is_some()
     }
 
+    /// Where the file is being built.
+    #[allow(dead_code, reason = "only b3tree needs scratch space")]
+    pub fn folder(&self) -> Option<&Path> {
+        self.staged.as_ref().map(|staged| folder_of(&staged.target))
+    }
+
     /// Gives the file its name, with `suffix` added. Dropping it instead leaves no trace.
     pub fn commit(self, suffix: &str) -> io::Result<()> {
         let Some(Staged { mut target, temporary }) = self.staged else {

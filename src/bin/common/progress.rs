@@ -28,6 +28,11 @@ pub struct Totals {
 }
 
 impl Totals {
+    pub fn of(names: impl IntoIterator<Item = impl AsRef<Path>>) -> Option<Self> {
+        let mut totals = Self::default();
+        names.into_iter().try_for_each(|name| totals.add(name.as_ref())).map(|()| totals)
+    }
+
     /// Counts an operand. Returns `None` for a stream, whose length cannot be known.
     pub fn add(&mut self, name: &Path) -> Option<()> {
         let metadata = if name.as_os_str() == "-" { sys::stdin().metadata() } else { name.metadata() };

@@ -215,8 +215,7 @@ fn other_spellings(name: &[u8], escaped: bool) -> Vec<Vec<u8>> {
 fn progress(settings: &Settings, options: &Options, list_folder: PathBuf) -> Progress {
     let (lists, only, syntax) = (settings.operands.clone(), options.only.clone(), options.syntax);
     Progress::start(settings.progress, move || {
-        let mut totals = Totals::default();
-        only.iter().try_for_each(|name| totals.add(name))?;
+        let mut totals = Totals::of(&only)?;
         for list in lists.again()?.filter(|_| only.is_empty()) {
             for item in reread(&in_folder(&list_folder, &list), syntax)? {
                 match item {

@@ -1,0 +1,59 @@
+//! Verified streaming in the Bao format, and finding, repairing and re-hashing parts of a file.
+//!
+//! An *encoding* is the content's length as 8 little-endian bytes, then its BLAKE3 tree in
+//! pre-order: a parent is its children's two chaining values, and a leaf is its bytes. An
+//! *outboard* leaves the content out. A *slice* keeps only the nodes on the way to a range.
+//!
+//! Input that does not verify gives an [`std::io::Error`] that holds a [`Fault`].
+//!
+//! ```
+//! use std::io::{Cursor, Read};
+//! use b3sum::bao::{self, Decoder, Kind, Options};
+//!
+//! let (content, options) = (vec![7; 5000], Options::default());
+//! let mut encoding = Cursor::new(Vec::new());
+//! let hash = bao::encode(&content[..], 5000, &mut encoding, Kind::Combined, &options)?;
+//! assert_eq!(hash, b3sum::blake3::hash(&content));
+//!
+//! let mut decoded = Vec::new();
+//! Decoder::new(&encoding.get_ref()[..], hash, &options).read_to_end(&mut decoded)?;
+//! assert_eq!(decoded, content);
+//! # Ok::<(), std::io::Error>(())
+//! ```
+
+mod checker;
+mod decode;
+mod encode;
+mod fault;
+mod layout;
+mod levels;
+mod pipeline;
+mod plan;
+mod slice;
+mod source;
+#[cfg(test)]
+mod tests;
+mod update;
+mod verify;
+
+pub use decode::Decoder;
+pub use encode::{encode, encode_stream};
+pub use fault::Fault;
+pub use layout::{Group, Kind};
+pub use slice::{slice, slice_outboard};
+pub use update::update;
+pub use verify::{repair, verify};
+
+use crate::{Backend, Threads};
+
+/// What all operations on a tree share.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// The size of a leaf. It must be the one that the tree was made with.
+    pub group: Group,
+    /// The threads to use.
+    pub threads: Threads,
+    /// A back end in place of [`Backend::best`].
+    pub backend: Option<Backend>,
+}

@@ -1,0 +1,134 @@
+//! Reading and writing at offsets, over streams that may not be able to seek.
+
+use std::io::{self, Read, Seek, SeekFrom, Write};
+
+use super::Fault;
+use super::layout::{HEADER_LEN, Kind, MAX_CONTENT_LEN, Subtree};
+use crate::sys::fill;
+
+/// A stream, and how far it is from where it stood at first.
+pub struct Cursor<S> {
+    stream: S,
+    position: u64,
+    seek: Option<fn(&mut S, SeekFrom) -> io::Result<u64>>,
+}
+
+impl<S> Cursor<S> {
+    pub fn new(stream: S) -> Self {
+        Self { stream, position: 0, seek: None }
+    }
+
+    pub fn into_inner(self) -> S {
+        self.stream
+    }
+
+    fn seek_to(&mut self, offset: u64) -> io::Result<()> {
+        if offset != self.position {
+            let seek = self.seek.ok_or(io::ErrorKind::NotSeekable)?;
+            seek(&mut self.stream, SeekFrom::Current(offset as i64 - self.position as i64))?;
+            self.position = offset;
+        }
+        Ok(())
+    }
+}
+
+impl<S: Seek> Cursor<S> {
+    pub fn seekable(stream: S) -> Self {
+        Self { stream, position: 0, seek: Some(S::seek) }
+    }
+
+    pub fn allow_seeking(&mut self) {
+        self.seek = Some(S::seek);
+    }
+
+    pub fn len(&mut self) -> io::Result<u64> {
+        let here = self.stream.stream_position()?;
+        let end = self.stream.seek(SeekFrom::End(0))?;
+        self.stream.seek(SeekFrom::Start(here))?;
+        Ok((end + self.position).saturating_sub(here))
+    }
+}
+
+impl<S: Read> Read for Cursor<S> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let len = self.stream.read(buffer)?;
+        self.position += len as u64;
+        Ok(len)
+    }
+}
+
+impl<S: Read> Cursor<S> {
+    /// Reads as much of `buffer` as there is at `offset`. What cannot seek forward, reads forward.
+    pub fn read_at(&mut self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
+        match self.seek_to(offset) {
+            _ if buffer.is_empty() => return Ok(0),
+            Err(error) if error.kind() == io::ErrorKind::NotSeekable && offset > self.position => {
+                let distance = offset - self.position;
+                if io::copy(&mut self.take(distance), &mut io::sink())? < distance {
+                    return Ok(0);
+                }
+            }
+            // Only a false length leads past what a file system can hold.
+            Err(error) if error.kind() == io::ErrorKind::InvalidInput => return Ok(0),
+            result => result?,
+        }
+        fill(self, buffer)
+    }
+
+    /// Reads a tree's header.
+    pub fn content_len(&mut self) -> io::Result<u64> {
+        let mut header = [0; HEADER_LEN as usize];
+        let read = self.read_at(0, &mut header)?;
+        match u64::from_le_bytes(header) {
+            _ if read < header.len() => {
+                Err(Fault::TreeCutShort { tree_offset: read as u64, offset: 0 }.into())
+            }
+            len if len > MAX_CONTENT_LEN => Err(Fault::Length(len).into()),
+            len => Ok(len),
+        }
+    }
+
+    /// Reads to the end, and returns how many bytes there are from `offset` on.
+    pub fn count_from(&mut self, offset: u64) -> io::Result<u64> {
+        if self.read_at(offset, &mut [0])? == 0 { Ok(0) } else { Ok(1 + io::copy(self, &mut io::sink())?) }
+    }
+}
+
+impl<S: Write> Cursor<S> {
+    pub fn write_at(&mut self, offset: u64, bytes: &[u8]) -> io::Result<()> {
+        if !bytes.is_empty() {
+            self.seek_to(offset)?;
+            self.stream.write_all(bytes)?;
+            self.position += bytes.len() as u64;
+        }
+        Ok(())
+    }
+
+    pub fn flush(&mut self) -> io::Result<()> {
+        self.stream.flush()
+    }
+}
+
+/// A tree to be read, and its content.
+pub struct Source<T, C> {
+    pub tree: Cursor<T>,
+    /// `None` if the content is in with the tree.
+    pub content: Option<Cursor<C>>,
+    /// A slice has only the nodes that are needed, one after another.
+    pub is_slice: bool,
+}
+
+impl<T: Read, C: Read> Source<T, C> {
+    pub fn kind(&self) -> Kind {
+        if self.content.is_some() { Kind::Outboard } else { Kind::Combined }
+    }
+
+    /// Where the subtree is in the tree's stream, given that it is the next to be read.
+    pub fn offset(&self, subtree: Subtree) -> u64 {
+        if self.is_slice { self.tree.position } else { subtree.offset(self.kind()) }
+    }
+
+    pub fn tree_position(&self) -> u64 {
+        self.tree.position
+    }
+}

@@ -1,0 +1,107 @@
+//! Bringing an outboard up to date without hashing everything again.
+
+use std::io::{self, Read, Seek, Write};
+use std::ops::Range;
+
+use super::encode::{Builder, Piece, checked};
+use super::layout::{Group, HEADER_LEN, Kind::Outboard, Subtree};
+use super::levels::Context;
+use super::pipeline::Pipeline;
+use super::plan::{BATCH_LEN, Plan, Step};
+use super::source::Cursor;
+use super::{Fault, Options};
+use crate::blake3::Hash;
+use crate::kernel::blake3::Cv;
+
+/// Hashes the `changed` ranges of `content`, and any growth or shrinkage at its end, and returns
+/// the new hash. The rest of the content is trusted to be what `tree` was made from.
+///
+/// While the number of leaves stays the same, `tree` is changed in place, and a call that was
+/// stopped is completed by making it again. Otherwise the nodes move: `tree` is left alone, and the
+/// new tree goes to what `new_tree` makes, which is returned for the caller to put in its place.
+pub fn update<N: Write + Seek>(
+    content: impl Read + Seek,
+    tree: impl Read + Write + Seek,
+    changed: &[Range<u64>],
+    new_tree: impl FnOnce() -> io::Result<N>,
+    options: &Options,
+) -> io::Result<(Hash, Option<N>)> {
+    let (mut content, group) = (Cursor::seekable(content), options.group);
+    let mut old = OldTree::open(Cursor::seekable(tree), group)?;
+    let len = checked(content.len()?)?;
+    // With the last old byte goes the whole right edge, whose shape depends on the length.
+    let tail = (len != old.root.len).then(|| len.min(old.root.len).saturating_sub(1)..len);
+    let mut plan = Plan::new(len, group, changed.iter().cloned().chain(tail));
+    let nodes_move = Subtree::root(len).leaves(group) != old.root.leaves(group);
+    let mut new = nodes_move.then(new_tree).transpose()?.map(Cursor::seekable);
+
+    let context = Context::new(options, Outboard);
+    let (mut pipeline, mut builder) = (Pipeline::new(context, &options.threads), Builder::new(context));
+    while let Some(piece) = pipeline.advance(|spares| Piece::read(plan.next(), &mut content, spares))? {
+        match (piece.step, &mut new) {
+            (Step::Skip(kept), Some(new)) => builder.add_value(old.copy(kept, new)?, new)?,
+            (Step::Skip(kept), None) => builder.add_value(old.find(kept)?.1, &mut old.cursor)?,
+            (_, Some(new)) => builder.add(piece, new)?,
+            (_, None) => builder.add(piece, &mut old.cursor)?,
+        }
+    }
+    let hash = match &mut new {
+        Some(new) => builder.finish(len, new)?,
+        None => builder.finish(len, &mut old.cursor)?,
+    };
+    Ok((hash, new.map(Cursor::into_inner)))
+}
+
+struct OldTree<T> {
+    cursor: Cursor<T>,
+    root: Subtree,
+    group: Group,
+}
+
+impl<T: Read + Seek> OldTree<T> {
+    fn open(mut cursor: Cursor<T>, group: Group) -> io::Result<Self> {
+        let root = Subtree::root(cursor.content_len()?);
+        let (actual, expected) = (cursor.len()?, HEADER_LEN + root.encoded_len(group, Outboard));
+        match actual.cmp(&expected) {
+            std::cmp::Ordering::Less => Err(Fault::TreeCutShort { tree_offset: actual, offset: 0 }.into()),
+            std::cmp::Ordering::Greater => Err(Fault::TreeAfterEnd { tree_offset: expected }.into()),
+            std::cmp::Ordering::Equal => Ok(Self { cursor, root, group }),
+        }
+    }
+
+    fn read(&mut self, tree_offset: u64, buffer: &mut [u8], offset: u64) -> io::Result<()> {
+        if self.cursor.read_at(tree_offset, buffer)? < buffer.len() {
+            Err(Fault::TreeCutShort { tree_offset, offset }.into())
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Where an unchanged subtree of the new tree lies in this one, and its chaining value.
+    fn find(&mut self, wanted: Subtree) -> io::Result<(Subtree, Cv)> {
+        let mut parent = self.root;
+        loop {
+            let children = parent.children(self.group).expect("an unchanged subtree is in both trees");
+            let side = usize::from(wanted.start >= children[1].start);
+            if children[side].range() == wanted.range() {
+                let mut values = [[0; 32]; 2];
+                self.read(parent.offset(Outboard), values.as_flattened_mut(), parent.start)?;
+                return Ok((children[side], values[side]));
+            }
+            parent = children[side];
+        }
+    }
+
+    /// Copies an unchanged subtree to its new place, and returns its chaining value.
+    fn copy(&mut self, kept: Subtree, new: &mut Cursor<impl Write>) -> io::Result<Cv> {
+        let (old, value) = self.find(kept)?;
+        let len = kept.encoded_len(self.group, Outboard);
+        let mut buffer = vec![0; len.min(BATCH_LEN) as usize];
+        for done in (0..len).step_by(BATCH_LEN as usize) {
+            buffer.truncate((len - done).min(BATCH_LEN) as usize);
+            self.read(old.offset(Outboard) + done, &mut buffer, kept.start)?;
+            new.write_at(kept.offset(Outboard) + done, &buffer)?;
+        }
+        Ok(value)
+    }
+}

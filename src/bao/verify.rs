@@ -1,0 +1,147 @@
+//! Finding all the damage in a file, and mending it from another copy.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
+
+use super::checker::Checker;
+use super::source::{Cursor, Source};
+use super::{Fault, Options};
+use crate::blake3::Hash;
+use crate::sys::ReadAt;
+
+/// Reports every damaged range of `content` in one pass: in order, merged, and as whole leaves.
+/// A missing or surplus tail is such a range. The content has the hash if none is reported, and
+/// the result is `Ok`.
+///
+/// Where the tree is at fault, the content under that part cannot be checked. The rest still is,
+/// and then the first such fault is the error.
+pub fn verify(
+    content: impl Read,
+    tree: impl Read,
+    hash: Hash,
+    options: &Options,
+    damaged: impl FnMut(Range<u64>) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut checker = Checker::new(
+        Source { tree: Cursor::new(tree), content: Some(Cursor::new(content)), is_slice: false },
+        hash,
+        options,
+    );
+    let (mut ranges, mut tree_fault) = (Merger { pending: 0..0, report: damaged }, None);
+    checker.start(0..u64::MAX)?;
+    while let Some(checked) = checker.advance()? {
+        for (range, fault) in &checked.faults {
+            match fault {
+                Fault::Data { .. } | Fault::DataCutShort { .. } | Fault::OnlyLeaf if !range.is_empty() => {
+                    ranges.add(range.clone())?
+                }
+                _ => _ = tree_fault.get_or_insert(*fault),
+            }
+        }
+    }
+    // Under a faulty tree, the length may be false.
+    if let (None, len, Some(content)) = (tree_fault, checker.claimed_len()?, &mut checker.source.content) {
+        ranges.add(len..len + content.count_from(len)?)?;
+    }
+    ranges.flush()?;
+    tree_fault.map_or_else(|| checker.expect_tree_to_end(), |fault| Err(fault.into()))
+}
+
+/// Overwrites the damaged leaves of `content` with those of `copy` that verify, and reports what is
+/// still damaged as [`verify`] does. It reads only those ranges of the copy, and never truncates.
+///
+/// `progress` is told how far the search has come. The caller should sync the file afterwards.
+pub fn repair(
+    content: &File,
+    tree: &File,
+    copy: impl Read + Seek,
+    hash: Hash,
+    options: &Options,
+    progress: impl FnMut(u64),
+    still_damaged: impl FnMut(Range<u64>) -> io::Result<()>,
+) -> io::Result<()> {
+    let from_start = |file| ReadAt { file, offset: 0 };
+    let mut copy = Checker::new(
+        Source {
+            tree: Cursor::seekable(from_start(tree)),
+            content: Some(Cursor::seekable(copy)),
+            is_slice: false,
+        },
+        hash,
+        options,
+    );
+    let (len, mut ranges) = (copy.claimed_len()?, Merger { pending: 0..0, report: still_damaged });
+    // Mending a missing tail makes the file longer, which the search must not take for its own.
+    let old_len = from_start(content).seek(SeekFrom::End(0))?;
+    let searched = verify(
+        Watched(from_start(content), progress).take(old_len),
+        from_start(tree),
+        hash,
+        options,
+        |damaged| {
+            if damaged.start < len {
+                copy.start(damaged.clone())?;
+                mend(content, &mut copy, &mut ranges)?;
+            }
+            ranges.add(damaged.start.max(len)..damaged.end)
+        },
+    );
+    ranges.flush().and(searched)
+}
+
+fn mend(
+    mut content: &File,
+    copy: &mut Checker<impl Read, impl Read>,
+    still_damaged: &mut Merger<impl FnMut(Range<u64>) -> io::Result<()>>,
+) -> io::Result<()> {
+    while let Some(checked) = copy.advance()? {
+        let Range { start, end } = checked.subtree.range();
+        let mut good_from = start;
+        for bad in checked.faults.iter().map(|(range, _)| range.clone()).chain(std::iter::once(end..end)) {
+            if good_from < bad.start {
+                content.seek(SeekFrom::Start(good_from))?;
+                content.write_all(
+                    &checked.content[(good_from - start) as usize..(bad.start - start) as usize],
+                )?;
+            }
+            good_from = bad.end;
+            still_damaged.add(bad)?;
+        }
+    }
+    Ok(())
+}
+
+/// Joins ranges that touch.
+struct Merger<F> {
+    pending: Range<u64>,
+    report: F,
+}
+
+impl<F: FnMut(Range<u64>) -> io::Result<()>> Merger<F> {
+    fn add(&mut self, range: Range<u64>) -> io::Result<()> {
+        if range.is_empty() {
+            return Ok(());
+        }
+        if range.start != self.pending.end {
+            self.flush()?;
+            self.pending.start = range.start;
+        }
+        self.pending.end = range.end;
+        Ok(())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        let range = std::mem::take(&mut self.pending);
+        if range.is_empty() { Ok(()) } else { (self.report)(range) }
+    }
+}
+
+struct Watched<'a, F>(ReadAt<'a>, F);
+
+impl<F: FnMut(u64)> Read for Watched<'_, F> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        (self.1)(self.0.offset);
+        self.0.read(buffer)
+    }
+}

@@ -1,0 +1,139 @@
+//! Opening a command's files, so that no stream is read twice and no input is overwritten.
+
+use std::cell::RefCell;
+use std::fs::File;
+use std::io::{self, IsTerminal, Read, Seek, SeekFrom};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use b3sum::Threads;
+use b3sum::bao::{Group, Options};
+use b3sum::engine::{Engine, Input};
+use b3sum::sys::{self, FileId};
+
+use crate::args::{Args, GroupFlag, usage};
+use crate::common::backend_from_environment;
+use crate::common::console::Console;
+use crate::common::output_file::OutputFile;
+use crate::common::progress::{Progress, Totals, When};
+use crate::files::Named;
+
+pub struct Session<'a> {
+    pub console: &'a RefCell<Console>,
+    pub options: Options,
+    pub progress: When,
+    /// Here for its record of the streams that are in use.
+    claims: Engine<(), ()>,
+    inputs: Vec<FileId>,
+}
+
+impl<'a> Session<'a> {
+    pub fn new(args: &Args, console: &'a RefCell<Console>) -> Result<Self> {
+        let mut options = Options::default();
+        options.threads = Threads::new(args.num_threads.unwrap_or(0));
+        options.backend = backend_from_environment().map_err(usage)?;
+        Ok(Self {
+            console,
+            options,
+            progress: args.progress.unwrap_or_default(),
+            claims: Engine::new(Default::default()),
+            inputs: Vec::new(),
+        })
+    }
+
+    pub fn input(&mut self, path: &Path) -> Result<Named<'a>> {
+        let name = name_of(path, "standard input");
+        let file = self
+            .claims
+            .claim(&Input::operand(path), "one stream cannot be two inputs")
+            .context(name.clone())?;
+        let input = Named::new(name, file);
+        self.inputs.extend(FileId::of(&input.file).filter(|_| input.can_seek()));
+        Ok(input)
+    }
+
+    /// Opens the inputs of a command that may have an outboard, and settles the group size.
+    pub fn input_and_tree(
+        &mut self,
+        input: &Path,
+        tree: Option<&Path>,
+        group: &GroupFlag,
+    ) -> Result<(Named<'a>, Option<Named<'a>>)> {
+        let (input, mut tree) = (self.input(input)?, tree.map(|tree| self.input(tree)).transpose()?);
+        self.choose_group(group, tree.as_mut())?;
+        Ok((input, tree))
+    }
+
+    pub fn choose_group(&mut self, flag: &GroupFlag, outboard: Option<&mut Named<'_>>) -> io::Result<()> {
+        self.options.group = match (flag.size, outboard) {
+            (None, Some(outboard)) if outboard.is_regular() => fitting_group(outboard)?,
+            (size, _) => size,
+        }
+        .unwrap_or_default();
+        Ok(())
+    }
+
+    /// Call it after opening the inputs. Standard output counts as an output of every command.
+    pub fn refuse_overlap(&self, output: &Path) -> Result<()> {
+        let id = if output.as_os_str() == "-" { None } else { FileId::at(output) };
+        for (id, name) in [(id, output), (FileId::of(sys::stdout()), Path::new("-"))] {
+            if id.is_some_and(|id| self.inputs.contains(&id)) {
+                return Err(usage(format!(
+                    "the output, {}, is also an input",
+                    name_of(name, "standard output")
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn output(&mut self, path: &Path) -> Result<(OutputFile, Named<'a>)> {
+        self.refuse_overlap(path)?;
+        let name = name_of(path, "standard output");
+        let output = OutputFile::create(path).context(name.clone())?;
+        if self.progress == When::Auto && output.file().is_terminal() {
+            self.progress = When::Never;
+        }
+        let writer = Named::new(name, output.file().clone());
+        Ok((output, writer))
+    }
+
+    /// Opens a file that is both read and written where it is.
+    pub fn in_place(&mut self, path: &Path) -> Result<Named<'a>> {
+        self.refuse_overlap(path)?;
+        let name = name_of(path, "standard input");
+        let open = || File::options().read(true).write(true).open(path).context(name.clone());
+        let file = (path.as_os_str() != "-")
+            .then(open)
+            .transpose()?
+            .map(|file| Named::new(&name, file))
+            .filter(Named::can_seek);
+        let file =
+            file.ok_or_else(|| usage(format!("{name} must be a file or a disk, as it is changed in place")))?;
+        self.inputs.extend(FileId::of(&file.file));
+        self.refuse_overlap(Path::new("-")).map(|()| file)
+    }
+
+    /// Shows progress through the input, of which at most `most` bytes are wanted.
+    pub fn watch(&self, input: &mut Named<'a>, most: u64) {
+        let totals = input.remaining().map(|len| Totals { bytes: len.min(most), files: 1 });
+        self.console.borrow_mut().progress = Progress::start(self.progress, move || totals);
+        input.show_progress_on(self.console);
+    }
+
+    pub fn print(&self, line: impl std::fmt::Display) -> io::Result<()> {
+        self.console.borrow_mut().line(|out| out.extend(format!("{line}\n").bytes()))
+    }
+}
+
+fn name_of(path: &Path, dash: &str) -> String {
+    if path.as_os_str() == "-" { dash.into() } else { path.display().to_string() }
+}
+
+fn fitting_group(outboard: &mut Named<'_>) -> io::Result<Option<Group>> {
+    let Some(size @ 8..) = outboard.remaining() else { return Ok(None) };
+    let mut header = [0; 8];
+    outboard.read_exact(&mut header)?;
+    outboard.seek(SeekFrom::Current(-8))?;
+    Ok(Group::of_outboard(u64::from_le_bytes(header), size))
+}

@@ -1,0 +1,138 @@
+//! The commands that `bao` has too: hash, encode, decode, slice and decode-slice.
+
+use std::io::{self, BufRead, BufReader, Seek, Write};
+use std::path::PathBuf;
+
+use anyhow::Result;
+use b3sum::Algorithm;
+use b3sum::bao::{self, Decoder, Kind};
+use b3sum::engine::{self, Engine, Function, Input, Recipe};
+use b3sum::sumlist::{Format, Layout};
+use b3sum::sys::{self, FileId};
+
+use crate::args::{Decode, DecodeSlice, Encode, Extent, Slice};
+use crate::common::output_file::OutputFile;
+use crate::common::progress::{Progress, Totals};
+use crate::files::Named;
+use crate::session::Session;
+
+/// Files that lie about their size are small, so below this the size is not relied on.
+const TRUSTED_SIZE: u64 = 64 << 10;
+
+pub fn hash(session: &mut Session<'_>, mut inputs: Vec<PathBuf>) -> Result<bool> {
+    if inputs.is_empty() {
+        inputs.push("-".into());
+    }
+    let (mut recipe, mut options, mut format) =
+        (Recipe::default(), engine::Options::default(), Format::default());
+    recipe.backend = session.options.backend;
+    (options.threads, options.mmap) = (session.options.threads.clone(), true);
+    format.layout = if inputs.len() == 1 { Layout::Bare } else { Layout::Plain };
+    let (function, mut engine) =
+        (Function::new(Algorithm::Blake3, 32, &recipe)?, Engine::<(), ()>::new(options));
+    engine.mark_output(sys::stdout());
+
+    let (mut console, names, mut success) = (session.console.borrow_mut(), inputs.clone(), true);
+    console.progress = Progress::start(session.progress, move || Totals::of(names));
+    for input in inputs {
+        match engine.hash(&function, &Input::operand(&input), &mut |bytes| console.waiting(bytes)) {
+            Ok(sum) => console.line(|out| {
+                format.write_line(
+                    Algorithm::Blake3,
+                    sum.read_at(0, &mut [0; 32]),
+                    &sys::path_to_bytes(&input),
+                    out,
+                )
+            })?,
+            Err(error) => {
+                success = false;
+                console.warn(format_args!("{}: {error}", input.display()));
+            }
+        }
+        console.progress.count_file();
+        console.flush()?;
+    }
+    Ok(success)
+}
+
+pub fn encode(session: &mut Session<'_>, args: &Encode) -> Result<()> {
+    let (path, kind) = match (&args.outboard, &args.output) {
+        (Some(tree), _) => (tree, Kind::Outboard),
+        (None, output) => (output.as_ref().expect("clap requires one of the two"), Kind::Combined),
+    };
+    let (mut input, _) = session.input_and_tree(&args.input, None, &args.group)?;
+    let (output, mut writer) = session.output(path)?;
+    session.watch(&mut input, u64::MAX);
+
+    // Parents are filled in afterwards, which only a file of our own allows.
+    let mut spool = (!output.is_staged()).then(|| Named::temporary(None)).transpose()?;
+    let target = spool.as_mut().unwrap_or(&mut writer);
+    let hash = match input.remaining().filter(|&len| len > TRUSTED_SIZE) {
+        Some(len) => bao::encode(&mut input, len, target, kind, &session.options),
+        None => {
+            bao::encode_stream(&mut input, Named::temporary(output.folder())?, target, kind, &session.options)
+        }
+    };
+    input.expect_unchanged()?;
+    let hash = hash?;
+    if let Some(mut spool) = spool {
+        spool.rewind()?;
+        copy(BufReader::with_capacity(256 << 10, spool), &mut writer)?;
+    }
+    let is_stdout = path.as_os_str() == "-"
+        || FileId::of(output.file()).is_some_and(|id| FileId::of(sys::stdout()) == Some(id));
+    commit(output, &writer)?;
+    Ok(if is_stdout { Ok(()) } else { session.print(hash) }?)
+}
+
+pub fn decode(session: &mut Session<'_>, args: &Decode) -> Result<()> {
+    let (mut input, tree) =
+        session.input_and_tree(&args.streams.input, args.outboard.as_deref(), &args.streams.group)?;
+    let (output, mut writer) = session.output(&args.streams.output)?;
+    let extent = Extent { start: args.start.unwrap_or(0), count: args.count.unwrap_or(u64::MAX) };
+    session.watch(&mut input, extent.count);
+    if let Some(tree) = tree {
+        let mut decoder = Decoder::outboard(input, tree, args.hash, &session.options);
+        decoder.set_range(extent.range())?;
+        copy(decoder, &mut writer)?;
+    } else {
+        let mut decoder = Decoder::new(input, args.hash, &session.options);
+        decoder.set_range(extent.range())?;
+        copy(decoder, &mut writer)?;
+    }
+    commit(output, &writer)
+}
+
+pub fn slice(session: &mut Session<'_>, args: &Slice) -> Result<()> {
+    let (mut input, tree) =
+        session.input_and_tree(&args.streams.input, args.outboard.as_deref(), &args.streams.group)?;
+    let (output, mut writer) = session.output(&args.streams.output)?;
+    session.watch(&mut input, args.extent.count);
+    match tree {
+        Some(tree) => bao::slice_outboard(input, tree, args.extent.range(), &mut writer, &session.options)?,
+        None => bao::slice(input, args.extent.range(), &mut writer, &session.options)?,
+    }
+    commit(output, &writer)
+}
+
+pub fn decode_slice(session: &mut Session<'_>, args: &DecodeSlice) -> Result<()> {
+    let (mut input, _) = session.input_and_tree(&args.streams.input, None, &args.streams.group)?;
+    let (output, mut writer) = session.output(&args.streams.output)?;
+    session.watch(&mut input, u64::MAX);
+    copy(Decoder::slice(input, args.hash, args.extent.range(), &session.options), &mut writer)?;
+    commit(output, &writer)
+}
+
+/// Writes straight from the reader's buffer, which `io::copy` would copy once more.
+fn copy(mut reader: impl BufRead, writer: &mut impl Write) -> io::Result<()> {
+    while let bytes @ [_, ..] = reader.fill_buf()? {
+        let len = bytes.len();
+        writer.write_all(bytes)?;
+        reader.consume(len);
+    }
+    Ok(())
+}
+
+fn commit(output: OutputFile, writer: &Named<'_>) -> Result<()> {
+    Ok(writer.named(output.commit(""))?)
+}
