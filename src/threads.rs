@@ -10,6 +10,8 @@ use crate::sys;
 
 /// Descriptors left for the standard handles, a list, an output and a folder being walked.
 const RESERVED_DESCRIPTORS: u64 = 10;
+/// The C library reserves up to 128 MiB for a thread's heap. Under a limit, that starves the rest.
+const ADDRESS_SPACE_PER_THREAD: u64 = 192 << 20;
 
 /// A limit on the threads that work at once. Clones share their threads.
 #[derive(Debug, Clone, Default)]
@@ -74,6 +76,7 @@ impl Threads {
         // Threads beyond the cores only hide a slow file system's latency; each holds a file open.
         let descriptors =
             sys::open_file_limit().map_or(u64::MAX, |limit| limit.saturating_sub(RESERVED_DESCRIPTORS));
-        (wanted.min(cores.max(32)) as u64).min(descriptors) as usize
+        let memory = sys::address_space_limit().map_or(u64::MAX, |limit| limit / ADDRESS_SPACE_PER_THREAD);
+        (wanted.min(cores.max(32)) as u64).min(descriptors).min(memory) as usize
     }
 }

@@ -8,8 +8,8 @@ use std::sync::atomic::{AtomicU64, AtomicUsize};
 use super::OnBytes;
 use super::state::State;
 use crate::Threads;
-use crate::sys::mapping::{Window, address_space_is_scarce};
-use crate::sys::{ReadAt, fill};
+use crate::sys::mapping::Window;
+use crate::sys::{ReadAt, address_space_limit, fill};
 
 /// Below this, starting threads or mapping costs more than it saves.
 pub const MIN_FILE_LEN: u64 = 2 << 20;
@@ -46,7 +46,8 @@ pub fn hash(
     let piece_len = state.piece_len(wanted)?;
     let mmap = mmap && piece_len <= MAX_PIECE_LEN;
     let mut window_pieces = PIECES_PER_THREAD * thread_count;
-    if mmap && address_space_is_scarce() {
+    // A large mapping could leave too little room for memory.
+    if mmap && (usize::BITS < 64 || address_space_limit().is_some()) {
         window_pieces = window_pieces.min(SCARCE_WINDOW_LEN / piece_len);
     }
 

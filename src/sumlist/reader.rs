@@ -131,7 +131,10 @@ impl Reader {
                     let text = std::mem::take(&mut self.text);
                     self.lines += 1;
                     self.take_line(&text[self.read..][..split.len]);
-                    self.lines += split.lines - 1;
+                    if split.lines > 1 {
+                        self.lines += split.lines - 1;
+                        self.take_line(b"");
+                    }
                     (self.text, self.read) = (text, self.read + split.consumed);
                 }
                 // The two bytes are for a line's end that is still in doubt.

@@ -179,6 +179,7 @@ fn only_the_signed_body_counts() {
         read(Syntax::Lines, &signed.replace("Hash: SHA512", "@  b").replace("AAAA", "@  c")),
         ["1 Signed", &unsigned(2), "4 - a", &unsigned(7)]
     );
+    assert_eq!(read(Syntax::Lines, &signed.replace('\n', "\r")), ["1 Signed", "4 - a"]);
     for cut in ["Hash", "- @", "AAAA", "-----END"] {
         let items = read(Syntax::Lines, &signed[..signed.find(cut).unwrap()]);
         assert!(items.last().unwrap().ends_with("Broken(CutOff)"), "{items:?}");

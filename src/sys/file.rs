@@ -137,6 +137,13 @@ pub fn open_file_limit() -> Option<u64> {
     return None;
 }
 
+pub fn address_space_limit() -> Option<u64> {
+    #[cfg(unix)]
+    return rustix::process::getrlimit(rustix::process::Resource::As).current;
+    #[cfg(windows)]
+    return None;
+}
+
 /// Asks for more read-ahead. Like the next, it is a hint, and may fail.
 pub fn advise_sequential(_file: &File) {
     #[cfg(target_os = "linux")]

@@ -4,9 +4,9 @@
 //! then maps zeros over the whole window and sets its flag, and the caller discards what it read.
 
 #[cfg(unix)]
-pub use guarded::{Window, address_space_is_scarce};
+pub use guarded::Window;
 #[cfg(not(unix))]
-pub use unavailable::{Window, address_space_is_scarce};
+pub use unavailable::Window;
 
 #[cfg(unix)]
 mod guarded {
@@ -79,11 +79,6 @@ mod guarded {
             self.slot.len.store(0, SeqCst);
             self.slot.taken.store(false, SeqCst);
         }
-    }
-
-    /// Whether a large mapping could leave too little room for memory.
-    pub fn address_space_is_scarce() -> bool {
-        usize::BITS < 64 || rustix::process::getrlimit(rustix::process::Resource::As).current.is_some()
     }
 
     fn install_handler() -> Option<libc::sigaction> {
@@ -176,9 +171,5 @@ mod unavailable {
         pub fn read(&self, _: std::ops::Range<usize>, _: impl FnOnce(&[u8])) -> bool {
             match *self {}
         }
-    }
-
-    pub fn address_space_is_scarce() -> bool {
-        false
     }
 }

@@ -13,5 +13,7 @@ pub use file::{
     FileId, expect_unchanged, fill, is_block_device, link_unnamed, path_from_bytes, path_to_bytes,
     unnamed_file_in, widen_pipe,
 };
-pub(crate) use file::{ReadAt, advise_sequential, has_changed, is_out_of_descriptors, open_file_limit};
+pub(crate) use file::{
+    ReadAt, address_space_limit, advise_sequential, has_changed, is_out_of_descriptors, open_file_limit,
+};
 pub use stdio::{Blocking, has_input_soon, stderr, stdin, stdout};

@@ -1,0 +1,55 @@
+//! The files that the programs are timed on, and their place in the page cache.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::Path;
+
+use b3sum::blake3::{Hasher, OutputReader};
+use rustix::fs::{Advice, fadvise};
+
+pub const GIB: u64 = 1 << 30;
+
+fn random(seed: &str) -> OutputReader {
+    Hasher::new().update(seed.as_bytes()).finalize_xof()
+}
+
+/// Writes random bytes 4 KiB at a time, which leaves the page cache in small pieces.
+pub fn write_in_small_writes(path: &Path, len: u64) -> io::Result<()> {
+    let _ = fs::remove_file(path);
+    let (mut file, mut random, mut page) = (File::create(path)?, random("big"), [0; 4096]);
+    for _ in 0..len / 4096 {
+        random.fill(&mut page);
+        file.write_all(&page)?;
+    }
+    // Otherwise the disk would be written while we time.
+    file.sync_all()
+}
+
+pub fn evict(path: &Path) -> io::Result<()> {
+    Ok(fadvise(File::open(path)?, 0, None, Advice::DontNeed)?)
+}
+
+pub fn read_back(path: &Path) -> io::Result<()> {
+    evict(path)?;
+    io::copy(&mut io::BufReader::with_capacity(128 << 10, File::open(path)?), &mut io::sink()).map(drop)
+}
+
+/// Files in folders of a hundred, with log-normal sizes: mu 8.3, sigma 1.4, and at most 1 MiB.
+pub fn write_tree(root: &Path, files: usize) -> io::Result<()> {
+    let (mut sizes, mut contents) = (random("sizes"), random("contents"));
+    let mut uniform = || {
+        let mut bytes = [0; 4];
+        sizes.fill(&mut bytes);
+        (f64::from(u32::from_le_bytes(bytes)) + 0.5) / 2f64.powi(32)
+    };
+    for index in 0..files {
+        let normal = (-2.0 * uniform().ln()).sqrt() * (std::f64::consts::TAU * uniform()).cos();
+        let mut content = vec![0; ((8.3 + 1.4 * normal).exp() as usize).min(1 << 20)];
+        contents.fill(&mut content);
+        let folder = root.join(format!("{:03}", index / 100));
+        fs::create_dir_all(&folder)?;
+        fs::write(folder.join(format!("{:02}", index % 100)), content)?;
+    }
+    rustix::fs::sync();
+    Ok(())
+}

@@ -1,0 +1,238 @@
+//! Whole programs against their peers: alternating pairs of runs, and the median ratio of wall times.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::inputs::{self, GIB};
+use crate::{Filter, median};
+
+/// Pairs are run until there are this many, and they have taken this long.
+const FEWEST_PAIRS: usize = 7;
+const LEAST_TIME: Duration = Duration::from_secs(3);
+
+/// What a row needs before it runs.
+#[derive(Clone, Copy, PartialEq)]
+enum Input {
+    JustWritten,
+    ReadBack,
+    Cold,
+    Tree,
+    Tiny,
+    Encoded,
+    TenTimes,
+}
+
+use Input::*;
+
+/// Name, input, target ratio, our command and the peer's. See [`Bench::command`] for the notation.
+#[rustfmt::skip]
+const ROWS: &[(&str, Input, f64, &str, &str)] = &[
+    ("big, just written", JustWritten, 1.2, "b3sum big", "peer:b3sum big"),
+    ("big, read back", ReadBack, 1.08, "b3sum big", "peer:b3sum big"),
+    ("big, one thread", ReadBack, 1.08, "b3sum --num-threads 1 big", "peer:b3sum --num-threads 1 big"),
+    ("big, --no-mmap", ReadBack, 1.8, "b3sum --no-mmap big", "peer:b3sum --no-mmap big"),
+    ("big, redirected", ReadBack, 1.8, "b3sum <big", "peer:b3sum <big"),
+    ("big, piped", ReadBack, 1.05, "b3sum cat:big", "peer:b3sum cat:big"),
+    ("big, BLAKE2b", ReadBack, 1.2, "b3sum -a blake2b big", "peer:b2sum big"),
+    ("big, BLAKE2bp", ReadBack, 2.7, "b3sum -a blake2bp big", "peer:b2sum big"),
+    ("big, BLAKE2sp", ReadBack, 2.7, "b3sum -a blake2sp big", "peer:b2sum big"),
+    ("big, BLAKE2b --tree", ReadBack, 4.0, "b3sum -a blake2b --tree big", "peer:b2sum big"),
+    ("b3tree encode --outboard", ReadBack, 12.0, "b3tree encode big --outboard fresh", "peer:bao encode big --outboard=fresh"),
+    ("b3tree decode", Encoded, 5.0, "b3tree decode HASH encoding", "peer:bao decode HASH encoding"),
+    ("b3tree update, one byte", Encoded, 50.0, "b3tree update big --outboard outboard --range 500M:1", "b3tree encode big --outboard fresh"),
+    ("big, cold", Cold, 1.0, "b3sum big", "peer:b3sum big"),
+    ("tree, hashed", Tree, 2.5, "b3sum NAMES", "peer:b3sum NAMES"),
+    ("tree, checked", Tree, 2.5, "b3sum -c sums", "peer:b3sum -c sums"),
+    ("tree, BLAKE2b", Tree, 3.5, "b3sum -a blake2b NAMES", "peer:b2sum NAMES"),
+    ("tree, -r against find, sort and xargs", Tree, 1.0, "b3sum -r tree", "sh:find tree -type f -print0 | LC_ALL=C sort -z | xargs -0 \"$0\""),
+    ("a 5-byte file", Tiny, 1.2, "b3sum tiny", "peer:b3sum tiny"),
+    ("256 MiB of output, raw", Tiny, 4.0, "b3sum --raw -l 268435456 tiny", "peer:b3sum --raw -l 268435456 tiny"),
+    ("64 MiB of output, as hex", Tiny, 10.0, "b3sum -l 67108864 tiny", "peer:b3sum -l 67108864 tiny"),
+];
+
+/// Name, and our command on an input and on one ten times as large.
+const SCALE_ROWS: &[(&str, &str, &str)] = &[
+    ("1 GiB, 10 GiB", "b3sum big", "b3sum big10"),
+    ("20,000 files, 200,000", "b3sum -r tree", "b3sum -r tree10"),
+    ("100,000 entries, a million", "b3sum -c --quiet sums5", "b3sum -c --quiet sums50"),
+];
+
+pub fn run(filter: &Filter) -> Result<()> {
+    let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;
+    let mut bench =
+        Bench { folder: folder.path().into(), ready: Vec::new(), names: Vec::new(), hash: String::new() };
+    let rows: Vec<_> = ROWS.iter().filter(|row| filter.wants("programs", row.0)).collect();
+    if !rows.is_empty() {
+        println!(
+            "| Workload | Ours, ms | Peer, ms | Ratio | Target | Our peak, MiB |\n| --- | --: | --: | --: | --: | --: |"
+        );
+    }
+    for &(name, input, target, ours, peer) in rows {
+        bench.prepare(input)?;
+        let (our_time, peer_time, ratio) = bench.compare(ours, peer, input)?;
+        let miss = if ratio < target { ", missed" } else { "" };
+        println!(
+            "| {name} | {our_time:.2} | {peer_time:.2} | {ratio:.2} | {target}{miss} | {} |",
+            bench.peak_mib(ours)?
+        );
+    }
+    if filter.wants("scale", "") {
+        bench.prepare(TenTimes)?;
+        println!(
+            "\n| Inputs | ms | ms at ten times | Ratio | Peak, MiB | Peak at ten times |\n| --- | --: | --: | --: | --: | --: |"
+        );
+        for &(name, small, large) in SCALE_ROWS {
+            let (small_time, large_time, ratio) = bench.compare(small, large, TenTimes)?;
+            println!(
+                "| {name} | {small_time:.0} | {large_time:.0} | {ratio:.1} | {} | {} |",
+                bench.peak_mib(small)?,
+                bench.peak_mib(large)?
+            );
+        }
+    }
+    println!();
+    Ok(())
+}
+
+struct Bench {
+    folder: PathBuf,
+    ready: Vec<Input>,
+    names: Vec<String>,
+    hash: String,
+}
+
+impl Bench {
+    fn prepare(&mut self, input: Input) -> Result<()> {
+        if self.ready.contains(&input) {
+            return Ok(());
+        }
+        let path = |name: &str| self.folder.join(name);
+        let big = path("big");
+        match input {
+            JustWritten => inputs::write_in_small_writes(&big, GIB)?,
+            Cold => self.prepare(JustWritten)?,
+            ReadBack => self.prepare(JustWritten).and_then(|()| Ok(inputs::read_back(&big)?))?,
+            Encoded => {
+                self.prepare(ReadBack)?;
+                self.output_of("b3tree encode big encoding")?;
+                self.hash = self.output_of("b3tree encode big --outboard outboard")?.trim().into();
+                rustix::fs::sync();
+            }
+            Tree => {
+                inputs::write_tree(&path("tree"), 20_000)?;
+                let sums = self.output_of("b3sum -r tree")?;
+                fs::write(path("sums"), &sums)?;
+                self.names = sums.lines().map(|line| line[66..].into()).collect();
+            }
+            Tiny => fs::write(path("tiny"), "hello")?,
+            TenTimes => {
+                inputs::write_in_small_writes(&path("big10"), 10 * GIB)?;
+                inputs::read_back(&path("big10"))?;
+                inputs::write_tree(&path("tree10"), 200_000)?;
+                self.prepare(ReadBack).and_then(|()| self.prepare(Tree))?;
+                let sums = fs::read(self.folder.join("sums"))?;
+                [5, 50].iter().try_for_each(|&times| {
+                    fs::write(self.folder.join(format!("sums{times}")), sums.repeat(times))
+                })?;
+            }
+        }
+        self.ready.push(input);
+        Ok(())
+    }
+
+    /// The first word is our program, or `peer:` and a peer's, or `sh:` and a script in which `$0`
+    /// is our b3sum. `<FILE` redirects stdin, and `cat:FILE` pipes into it from the child returned.
+    fn command(&self, line: &str) -> Result<(Command, Option<Child>)> {
+        let (b3sum, mut words) = (env!("CARGO_BIN_EXE_b3sum"), line.split(' '));
+        let program = words.next().unwrap_or_default();
+        let mut command = Command::new(match program.split_once(':') {
+            Some(("peer", name)) => Path::new(
+                &std::env::var_os("B3SUM_PEERS").context("B3SUM_PEERS is not set: use benches/run")?,
+            )
+            .join(name),
+            Some(_) => "sh".into(),
+            None if program == "b3tree" => env!("CARGO_BIN_EXE_b3tree").into(),
+            None => b3sum.into(),
+        });
+        // Cargo's library path would make every program's start-up search more folders.
+        command.current_dir(&self.folder).stdout(Stdio::null()).env_remove("LD_LIBRARY_PATH");
+        if let Some(script) = line.strip_prefix("sh:") {
+            command.args(["-c", script, b3sum]);
+            return Ok((command, None));
+        }
+        let mut cat = None;
+        for word in words {
+            match (word, word.strip_prefix('<'), word.strip_prefix("cat:")) {
+                ("NAMES", ..) => command.args(&self.names),
+                ("HASH", ..) => command.arg(&self.hash),
+                (_, Some(file), _) => command.stdin(File::open(self.folder.join(file))?),
+                (_, _, Some(file)) => {
+                    let child = cat.insert(
+                        Command::new("cat").arg(self.folder.join(file)).stdout(Stdio::piped()).spawn()?,
+                    );
+                    command.stdin(child.stdout.take().context("cat has no pipe")?)
+                }
+                _ => command.arg(word),
+            };
+        }
+        Ok((command, cat))
+    }
+
+    fn output_of(&self, line: &str) -> Result<String> {
+        let output = self.command(line)?.0.stdout(Stdio::piped()).output()?;
+        ensure!(output.status.success(), "{line} failed");
+        Ok(String::from_utf8(output.stdout)?)
+    }
+
+    /// Milliseconds for one run. `while_running` is called until the program ends, if there is one.
+    fn time(&self, line: &str, mut while_running: Option<&mut dyn FnMut(u32)>) -> Result<f64> {
+        let _ = fs::remove_file(self.folder.join("fresh"));
+        let (mut command, cat) = self.command(line)?;
+        let start = Instant::now();
+        let mut child = command.spawn().with_context(|| format!("cannot start {line}"))?;
+        while let (Some(watch), None) = (&mut while_running, child.try_wait()?) {
+            watch(child.id());
+        }
+        ensure!(child.wait()?.success(), "{line} failed");
+        let elapsed = start.elapsed();
+        cat.map(|mut cat| cat.wait()).transpose()?;
+        Ok(elapsed.as_secs_f64() * 1e3)
+    }
+
+    /// The median time of each command, and the median ratio of the second's to the first's.
+    fn compare(&self, first: &str, second: &str, input: Input) -> Result<(f64, f64, f64)> {
+        let time = |line| {
+            if input == Cold {
+                inputs::evict(&self.folder.join("big"))?;
+            }
+            self.time(line, None)
+        };
+        time(first)?;
+        let (start, mut pairs) = (Instant::now(), Vec::new());
+        while pairs.len() < FEWEST_PAIRS || start.elapsed() < LEAST_TIME {
+            pairs.push((time(first)?, time(second)?));
+        }
+        let median_of = |value: fn(&(f64, f64)) -> f64| median(pairs.iter().map(value).collect());
+        Ok((median_of(|pair| pair.0), median_of(|pair| pair.1), median_of(|pair| pair.1 / pair.0)))
+    }
+
+    /// The last peak resident size seen in a run of its own, mapped pages included.
+    fn peak_mib(&self, line: &str) -> Result<String> {
+        let mut peak = None;
+        let mut watch = |process| {
+            let status = fs::read_to_string(format!("/proc/{process}/status")).unwrap_or_default();
+            peak = status
+                .lines()
+                .find_map(|line| {
+                    line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse::<u64>().ok()
+                })
+                .or(peak);
+        };
+        self.time(line, Some(&mut watch))?;
+        Ok(peak.map_or("not seen".into(), |kib| kib.div_ceil(1024).to_string()))
+    }
+}

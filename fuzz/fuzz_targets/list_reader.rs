@@ -1,0 +1,38 @@
+//! Any bytes read without a panic, alike in any pieces, and to entries that survive being written.
+#![no_main]
+
+use b3sum::Algorithm;
+use b3sum::sumlist::{Format, Item, Reader, Syntax};
+
+const SYNTAXES: [Syntax; 5] = [Syntax::Lines, Syntax::Zero, Syntax::Gnu(Algorithm::Blake2b), Syntax::Names, Syntax::ZeroNames];
+
+fn read(syntax: Syntax, list: &[u8], piece_len: usize) -> Vec<(u64, Item)> {
+    let (mut reader, mut items) = (Reader::new(syntax), Vec::new());
+    for piece in list.chunks(piece_len) {
+        reader.feed(piece);
+        items.extend(std::iter::from_fn(|| reader.next_item()));
+    }
+    reader.finish();
+    items.extend(std::iter::from_fn(|| reader.next_item()));
+    items
+}
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+    let [syntax, piece_len, list @ ..] = data else { return };
+    let syntax = SYNTAXES[usize::from(*syntax) % SYNTAXES.len()];
+    let (whole, in_pieces) = (read(syntax, list, usize::MAX), read(syntax, list, usize::from(*piece_len) + 1));
+    // How soon an entry before a signed part is refused depends on how much has arrived.
+    let is_signed = list.iter().filter(|&&byte| byte != 0).collect::<Vec<_>>().windows(9).any(|part| part.iter().copied().eq(b"BEGIN PGP"));
+    assert!(is_signed || whole == in_pieces);
+
+    for (_, item) in whole.into_iter().chain(in_pieces) {
+        let Item::Entry(entry) = item else { continue };
+        assert!(!entry.digest.is_empty() && !entry.name.contains(&0));
+        if !entry.name.is_empty() {
+            let mut line = Vec::new();
+            Format::default().write_line(Algorithm::Blake3, &entry.digest, &entry.name, &mut line);
+            let again = read(Syntax::Lines, &line, usize::MAX);
+            assert!(matches!(&again[..], [(1, Item::Entry(again))] if (&again.name, &again.digest) == (&entry.name, &entry.digest)));
+        }
+    }
+});

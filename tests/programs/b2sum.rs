@@ -1,0 +1,48 @@
+//! The program under the name `b2sum`. It is started directly, so these need a native build.
+#![cfg(unix)]
+
+use std::os::unix::process::CommandExt;
+use std::process::Command;
+
+use crate::sandbox::{Run, Sandbox};
+
+pub fn as_b2sum(program: impl AsRef<std::ffi::OsStr>, sandbox: &Sandbox) -> assert_cmd::Command {
+    let mut command = Command::new(program);
+    command.arg0("b2sum");
+    sandbox.prepare(command)
+}
+
+fn b2sum(sandbox: &Sandbox, line: &str) -> Run {
+    Run::of(as_b2sum(env!("CARGO_BIN_EXE_b3sum"), sandbox).args(line.split(' ')))
+}
+
+#[test]
+fn it_hashes_with_blake2b_and_counts_bits() {
+    let sandbox = Sandbox::new();
+    b2sum(&sandbox, "a").exits(0).prints(&format!("{}  a\n", blake2b_simd::blake2b(b"abc").to_hex()));
+    b2sum(&sandbox, "--len=8 --tag a it's")
+        .exits(1)
+        .prints("BLAKE2b-8 (a) = 6b\n")
+        .says_only("b2sum: \"it's\": No such file or directory\n");
+    b2sum(&sandbox, "-l 7 a")
+        .exits(1)
+        .says_only("b2sum: invalid length: ‘7’\nb2sum: length is not a multiple of 8\n");
+    b2sum(&sandbox, "-x")
+        .exits(1)
+        .says_only("b2sum: invalid option -- 'x'\nTry 'b2sum --help' for more information.\n");
+    b2sum(&sandbox, "-a blake3 -l 256 a").exits(0).prints("@  a\n");
+}
+
+#[test]
+fn it_checks_by_gnus_rules() {
+    let sandbox = Sandbox::new();
+    sandbox.write("list", "\u{feff}6b  a\njunk\n");
+    b2sum(&sandbox, "-c list")
+        .exits(0)
+        .prints("a: OK\n")
+        .says_only("b2sum: WARNING: 1 line is improperly formatted\n");
+    b2sum(&sandbox, "-c --strict list").exits(1);
+    sandbox.write("list", "6b  no pe\n6b  b\n");
+    let warnings = "b2sum: WARNING: 1 listed file could not be read\nb2sum: WARNING: 1 computed checksum did NOT match\n";
+    b2sum(&sandbox, "-c list").exits(1).prints("'no pe': FAILED open or read\nb: FAILED\n").says(warnings);
+}

@@ -1,0 +1,117 @@
+use std::fs;
+
+use crate::sandbox::{A, Sandbox};
+
+fn with_files(names: &[&str]) -> Sandbox {
+    let sandbox = Sandbox::new();
+    names.iter().for_each(|name| _ = sandbox.write(name, "abc"));
+    sandbox
+}
+
+fn list_of(names: &[&str]) -> String {
+    names.iter().map(|name| format!("{A}  {name}\n")).collect()
+}
+
+#[test]
+fn a_walk_is_in_the_order_of_whole_paths() {
+    let mut names =
+        ["t/a/x", "t/a.b/x", "t/a-b/x", "t/a0", "t/a!", "t/.hidden", "t/B", "t/é", "t/a/y/z", "t/a/y.z"];
+    let sandbox = with_files(&names);
+    names.sort_unstable();
+    sandbox.run("b3sum -r t").exits(0).prints(&list_of(&names)).says_only("");
+}
+
+#[test]
+fn exclude_matches_base_names_and_whole_paths() {
+    let sandbox = with_files(&["t/.git/x", "t/a", "t/d/a", "t/d/x.tmp"]);
+    sandbox.run("b3sum -r t --exclude *.tmp --exclude .git/").exits(0).prints(&list_of(&["t/a", "t/d/a"]));
+    sandbox.run("b3sum -C t -r --exclude .* --exclude d/a").exits(0).prints(&list_of(&["./a", "./d/x.tmp"]));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn links_and_special_files_are_counted_or_followed() {
+    let sandbox = with_files(&["t/d/x", "t/e.1"]);
+    sandbox.shell("ln -s d t/e; ln -s .. t/d/loop; mkfifo t/fifo").exits(0);
+    sandbox.run("b3sum -r t").exits(0).prints(&list_of(&["t/d/x", "t/e.1"])).says("passed over 3 ");
+    sandbox
+        .run("b3sum -rL t")
+        .exits(1)
+        .prints(&list_of(&["t/d/x", "t/e.1", "t/e/x"]))
+        .says("t/d/loop: a loop");
+    sandbox.run("b3sum -rL t --exclude loop").exits(0);
+    sandbox
+        .shell("cd t; b3sum -r . >SUMS; b3sum -c --quiet SUMS && b3sum e.1 SUMS >>SUMS; grep -c SUMS SUMS")
+        .prints("1\n");
+}
+
+#[test]
+fn names_stream_from_a_file() {
+    let sandbox = with_files(&["t/x"]);
+    sandbox
+        .pipe("\u{feff}a\r\n\r\nt\r\n", "b3sum -r --files-from - a")
+        .exits(0)
+        .prints(&list_of(&["a", "a", "t/x"]));
+    sandbox
+        .write("names", "x\0x")
+        .run("b3sum -C t --files0-from names")
+        .exits(0)
+        .prints(&list_of(&["x", "x"]));
+    sandbox.pipe("", "b3sum --files-from -").exits(0).prints("");
+    sandbox.pipe("-\na\n", "b3sum --files-from -").exits(1).prints(&list_of(&["a"]));
+    sandbox.pipe("a\0a\0", "b3sum --files-from -").exits(1).says("--files0-from");
+}
+
+#[test]
+fn an_output_is_replaced_only_by_a_whole_list() {
+    let sandbox = with_files(&["t/x"]);
+    for _ in 0..2 {
+        sandbox.run("b3sum -C t -r . -o t/SUMS").exits(0).prints("");
+        sandbox.run("b3sum -C t -c t/SUMS").exits(0).prints("./x: OK\n");
+    }
+    fs::create_dir(sandbox.write("SUMS", "old").path("empty")).unwrap();
+    sandbox.run("b3sum -r empty -o SUMS").exits(1).says("no file");
+    sandbox.run("b3sum a nope -o SUMS").exits(1).says(".partial");
+    assert_eq!((sandbox.read("SUMS"), sandbox.read("SUMS.partial")), (b"old".into(), list_of(&["a"]).into()));
+    assert_eq!(sandbox.names(), ["SUMS", "SUMS.partial", "a", "b", "empty", "key", "t"]);
+}
+
+#[test]
+fn an_output_never_replaces_an_input() {
+    let sandbox = Sandbox::new();
+    for line in ["b ./a -o a", "b --key-file a -o a", "--files-from a -o a"] {
+        sandbox.run(&format!("b3sum {line}")).exits(2).says("is also");
+    }
+    sandbox.pipe("b\na\n", "b3sum --files-from - -o a").exits(1).says("also the output");
+    assert_eq!(sandbox.read("a"), b"abc");
+}
+
+#[test]
+fn an_audit_tells_changed_missing_new_and_moved_apart() {
+    let sandbox = Sandbox::new();
+    ["same", "changed", "gone", "before"]
+        .iter()
+        .for_each(|name| _ = sandbox.write(format!("t/{name}"), name));
+    sandbox.run("b3sum -r t -o t/SUMS").exits(0);
+    for folder in ["t", "./t/", "t/../t"] {
+        sandbox
+            .run(&format!("b3sum -c t/SUMS --quiet --audit {folder}"))
+            .exits(0)
+            .prints("")
+            .says("4 ok, 0 failed");
+    }
+    sandbox.write("t/added", "").run("b3sum -c t/SUMS --quiet --audit t").exits(1).prints("t/added: NEW\n");
+    sandbox.run("b3sum -c t/SUMS --audit t --exclude added").exits(0);
+    fs::remove_file(sandbox.path("t/gone")).unwrap();
+    fs::rename(sandbox.path("t/before"), sandbox.path("t/after")).unwrap();
+    let run = sandbox
+        .write("t/changed", "x")
+        .write("t/copy", "before")
+        .run("b3sum -c t/SUMS --quiet --audit t")
+        .exits(1);
+    run.prints(
+        "t/changed: FAILED\nt/added: NEW\nt/after: MOVED from t/before\nt/copy: NEW\nt/gone: MISSING\n",
+    )
+    .says("1 ok, 1 failed, 1 missing, 2 new, 1 moved");
+    sandbox.run("b3sum -c t/SUMS --audit nope").exits(1).says("nope");
+}
