@@ -37,12 +37,12 @@ const ROWS: [(&str, Hash, Hash); 7] = [
     ),
     (
         "BLAKE2bp, against `blake2b_simd`",
-        hash!(x => ParallelHasher::<B>::new(&Params::new()).update(x).finalize()),
+        hash!(x => ParallelHasher::<B>::hash(&Params::new(), x)),
         hash!(x => blake2b_simd::blake2bp::blake2bp(x)),
     ),
     (
         "BLAKE2sp, against `blake2s_simd`",
-        hash!(x => ParallelHasher::<S>::new(&Params::new()).update(x).finalize()),
+        hash!(x => ParallelHasher::<S>::hash(&Params::new(), x)),
         hash!(x => blake2s_simd::blake2sp::blake2sp(x)),
     ),
     (

@@ -18,7 +18,7 @@ fn resume<V: Variant>(job: &mut NodeJob<'_, V>, after_key: &NodeJob<'_, V>) {
 }
 
 /// Runs one node's key block, if there is one, and then its job.
-#[inline]
+#[inline(always)]
 pub fn run_one<V: Variant>(params: &Params<V>, job: &mut NodeJob<'_, V>) {
     if !params.key_block().is_empty() {
         let mut key = key_job::<V>(job, params.key_block());

@@ -31,9 +31,12 @@ impl<V: Variant> ParallelHasher<V> {
     /// A hasher with the length, key, salt and personalisation of `params`. The tree fields are its own.
     pub fn new(params: &Params<V>) -> Self {
         let params = params.for_tree(Self::LEAVES as u8, 2, 0);
-        let chains = std::array::from_fn(|leaf| params.job_at(0, leaf as u64, &[]).chain);
+        let mut chains = [[V::Word::ZERO; 8]; MAX_LEAVES];
+        for (leaf, chain) in (0..).zip(&mut chains[..Self::LEAVES]) {
+            *chain = params.job_at(0, leaf, &[]).chain;
+        }
         let mut hasher = Self { params, chains, position: Position::start(false), buffer: ArrayVec::new() };
-        for _ in 0..Self::LEAVES {
+        for _ in (0..Self::LEAVES).filter(|_| !hasher.params.key_block().is_empty()) {
             hasher
                 .buffer
                 .try_extend_from_slice(hasher.params.key_block())
@@ -61,8 +64,18 @@ impl<V: Variant> ParallelHasher<V> {
 
     /// The digest of the input so far. More may be added afterwards.
     pub fn finalize(&self) -> Digest {
+        self.digest_after(&self.buffer)
+    }
+
+    /// The digest of input that is all at hand, which then need not be buffered.
+    pub fn hash(params: &Params<V>, input: &[u8]) -> Digest {
+        let mut hasher = Self::new(params);
+        if hasher.buffer.is_empty() { hasher.digest_after(input) } else { hasher.update(input).finalize() }
+    }
+
+    fn digest_after(&self, rest: &[u8]) -> Digest {
         let mut leaves = [0; STRIPE / 2];
-        for (chain, digest) in self.compress(&self.buffer, true).0.iter().zip(leaves.chunks_mut(V::MAX_LEN)) {
+        for (chain, digest) in self.compress(rest, true).0.iter().zip(leaves.chunks_mut(V::MAX_LEN)) {
             V::Word::write_all(chain, digest);
         }
         let mut root = self.params.job_at(1, 0, &leaves);

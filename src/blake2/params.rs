@@ -52,8 +52,11 @@ impl<V: Variant> Params<V> {
     /// Sequential hashing at full length, with no key.
     #[inline]
     pub fn new() -> Self {
-        let mut block = [0; 64];
-        block[..4].copy_from_slice(&[V::MAX_LEN as u8, 0, 1, 1]);
+        let block = const {
+            let mut block = [0; 64];
+            (block[DIGEST_LEN], block[FANOUT], block[DEPTH]) = (V::MAX_LEN as u8, 1, 1);
+            block
+        };
         Self {
             block,
             key_block: [0; MAX_BLOCK],
@@ -219,7 +222,9 @@ impl<V: Variant> Default for Params<V> {
 impl<V: Variant> Drop for Params<V> {
     #[inline]
     fn drop(&mut self) {
-        self.key_block[..self.block[KEY_LEN].into()].zeroize();
+        if self.block[KEY_LEN] != 0 {
+            self.key_block.zeroize();
+        }
     }
 }
 

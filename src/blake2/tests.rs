@@ -120,6 +120,7 @@ macro_rules! against_oracle {
                     let (common, input) = (Common { salt: Vec::new(), personal: Vec::new(), ..common }, noise(len));
                     let expected = $oracle::$parallel::Params::new().hash_length(common.digest_len).key(&common.key).hash(&input);
                     for params in common.on_every_back_end::<V>() {
+                        prop_assert_eq!(ParallelHasher::hash(&params, &input).to_string(), expected.to_hex().to_string());
                         let mut hasher = ParallelHasher::new(&params);
                         for piece in pieces(&input, &splits) {
                             hasher.update(piece);

@@ -190,13 +190,15 @@ impl Task<u32> for Chunks<'_> {
     fn run<R: Rows<Word = u32>>(self, isa: R::Isa) {
         const BLOCKS: usize = CHUNK_LEN / BLOCK_LEN;
         let Self { tree, chunks, mut counter, out } = self;
+        // After a short input there may be no page, and asking for one that is absent is slow.
+        let is_long = chunks.len() >= 128;
         for (group, out) in chunks.chunks(R::LANES).zip(out.chunks_mut(R::LANES)) {
             let lanes = spread::<R, _>(group);
             let tweaks = R::gather(isa, |lane| tweak(counter + lane as u64, BLOCK_LEN, tree.flags));
             let mut chain = splat_chain::<R>(isa, tree.key);
             for index in 0..BLOCKS {
                 // The hardware does not foresee this order, so the next group is asked for.
-                for line in 0..R::LANES {
+                for line in 0..if is_long { R::LANES } else { 0 } {
                     prefetch(lanes[0], R::LANES * (CHUNK_LEN + index * BLOCK_LEN) + line * BLOCK_LEN);
                 }
                 let block = R::load_block(

@@ -4,7 +4,10 @@ use arrayvec::ArrayVec;
 
 use super::Backend;
 use super::chain::{Chained, Job, MAX_BLOCK, halves};
-use crate::simd::{MAX_LANES, Rows, Task, Word};
+use crate::simd::{MAX_LANES, Rows, Task, Word, prefetch};
+
+/// How far ahead of each lane input is asked for.
+const PREFETCH_BLOCKS: usize = 8;
 
 /// Runs every job to its end. Within a job, blocks start `stride` bytes apart.
 ///
@@ -17,7 +20,8 @@ pub fn run_jobs<'j, 'a: 'j, F: Chained + 'j>(
     let width = backend.cpu().lanes::<F::Word>();
     let mut waiting = jobs.into_iter().filter(|job| !job.is_done()).fuse();
     let mut active = ArrayVec::<_, MAX_LANES>::new();
-    let mut spares = [[0; MAX_BLOCK]; MAX_LANES];
+    // Room to pad a last block for each lane.
+    let mut spares = ArrayVec::new();
     loop {
         active.extend(waiting.by_ref().take(width - active.len()));
         match &mut active[..] {
@@ -34,8 +38,11 @@ fn advance_together<F: Chained>(
     backend: Backend,
     jobs: &mut [&mut Job<'_, F>],
     stride: usize,
-    spares: &mut [[u8; MAX_BLOCK]; MAX_LANES],
+    spares: &mut ArrayVec<[u8; MAX_BLOCK], MAX_LANES>,
 ) {
+    while spares.len() < jobs.len() {
+        spares.push([0; MAX_BLOCK]);
+    }
     let mut blocks = usize::MAX;
     let mut lanes = ArrayVec::<_, MAX_LANES>::new();
     for (job, spare) in jobs.iter().zip(spares) {
@@ -79,7 +86,14 @@ impl<F: Chained> Task<F::Word> for Together<'_, '_, F> {
         for (index, input) in inputs[..R::LANES].iter_mut().enumerate() {
             *input = &lane(index).input[..span];
         }
+        let ahead = if blocks < 16 { 0 } else { PREFETCH_BLOCKS * stride };
         for block in 0..blocks {
+            // The hardware does not fetch across pages.
+            for input in &inputs[..R::LANES] {
+                for line in 0..F::Word::BLOCK / 64 {
+                    prefetch(input, block * stride + ahead + 64 * line);
+                }
+            }
             let block = R::load_block(
                 isa,
                 #[inline(always)]

@@ -66,7 +66,7 @@ fn message<F: Rounds, R: Rows<Word = F::Word>>(
     }
 }
 
-/// Four G's, advanced step by step together.
+/// Four G's side by side.
 #[inline(always)]
 fn g<F: Rounds, R: Rows<Word = F::Word>>(state: [R; 4], [x, y]: [R; 2]) -> [R; 4] {
     let [first, second, third, fourth] = F::ROTATIONS;
@@ -76,7 +76,11 @@ fn g<F: Rounds, R: Rows<Word = F::Word>>(state: [R; 4], [x, y]: [R; 2]) -> [R; 4
 #[inline(always)]
 fn half_g<R: Rows>([a, b, c, d]: [R; 4], message: R, d_bits: u32, b_bits: u32) -> [R; 4] {
     // The message is added while b is still being computed.
-    let a = a.add(message).opaque().add(b);
+    let a = a.add(message);
+    if let Some(mixed) = R::mix([a, b, c, d], d_bits, b_bits) {
+        return mixed;
+    }
+    let a = a.opaque().add(b);
     let d = d.xor(a).rotate_right(d_bits);
     let c = c.add(d);
     let b = b.xor(c).rotate_right(b_bits);

@@ -3,9 +3,10 @@
 use std::arch::asm;
 use std::arch::x86_64::*;
 
-use super::register::{InOneRegister, Register, RowRegister, Transposed, rotation_shuffle};
+use super::folded::Folded;
+use super::register::{InOneRegister, Register, RowRegister, Transposed, hidden, rotation_shuffle};
 use super::sse41::{HasSse41, Xmm, load_piece, store_piece};
-use super::{Isa, Rows, Task, Word};
+use super::{Isa, Rows, Task, Word, align_stack};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Avx2(());
@@ -19,7 +20,7 @@ impl Avx2 {
 impl Isa for Avx2 {
     type Single32 = InOneRegister<Xmm<Self>>;
     type Single64 = InOneRegister<Ymm<Self>>;
-    type Narrow<W: Word> = Transposed<Xmm<Self>, W>;
+    type Narrow<W: Word> = Folded<W>;
     type Wide<W: Word> = Transposed<Ymm<Self>, W>;
 
     #[inline(always)]
@@ -27,6 +28,7 @@ impl Isa for Avx2 {
         #[target_feature(enable = "avx2")]
         #[inline(never)]
         fn enabled<R: Rows>(isa: R::Isa, task: impl Task<R::Word>) {
+            align_stack();
             task.run::<R>(isa);
         }
         // SAFETY: `self` exists only where `detect` found the feature.
@@ -102,9 +104,10 @@ impl<I: HasAvx2> Register for Ymm<I> {
                 (_, _) if I::ROTATES => _mm256_rorv_epi64(x, _mm256_set1_epi64x(bits.into())),
                 (_, 32) => _mm256_shuffle_epi32::<0b10_11_00_01>(x),
                 // Seeing the mask, the optimiser would make two shuffles of one.
-                (_, 8 | 16 | 24) => {
-                    _mm256_shuffle_epi8(x, Self::load(isa, |_| rotation_shuffle::<W>(bits)).opaque().0)
-                }
+                (_, 8 | 16 | 24) => _mm256_shuffle_epi8(
+                    x,
+                    Self::load(isa, |p| &hidden(rotation_shuffle::<W>(bits))[16 * p..]).0,
+                ),
                 (4, _) => _mm256_or_si256(_mm256_srl_epi32(x, right), _mm256_sll_epi32(x, left)),
                 (_, _) => _mm256_or_si256(_mm256_srl_epi64(x, right), _mm256_sll_epi64(x, left)),
             }
@@ -122,6 +125,11 @@ impl<I: HasAvx2> Register for Ymm<I> {
             }
         };
         [Self(low, isa), Self(high, isa)]
+    }
+    #[inline(always)]
+    fn mix<W: Word>(rows: [[Self; 4]; 4], d_bits: u32, b_bits: u32) -> Option<[[Self; 4]; 4]> {
+        // AVX-512 has registers to spare, and needs no help.
+        if I::ROTATES { None } else { super::assembly::mix::<I, W>(rows, d_bits, b_bits) }
     }
     #[inline(always)]
     fn opaque(self) -> Self {
@@ -147,15 +155,35 @@ impl<I: HasAvx2> RowRegister for Ymm<I> {
         unsafe { Self(_mm256_setr_epi64x(a as i64, b as i64, c as i64, d as i64), isa) }
     }
     #[inline(always)]
+    fn blend([a, b, c, d]: [Self; 4]) -> Self {
+        // SAFETY: `a.1` proves the instructions.
+        unsafe {
+            let (low, high) = (_mm256_blend_epi32::<0x0c>(a.0, b.0), _mm256_blend_epi32::<0xc0>(c.0, d.0));
+            Self(_mm256_blend_epi32::<0xf0>(Self(low, a.1).opaque().0, Self(high, a.1).opaque().0), a.1)
+        }
+    }
+    #[inline(always)]
     fn shift(self, places: usize) -> Self {
         // SAFETY: `self.1` proves the instructions.
         let shifted = unsafe {
             match places {
                 1 => _mm256_permute4x64_epi64::<0b00_11_10_01>(self.0),
-                2 => _mm256_permute4x64_epi64::<0b01_00_11_10>(self.0),
+                2 => swap_pieces(self.0),
                 _ => _mm256_permute4x64_epi64::<0b10_01_00_11>(self.0),
             }
         };
         Self(shifted, self.1)
     }
+}
+
+/// On AMD's cores this takes half as long as the permutation that the compiler would choose.
+#[target_feature(enable = "avx2")]
+#[inline]
+fn swap_pieces(x: __m256i) -> __m256i {
+    let swapped;
+    // SAFETY: one instruction on registers.
+    unsafe {
+        asm!("vperm2i128 {0}, {1}, {1}, 1", lateout(ymm_reg) swapped, in(ymm_reg) x, options(pure, nomem, nostack, preserves_flags))
+    };
+    swapped
 }

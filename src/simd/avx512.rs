@@ -6,7 +6,7 @@ use std::arch::x86_64::*;
 use super::avx2::{HasAvx2, Ymm};
 use super::register::{InOneRegister, Register, Transposed};
 use super::sse41::{HasSse41, Xmm, load_piece, store_piece};
-use super::{Isa, Rows, Task, Word};
+use super::{Isa, Rows, Task, Word, align_stack};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Avx512(());
@@ -29,6 +29,7 @@ impl Isa for Avx512 {
         #[target_feature(enable = "avx512f,avx512vl")]
         #[inline(never)]
         fn enabled<R: Rows>(isa: R::Isa, task: impl Task<R::Word>) {
+            align_stack();
             task.run::<R>(isa);
         }
         // SAFETY: `self` exists only where `detect` found the features.

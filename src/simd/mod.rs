@@ -6,9 +6,13 @@
 #![allow(unsafe_code)]
 
 #[cfg(target_arch = "x86_64")]
+mod assembly;
+#[cfg(target_arch = "x86_64")]
 mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
+#[cfg(target_arch = "x86_64")]
+mod folded;
 #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
 mod neon;
 mod portable;
@@ -50,6 +54,41 @@ pub trait Rows: Copy {
     fn shift(self, places: usize) -> Self;
     /// The same value, hidden from the optimiser so that it keeps the order of operations.
     fn opaque(self) -> Self;
+
+    /// `a += b; d = (d ^ a) >>> d_bits; c += d; b = (b ^ c) >>> b_bits`, where an instruction set
+    /// has a quicker way than the operations above.
+    #[inline(always)]
+    fn mix(_rows: [Self; 4], _d_bits: u32, _b_bits: u32) -> Option<[Self; 4]> {
+        None
+    }
+
+    /// A block as four rows.
+    #[inline(always)]
+    fn load_rows<'a>(isa: Self::Isa, lane: impl Fn(usize) -> &'a [u8]) -> [Self; 4] {
+        let row = 4 * Self::Word::BYTES;
+        [
+            Self::load(
+                isa,
+                #[inline(always)]
+                |i| lane(i),
+            ),
+            Self::load(
+                isa,
+                #[inline(always)]
+                |i| &lane(i)[row..],
+            ),
+            Self::load(
+                isa,
+                #[inline(always)]
+                |i| &lane(i)[2 * row..],
+            ),
+            Self::load(
+                isa,
+                #[inline(always)]
+                |i| &lane(i)[3 * row..],
+            ),
+        ]
+    }
 
     /// A different row in each lane.
     #[inline(always)]
@@ -200,4 +239,13 @@ pub fn prefetch(bytes: &[u8], offset: usize) {
     }
     #[cfg(not(target_arch = "x86_64"))]
     let _ = address;
+}
+
+/// Makes the calling function align its frame, so that no spilled vector straddles cache lines.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn align_stack() {
+    #[repr(align(64))]
+    struct Aligned(#[allow(dead_code)] u8);
+    std::hint::black_box(&mut Aligned(0));
 }

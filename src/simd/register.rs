@@ -20,22 +20,42 @@ pub trait Register: Copy {
     /// Within each piece, interleaves the words of the low halves, and those of the high halves.
     fn zip<W: Word>(self, other: Self) -> [Self; 2];
     fn opaque(self) -> Self;
+
+    /// See [`Rows::mix`].
+    #[inline(always)]
+    fn mix<W: Word>(_rows: [[Self; 4]; 4], _d_bits: u32, _b_bits: u32) -> Option<[[Self; 4]; 4]> {
+        None
+    }
 }
 
-/// The byte shuffle that rotates each word of a piece right by `bits`, a multiple of 8.
+/// The byte shuffle that rotates each word of two pieces right by `bits`, a multiple of 8.
 #[inline(always)]
-pub fn rotation_shuffle<W: Word>(bits: u32) -> &'static [u8; 16] {
-    const fn table(word: usize) -> [[u8; 16]; 8] {
-        let mut table = [[0; 16]; 8];
+pub fn rotation_shuffle<W: Word>(bits: u32) -> &'static [u8; 32] {
+    const fn table(word: usize) -> [[u8; 32]; 8] {
+        let mut table = [[0; 32]; 8];
         let mut entry = 0;
-        while entry < 8 * 16 {
-            let (bytes, i) = (entry / 16, entry % 16);
-            table[bytes][i] = (i - i % word + (i + bytes) % word) as u8;
+        while entry < 8 * 32 {
+            let (bytes, i) = (entry / 32, entry % 16);
+            table[bytes][entry % 32] = (i - i % word + (i + bytes) % word) as u8;
             entry += 1;
         }
         table
     }
-    &(const { &table(W::BYTES) })[bits as usize / 8]
+    #[repr(align(32))]
+    struct Aligned([[u8; 32]; 8]);
+    &(const { &Aligned(table(W::BYTES)) }).0[bits as usize / 8]
+}
+
+/// The same reference, with its contents hidden from the optimiser.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+pub fn hidden<T>(value: &'static T) -> &'static T {
+    let mut address = std::ptr::from_ref(value).addr();
+    // SAFETY: the assembly is only a comment, so the address is still that of `value`.
+    unsafe {
+        std::arch::asm!("/* {} */", inout(reg) address, options(pure, nomem, nostack, preserves_flags));
+        &*std::ptr::from_ref(value).with_addr(address)
+    }
 }
 
 /// A row as four registers, each holding one word of every lane. Shifting a row and picking
@@ -102,29 +122,7 @@ impl<V: Register, W: Word> Rows for Transposed<V, W> {
     }
     #[inline(always)]
     fn load_block<'a>(isa: V::Isa, lane: impl Fn(usize) -> &'a [u8]) -> [Self; 4] {
-        let row = 4 * W::BYTES;
-        [
-            Self::load(
-                isa,
-                #[inline(always)]
-                |i| lane(i),
-            ),
-            Self::load(
-                isa,
-                #[inline(always)]
-                |i| &lane(i)[row..],
-            ),
-            Self::load(
-                isa,
-                #[inline(always)]
-                |i| &lane(i)[2 * row..],
-            ),
-            Self::load(
-                isa,
-                #[inline(always)]
-                |i| &lane(i)[3 * row..],
-            ),
-        ]
+        Self::load_rows(isa, lane)
     }
     #[inline(always)]
     fn pick(_: V::Isa, block: &[Self; 4], words: [usize; 4]) -> Self {
@@ -150,6 +148,11 @@ impl<V: Register, W: Word> Rows for Transposed<V, W> {
     fn opaque(self) -> Self {
         each_word!(i => self.0[i].opaque())
     }
+    #[inline(always)]
+    fn mix([a, b, c, d]: [Self; 4], d_bits: u32, b_bits: u32) -> Option<[Self; 4]> {
+        let [a, b, c, d] = V::mix::<W>([a.0, b.0, c.0, d.0], d_bits, b_bits)?;
+        Some([Self(a, PhantomData), Self(b, PhantomData), Self(c, PhantomData), Self(d, PhantomData)])
+    }
 }
 
 #[cfg(target_arch = "x86_64")]
@@ -163,6 +166,8 @@ mod whole_row {
     pub trait RowRegister: Register {
         type Word: Word;
         fn from_words(isa: Self::Isa, words: [Self::Word; 4]) -> Self;
+        /// Takes each word from the register that has its place in the array.
+        fn blend(registers: [Self; 4]) -> Self;
         fn shift(self, places: usize) -> Self;
     }
 
@@ -173,7 +178,8 @@ mod whole_row {
     impl<V: RowRegister> Rows for InOneRegister<V> {
         type Word = V::Word;
         type Isa = V::Isa;
-        type Block = [V::Word; 16];
+        /// Each word fills a register, so that picking takes only blends, the cheapest shuffle.
+        type Block = [V; 16];
         const LANES: usize = 1;
 
         #[inline(always)]
@@ -189,12 +195,16 @@ mod whole_row {
             self.0.store(out, 16);
         }
         #[inline(always)]
-        fn load_block<'a>(_: V::Isa, lane: impl Fn(usize) -> &'a [u8]) -> Self::Block {
-            V::Word::read_all(lane(0))
+        fn load_block<'a>(isa: V::Isa, lane: impl Fn(usize) -> &'a [u8]) -> Self::Block {
+            let mut block = [V::splat(isa, V::Word::ZERO); 16];
+            for (register, word) in block.iter_mut().zip(V::Word::read_all::<16>(lane(0))) {
+                *register = V::splat(isa, word).opaque();
+            }
+            block
         }
         #[inline(always)]
-        fn pick(isa: V::Isa, block: &Self::Block, [a, b, c, d]: [usize; 4]) -> Self {
-            Self::splat(isa, [block[a], block[b], block[c], block[d]])
+        fn pick(_: V::Isa, block: &Self::Block, [a, b, c, d]: [usize; 4]) -> Self {
+            Self(V::blend([block[a], block[b], block[c], block[d]]))
         }
         #[inline(always)]
         fn add(self, other: Self) -> Self {

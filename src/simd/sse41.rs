@@ -4,7 +4,7 @@ use std::arch::asm;
 use std::arch::x86_64::*;
 
 use super::portable::Scalar;
-use super::register::{InOneRegister, Register, RowRegister, Transposed, rotation_shuffle};
+use super::register::{InOneRegister, Register, RowRegister, Transposed, hidden, rotation_shuffle};
 use super::{Isa, Rows, Task, Word};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -110,7 +110,7 @@ impl<I: HasSse41> Register for Xmm<I> {
                 (_, 32) => _mm_shuffle_epi32::<0b10_11_00_01>(x),
                 // Seeing the mask, the optimiser would make two shuffles of one.
                 (_, 8 | 16 | 24) => {
-                    _mm_shuffle_epi8(x, Self::load(isa, |_| rotation_shuffle::<W>(bits)).opaque().0)
+                    _mm_shuffle_epi8(x, Self::load(isa, |p| &hidden(rotation_shuffle::<W>(bits))[16 * p..]).0)
                 }
                 (4, _) => _mm_or_si128(_mm_srl_epi32(x, right), _mm_sll_epi32(x, left)),
                 (_, _) => _mm_or_si128(_mm_srl_epi64(x, right), _mm_sll_epi64(x, left)),
@@ -130,6 +130,7 @@ impl<I: HasSse41> Register for Xmm<I> {
         };
         [Self(low, isa), Self(high, isa)]
     }
+
     #[inline(always)]
     fn opaque(mut self) -> Self {
         // SAFETY: the assembly is only a comment.
@@ -145,6 +146,14 @@ impl<I: HasSse41> RowRegister for Xmm<I> {
     fn from_words(isa: I, [a, b, c, d]: [u32; 4]) -> Self {
         // SAFETY: `isa` proves the instructions.
         unsafe { Self(_mm_setr_epi32(a as i32, b as i32, c as i32, d as i32), isa) }
+    }
+    #[inline(always)]
+    fn blend([a, b, c, d]: [Self; 4]) -> Self {
+        // SAFETY: `a.1` proves the instructions.
+        unsafe {
+            let (low, high) = (_mm_blend_epi16::<0x0c>(a.0, b.0), _mm_blend_epi16::<0xc0>(c.0, d.0));
+            Self(_mm_blend_epi16::<0xf0>(Self(low, a.1).opaque().0, Self(high, a.1).opaque().0), a.1)
+        }
     }
     #[inline(always)]
     fn shift(self, places: usize) -> Self {
