@@ -73,9 +73,9 @@ impl Threads {
         let cores = available_parallelism().map_or(1, NonZero::get);
         let from_environment = || std::env::var("RAYON_NUM_THREADS").ok()?.parse().ok();
         let wanted = self.0.requested.or_else(from_environment).map_or(cores, NonZero::get);
-        // Threads beyond the cores only hide a slow file system's latency; each holds a file open.
+        // Threads beyond the cores only hide a slow file system's latency; each holds a file and a folder open.
         let descriptors =
-            sys::open_file_limit().map_or(u64::MAX, |limit| limit.saturating_sub(RESERVED_DESCRIPTORS));
+            sys::open_file_limit().map_or(u64::MAX, |limit| limit.saturating_sub(RESERVED_DESCRIPTORS) / 2);
         let memory = sys::address_space_limit().map_or(u64::MAX, |limit| limit / ADDRESS_SPACE_PER_THREAD);
         (wanted.min(cores.max(32)) as u64).min(descriptors).min(memory) as usize
     }

@@ -33,7 +33,8 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let [mode, l0, l1, s0, s1, c0, c1, edits @ ..] = data else { return };
     let content: Vec<u8> = (0..number([*l0, *l1]) % 40_000).map(|i| (i % 251) as u8).collect();
     let (start, end) = (number([*s0, *s1]), number([*s0, *s1]) + number([*c0, *c1]));
-    let (range, in_range) = (start as u64..end as u64, &content[start.min(content.len())..end.min(content.len())]);
+    let (range, in_range) =
+        (start as u64..end as u64, &content[start.min(content.len())..end.min(content.len())]);
     let mut options = Options::default();
     options.group = Group::new(1024 << (mode / 64)).unwrap();
     let kind = if mode % 4 < 2 { Kind::Combined } else { Kind::Outboard };
@@ -56,10 +57,21 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         }
         2 => {
             assert_true_to(Decoder::outboard(&content[..], &bad_tree[..], hash, &options), &content);
-            let verified = bao::verify(&content[..], &bad_tree[..], hash, &options, |_| Err(std::io::ErrorKind::Other.into()));
+            let verified = bao::verify(&content[..], &bad_tree[..], hash, &options, |_| {
+                Err(std::io::ErrorKind::Other.into())
+            });
             assert_eq!(verified.is_ok(), bad_tree == *tree);
-            let _ = bao::update(Cursor::new(&content), Cursor::new(bad_tree), &[range], || Ok(Cursor::new(Vec::new())), &options);
+            let _ = bao::update(
+                Cursor::new(&content),
+                Cursor::new(bad_tree),
+                &[range],
+                || Ok(Cursor::new(Vec::new())),
+                &options,
+            );
         }
-        _ => assert_true_to(Decoder::outboard(&edited(content.clone(), edits)[..], &tree[..], hash, &options), &content),
+        _ => assert_true_to(
+            Decoder::outboard(&edited(content.clone(), edits)[..], &tree[..], hash, &options),
+            &content,
+        ),
     }
 });

@@ -4,7 +4,8 @@
 use b3sum::Algorithm;
 use b3sum::sumlist::{Format, Item, Reader, Syntax};
 
-const SYNTAXES: [Syntax; 5] = [Syntax::Lines, Syntax::Zero, Syntax::Gnu(Algorithm::Blake2b), Syntax::Names, Syntax::ZeroNames];
+const SYNTAXES: [Syntax; 5] =
+    [Syntax::Lines, Syntax::Zero, Syntax::Gnu(Algorithm::Blake2b), Syntax::Names, Syntax::ZeroNames];
 
 fn read(syntax: Syntax, list: &[u8], piece_len: usize) -> Vec<(u64, Item)> {
     let (mut reader, mut items) = (Reader::new(syntax), Vec::new());
@@ -20,9 +21,15 @@ fn read(syntax: Syntax, list: &[u8], piece_len: usize) -> Vec<(u64, Item)> {
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let [syntax, piece_len, list @ ..] = data else { return };
     let syntax = SYNTAXES[usize::from(*syntax) % SYNTAXES.len()];
-    let (whole, in_pieces) = (read(syntax, list, usize::MAX), read(syntax, list, usize::from(*piece_len) + 1));
+    let (whole, in_pieces) =
+        (read(syntax, list, usize::MAX), read(syntax, list, usize::from(*piece_len) + 1));
     // How soon an entry before a signed part is refused depends on how much has arrived.
-    let is_signed = list.iter().filter(|&&byte| byte != 0).collect::<Vec<_>>().windows(9).any(|part| part.iter().copied().eq(b"BEGIN PGP"));
+    let is_signed = list
+        .iter()
+        .filter(|&&byte| byte != 0)
+        .collect::<Vec<_>>()
+        .windows(9)
+        .any(|part| part.iter().copied().eq(b"BEGIN PGP"));
     assert!(is_signed || whole == in_pieces);
 
     for (_, item) in whole.into_iter().chain(in_pieces) {
@@ -32,7 +39,9 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
             let mut line = Vec::new();
             Format::default().write_line(Algorithm::Blake3, &entry.digest, &entry.name, &mut line);
             let again = read(Syntax::Lines, &line, usize::MAX);
-            assert!(matches!(&again[..], [(1, Item::Entry(again))] if (&again.name, &again.digest) == (&entry.name, &entry.digest)));
+            assert!(
+                matches!(&again[..], [(1, Item::Entry(again))] if (&again.name, &again.digest) == (&entry.name, &entry.digest))
+            );
         }
     }
 });

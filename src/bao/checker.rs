@@ -13,6 +13,7 @@ use super::source::Source;
 use super::{Fault, Options};
 use crate::blake3::Hash;
 use crate::kernel::blake3::Cv;
+use crate::sys::Buffer;
 
 /// Batches start this small, so that a short read after a seek is cheap, and then double.
 const FIRST_BATCH_LEN: u64 = 16 << 10;
@@ -23,10 +24,10 @@ pub struct Checked {
     pub subtree: Subtree,
     /// In order. A fault that leaves the whole stretch unchecked comes with no content.
     pub faults: Vec<(Range<u64>, Fault)>,
-    pub content: Vec<u8>,
+    pub content: Buffer,
     /// The subtree's stretch of the tree's stream: where it starts, and as much of it as there was.
     tree_offset: u64,
-    encoded: Vec<u8>,
+    encoded: Buffer,
     /// How much of `content` a separate stream had.
     content_read: usize,
     /// What the parent vouches for. `None` if there is nothing left to check.
@@ -153,10 +154,10 @@ fn parent_fault(parent: Subtree, tree_offset: u64, stored: Option<Cv>, expected:
 
 impl Checked {
     fn read(&mut self, source: &mut Source<impl Read, impl Read>, context: &Context) -> io::Result<()> {
-        self.encoded.resize(self.subtree.encoded_len(context.group, context.kind) as usize, 0);
+        self.encoded.resize(self.subtree.encoded_len(context.group, context.kind) as usize);
         let read = source.tree.read_at(self.tree_offset, &mut self.encoded)?;
-        self.encoded.truncate(read);
-        self.content.resize(self.subtree.len as usize, 0);
+        self.encoded.resize(read);
+        self.content.resize(self.subtree.len as usize);
         if let Some(content) = &mut source.content {
             self.content_read = content.read_at(self.subtree.start, &mut self.content)?;
         }

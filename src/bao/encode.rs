@@ -10,6 +10,7 @@ use super::plan::{BATCH_LEN, Plan, Step};
 use super::source::Cursor;
 use crate::blake3::Hash;
 use crate::kernel::blake3::Cv;
+use crate::sys::Buffer;
 
 /// Writes the tree of content that is `len` bytes long, and returns its hash.
 ///
@@ -52,9 +53,9 @@ pub fn encode_stream(
             return Ok(None);
         }
         let mut piece = spares.pop().unwrap_or_default();
-        piece.content.resize(batch_len as usize, 0);
+        piece.content.resize(batch_len as usize);
         let read = content.read_at(len, &mut piece.content)?;
-        piece.content.truncate(read);
+        piece.content.resize(read);
         piece.step = Step::Batch(Subtree { start: len, len: read as u64, parents_before: 0 });
         (len, has_ended) = (len + read as u64, (read as u64) < batch_len);
         Ok((read != 0 || len == 0).then_some(piece))
@@ -96,7 +97,7 @@ fn changed_length() -> io::Error {
 #[derive(Default)]
 pub(super) struct Piece {
     pub step: Step,
-    content: Vec<u8>,
+    content: Buffer,
     levels: Levels,
     encoded: Vec<u8>,
     /// The batch's chaining value, and the hash that it has if it turns out to be the root.
@@ -113,7 +114,7 @@ impl Piece {
             return Ok(step.map(|step| Self { step, ..Self::default() }));
         };
         let mut piece = Self { step, ..spares.pop().unwrap_or_default() };
-        piece.content.resize(subtree.len as usize, 0);
+        piece.content.resize(subtree.len as usize);
         if content.read_at(subtree.start, &mut piece.content)? < piece.content.len() {
             return Err(changed_length());
         }

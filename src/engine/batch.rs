@@ -1,19 +1,18 @@
 //! A run of names on one thread: small files are read into one buffer and hashed in one call.
 
 use std::cell::RefCell;
-use std::fs::File;
-use std::io;
+use std::io::{self, Read};
 use std::ops::Range;
 
 use super::file::{Hashed, Rules};
 use super::{Function, Input};
-use crate::sys::{fill, has_changed};
+use crate::sys::{Buffer, Facts, Nearby, fill};
 
 const MAX_SMALL_FILE: u64 = 256 << 10;
 /// The buffer is hashed at this size, while it is still in the second-level cache.
 const BATCH_LEN: usize = 192 << 10;
-/// With a lane for each file, a batch must be several times its longest file to keep them full.
-const WIDE_BATCH_LEN: usize = 2 << 20;
+/// With a lane for each file, a longer batch keeps them fuller, until it leaves the cache.
+const WIDE_BATCH_LEN: usize = 448 << 10;
 
 pub struct Request {
     pub input: Input,
@@ -35,16 +34,19 @@ pub enum Stage {
 /// Hashes the small regular files among the requests. Also returns the bytes that took.
 pub fn run(rules: &Rules, requests: &[Request]) -> (Vec<Stage>, u64) {
     thread_local! {
-        static BUFFER: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
-    }
+           /// Only the pages that are used take memory.
+    static BUFFER: RefCell<Buffer> = RefCell::new(Buffer::new(WIDE_BATCH_LEN + MAX_SMALL_FILE as usize + 1));
+       }
     BUFFER.with_borrow_mut(|buffer| {
         let mut batch = Batch {
             requests,
             buffer,
+            nearby: Nearby::default(),
             files: Vec::new(),
             stages: Vec::with_capacity(requests.len()),
             hashed: 0,
         };
+
         for request in requests {
             let limit = if request.function.has_lane_per_input() { WIDE_BATCH_LEN } else { BATCH_LEN };
             let same_function = batch
@@ -64,7 +66,8 @@ pub fn run(rules: &Rules, requests: &[Request]) -> (Vec<Stage>, u64) {
 
 struct Batch<'a> {
     requests: &'a [Request],
-    buffer: &'a mut Vec<u8>,
+    buffer: &'a mut Buffer,
+    nearby: Nearby<'a>,
     /// Read, and not yet hashed. They all have one function.
     files: Vec<SmallFile>,
     stages: Vec<Stage>,
@@ -77,34 +80,35 @@ struct SmallFile {
     is_output: bool,
 }
 
-impl Batch<'_> {
+impl<'a> Batch<'a> {
     fn filled(&self) -> usize {
         self.files.last().map_or(0, |file| file.content.end.next_multiple_of(64))
     }
 
-    fn read(&mut self, rules: &Rules, input: &Input) -> Option<Stage> {
+    fn read(&mut self, rules: &Rules, input: &'a Input) -> Option<Stage> {
         if input.names_stdin() {
             return None;
         }
         // Opening a FIFO or a device has effects, so the kind is found out first.
-        let path = input.found_at();
-        let before = path.metadata().ok().filter(|before| before.is_file())?;
-        if before.len() > MAX_SMALL_FILE {
-            return Some(Stage::Large(before.len()));
+        let before = self.nearby.look_at(input.found_at())?;
+        if before.len > MAX_SMALL_FILE {
+            return Some(Stage::Large(before.len));
         }
-        let content = self.filled()..self.filled() + before.len() as usize;
-        if self.buffer.len() <= content.end {
-            self.buffer.resize(content.end + 1, 0);
+        let content = self.filled()..self.filled() + before.len as usize;
+        let mut file = self.nearby.open()?;
+        // Asking for a byte more shows where the file really ends. A stored file has ended if a
+        // read stops short just there; any other is read until there is nothing.
+        let room = &mut self.buffer[content.start..=content.end];
+        let mut len = file.read(room).ok()?;
+        if len != content.len() || !before.is_stored {
+            len += fill(&file, &mut room[len..]).ok()?;
         }
-        let file = File::open(path).ok()?;
-        // The extra byte lets the reads go on until the end of the file shows itself.
-        let len = fill(&file, &mut self.buffer[content.start..=content.end]).ok()?;
         let after =
-            file.metadata().ok().filter(|after| len == content.len() && !has_changed(&before, after))?;
+            Facts::of(&file).filter(|after| len == content.len() && after.is_unchanged_since(&before))?;
         self.files.push(SmallFile {
             index: self.stages.len(),
             content,
-            is_output: rules.is_output(&file, &after),
+            is_output: rules.is_output(after.id),
         });
         Some(Stage::Running)
     }

@@ -26,9 +26,8 @@ pub struct Hashed {
 }
 
 impl Rules {
-    pub fn is_output(&self, file: &File, metadata: &Metadata) -> bool {
-        !self.outputs.is_empty()
-            && FileId::with_metadata(file, metadata).is_some_and(|id| self.outputs.contains(&id))
+    pub fn is_output(&self, id: Option<FileId>) -> bool {
+        id.is_some_and(|id| self.outputs.contains(&id))
     }
 
     /// Opens the input, unless something else is reading the same stream. `None` is standard input.
@@ -61,8 +60,9 @@ impl Rules {
         let file = opened.as_ref().unwrap_or_else(|| sys::stdin());
         // Windows has no metadata for devices such as NUL.
         let before = file.metadata().ok();
-        let is_output =
-            before.as_ref().is_some_and(|before| before.is_file() && self.is_output(file, before));
+        let is_output = before
+            .as_ref()
+            .is_some_and(|before| before.is_file() && self.is_output(FileId::with_metadata(file, before)));
         let watched = before.as_ref().filter(|before| before.is_file() && !is_output);
         let unchanged = || match watched {
             Some(before) => sys::expect_unchanged(file, before),

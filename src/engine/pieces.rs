@@ -4,20 +4,21 @@ use std::fs::File;
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
+use std::time::{Duration, Instant};
 
 use super::OnBytes;
 use super::state::State;
 use crate::Threads;
 use crate::sys::mapping::Window;
-use crate::sys::{ReadAt, address_space_limit, fill};
+use crate::sys::{Buffer, ReadAt, address_space_limit, fill};
 
 /// Below this, starting threads or mapping costs more than it saves.
 pub const MIN_FILE_LEN: u64 = 2 << 20;
 const MIN_PIECE_LEN: u64 = 256 << 10;
-/// Also the most that one thread keeps resident of a mapping.
-const MAX_PIECE_LEN: u64 = 4 << 20;
+/// One huge page. It is also the most that one thread keeps resident of a mapping.
+const MAX_PIECE_LEN: u64 = 2 << 20;
 /// Threads wait for each other at the end of a window, so it holds many pieces for each.
-const PIECES_PER_THREAD: u64 = 64;
+const PIECES_PER_THREAD: u64 = 128;
 const SCARCE_WINDOW_LEN: u64 = 32 << 20;
 /// Stays in the second-level cache between the copy and the hashing.
 const READ_LEN: usize = 128 << 10;
@@ -92,13 +93,16 @@ struct Batch<'a> {
 
 impl Batch<'_> {
     fn work(&self, after_piece: &mut dyn FnMut()) {
-        let mut buffer = Vec::new();
+        let (mut buffer, mut race) = (Buffer::default(), Race::default());
         loop {
             let index = self.next.fetch_add(1, Relaxed);
             let Some(result) = self.results.get(index) else { return };
             let start = index as u64 * self.piece_len;
             let feed = |piece: &mut State| match &self.window {
-                Some(window) => self.feed_mapped(piece, window, start),
+                Some(window) => race.run(|way| match way {
+                    Way::Mapping => self.feed_mapped(piece, window, start),
+                    Way::Reading => self.feed_by_reads(piece, &mut buffer, start),
+                }),
                 None => self.feed_by_reads(piece, &mut buffer, start),
             };
             let Some(piece) = self.state.hash_piece(self.offset + start, self.wanted, feed) else {
@@ -116,8 +120,8 @@ impl Batch<'_> {
             .then_some(())
     }
 
-    fn feed_by_reads(&self, piece: &mut State, buffer: &mut Vec<u8>, start: u64) -> Option<()> {
-        buffer.resize(READ_LEN, 0);
+    fn feed_by_reads(&self, piece: &mut State, buffer: &mut Buffer, start: u64) -> Option<()> {
+        buffer.resize(READ_LEN);
         let mut reader = ReadAt { file: self.extent.file, offset: self.extent.start + self.offset + start };
         for done in (0..self.piece_len).step_by(READ_LEN) {
             let buffer = &mut buffer[..(self.piece_len - done).min(READ_LEN as u64) as usize];
@@ -125,5 +129,36 @@ impl Batch<'_> {
             piece.update(buffer);
         }
         Some(())
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Way {
+    Mapping,
+    Reading,
+}
+
+/// Finds the quicker way into the page cache by trying both. Mapping wins where the cache holds
+/// the file in large pieces, and reading where it is in single pages, as after small writes.
+#[derive(Default)]
+struct Race {
+    pieces: usize,
+    best: [Option<Duration>; 2],
+}
+
+impl Race {
+    const TRIALS: [Way; 4] = [Way::Mapping, Way::Reading, Way::Mapping, Way::Reading];
+
+    fn run<T>(&mut self, feed: impl FnOnce(Way) -> T) -> T {
+        let Some(&way) = Self::TRIALS.get(self.pieces) else {
+            let [mapping, reading] = self.best;
+            return feed(if reading < mapping { Way::Reading } else { Way::Mapping });
+        };
+        let start = Instant::now();
+        let result = feed(way);
+        let (time, best) = (start.elapsed(), &mut self.best[way as usize]);
+        *best = Some(best.map_or(time, |best| best.min(time)));
+        self.pieces += 1;
+        result
     }
 }

@@ -143,7 +143,7 @@ impl<T, N> Engine<T, N> {
         &self,
         function: &Function,
         input: &Input,
-        copy: impl Write,
+        copy: impl Write + Send,
         progress: &mut dyn FnMut(u64),
     ) -> io::Result<Sum> {
         let opened = self.rules.open(input)?;

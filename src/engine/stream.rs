@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::OnBytes;
 use super::state::State;
 use crate::Threads;
-use crate::sys::fill;
+use crate::sys::{Buffer, fill};
 
 /// Whole subtrees that stay in the second-level cache. Larger reads slow a pipe down.
 pub const BUFFER_LEN: usize = 64 << 10;
@@ -18,14 +18,14 @@ const HANDOVER_LEN: usize = 1 << 20;
 /// Hashes the rest of `reader`, and returns its length. `likely_len` only sizes the buffer.
 pub fn hash(
     state: &mut State,
-    mut reader: impl Read,
+    mut reader: impl Read + Send,
     likely_len: Option<u64>,
     threads: Option<&Threads>,
     on_bytes: OnBytes<'_>,
 ) -> io::Result<u64> {
     let first_len = likely_len
         .map_or(BUFFER_LEN, |len| (len.min(BUFFER_LEN as u64 - 1) as usize + 1).next_power_of_two());
-    let mut buffer = vec![0; first_len];
+    let mut buffer = Buffer::new(first_len);
     let (mut total, mut reading, mut hashing) = (0, Duration::ZERO, Duration::ZERO);
     loop {
         let start = Instant::now();
@@ -38,11 +38,11 @@ pub fn hash(
             return Ok(total);
         }
         // Where the size lied, grow by doubling, so that reads stay aligned to subtrees.
-        buffer.resize(total.min(BUFFER_LEN as u64) as usize, 0);
+        buffer.resize(total.min(BUFFER_LEN as u64) as usize);
 
         (reading, hashing) = (reading + (filled - start), hashing + filled.elapsed());
         if total.is_multiple_of(TRIAL_LEN) {
-            if let Some(threads) = threads.filter(|threads| hashing > 3 * reading && threads.count() > 1) {
+            if let Some(threads) = threads.filter(|threads| 2 * hashing > reading && threads.count() > 1) {
                 return Ok(total + overlapped(state, reader, threads, on_bytes)?);
             }
             (reading, hashing) = (Duration::ZERO, Duration::ZERO);
@@ -50,17 +50,17 @@ pub fn hash(
     }
 }
 
-/// Reads the next buffer while another thread hashes the last.
+/// Hashes one buffer while another thread reads the next.
 fn overlapped(
     state: &mut State,
-    mut reader: impl Read,
+    mut reader: impl Read + Send,
     threads: &Threads,
     on_bytes: OnBytes<'_>,
 ) -> io::Result<u64> {
-    let (mut ready, mut next) = (vec![0; HANDOVER_LEN], vec![0; HANDOVER_LEN]);
+    let (mut ready, mut next) = (Buffer::new(HANDOVER_LEN), Buffer::new(HANDOVER_LEN));
     let (mut total, mut len) = (0, fill(&mut reader, &mut ready)?);
     while len == HANDOVER_LEN {
-        len = threads.join(|| fill(&mut reader, &mut next), || state.update(&ready)).0?;
+        len = threads.join(|| state.update(&ready), || fill(&mut reader, &mut next)).1?;
         total += HANDOVER_LEN as u64;
         on_bytes(HANDOVER_LEN as u64);
         std::mem::swap(&mut ready, &mut next);

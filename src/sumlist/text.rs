@@ -31,7 +31,7 @@ impl Decoder {
         let encoding = match (self.encoding, &self.held[..]) {
             (Some(encoding), _) => encoding,
             // Two plain bytes settle it, so that a short first line is not held back.
-            (None, [1..0xfe, 1.., ..]) => Encoding::Bytes,
+            (None, [1..0xfe, 1..=0xff, ..]) => Encoding::Bytes,
             (None, held) if held.len() < 4 && !ended => return Ok(()),
             (None, [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..]) => return Err(Problem::Utf32),
             (None, [0xff, 0xfe, ..]) => Encoding::Utf16(u16::from_le_bytes),

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use data_encoding::{BASE64, HEXLOWER};
+use data_encoding::BASE64;
 
 use crate::Algorithm;
 
@@ -35,13 +35,14 @@ pub enum Encoding {
 impl Encoding {
     /// Appends the text of `bytes`. A digest may be written in parts whose lengths are multiples of 3.
     pub fn append(self, bytes: &[u8], out: &mut Vec<u8>) {
-        let encoding = match self {
-            Self::Hex => &HEXLOWER,
-            Self::Base64 => &BASE64,
-        };
         let start = out.len();
-        out.resize(start + encoding.encode_len(bytes.len()), 0);
-        encoding.encode_mut(bytes, &mut out[start..]);
+        if self == Self::Hex {
+            out.resize(start + 2 * bytes.len(), 0);
+            const_hex::encode_to_slice(bytes, &mut out[start..]).expect("there are two digits for each byte");
+        } else {
+            out.resize(start + BASE64.encode_len(bytes.len()), 0);
+            BASE64.encode_mut(bytes, &mut out[start..]);
+        }
     }
 }
 

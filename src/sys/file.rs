@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 /// Tells whether two names or handles lead to one file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct FileId(u64, u64);
+pub struct FileId(pub(super) u64, pub(super) u64);
 
 impl FileId {
     pub fn of(file: &File) -> Option<Self> {
@@ -103,14 +103,11 @@ pub fn fill(mut reader: impl Read, buffer: &mut [u8]) -> io::Result<usize> {
     Ok(filled)
 }
 
-/// The time of the last status change is left out: making a hard link moves it.
-pub fn has_changed(before: &Metadata, after: &Metadata) -> bool {
-    before.len() != after.len() || before.modified().ok() != after.modified().ok()
-}
-
 /// Fails if what was read from a regular file may be content that it never held at one time.
 pub fn expect_unchanged(file: &File, before: &Metadata) -> io::Result<()> {
-    if has_changed(before, &file.metadata()?) {
+    // The time of the last status change is left out: making a hard link moves it.
+    let after = file.metadata()?;
+    if before.len() != after.len() || before.modified().ok() != after.modified().ok() {
         return Err(io::Error::other("the file changed while it was being read"));
     }
     Ok(())

@@ -53,6 +53,9 @@ mod guarded {
             // data that no index or branch depends on, and callers discard the result if the
             // file changed. The handler deals with pages that vanish.
             let map = unsafe { MmapOptions::new().offset(offset).len(len).map(file) }.ok()?;
+            // What is not yet cached is then read in 2 MiB pieces, however the threads' faults interleave.
+            #[cfg(target_os = "linux")]
+            let _ = map.advise(memmap2::Advice::HugePage);
             let slot = SLOTS.iter().find(|slot| !slot.taken.swap(true, SeqCst))?;
             let into_page = map.as_ptr().addr() % rustix::param::page_size();
             slot.faulted.store(false, SeqCst);
@@ -65,6 +68,7 @@ mod guarded {
         /// Returns false if any of the window was unreadable, and zeros may have stood in.
         pub fn read(&self, range: Range<usize>, consume: impl FnOnce(&[u8])) -> bool {
             unblock_sigbus();
+
             consume(&self.map[range.clone()]);
             // SAFETY: the mapping is read-only, so the pages come back the same if touched again.
             let _ = unsafe {

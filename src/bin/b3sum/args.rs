@@ -201,15 +201,20 @@ pub enum KeyFormat {
 }
 
 impl Args {
-    /// The arguments, if all of them are operands. Building the parser takes longer than hashing a small file.
-    pub fn without_options(arguments: &[OsString]) -> Option<Self> {
-        let operands = arguments.get(1..).unwrap_or_default();
-        let is_operand =
-            |argument: &OsString| argument == "-" || !argument.as_encoded_bytes().starts_with(b"-");
-        operands
-            .iter()
-            .all(is_operand)
-            .then(|| Self { files: operands.iter().map(PathBuf::from).collect(), ..Self::default() })
+    /// Parses with `parser`, but keeps from it the names at the end, which can only be operands.
+    /// Building the parser takes longer than hashing a small file, and each name adds to that.
+    pub fn parse_with<E>(
+        mut arguments: Vec<OsString>,
+        parser: impl FnOnce(Vec<OsString>) -> Result<Self, E>,
+    ) -> Result<Self, E> {
+        let is_option =
+            |argument: &OsString| argument != "-" && argument.as_encoded_bytes().starts_with(b"-");
+        let last_option = arguments.iter().skip(1).rposition(is_option);
+        // An option may take the next argument as its value.
+        let names = arguments.split_off(last_option.map_or(1, |index| index + 3).min(arguments.len()));
+        let mut args = if last_option.is_some() { parser(arguments)? } else { Self::default() };
+        args.files.extend(names.into_iter().map(PathBuf::from));
+        Ok(args)
     }
 }
 
@@ -233,11 +238,21 @@ mod tests {
 
     #[test]
     fn the_short_cut_agrees_with_the_parser() {
-        for arguments in [&["b3sum"][..], &["b3sum", "a", "-", ""]] {
-            let arguments: Vec<OsString> = arguments.iter().map(OsString::from).collect();
-            assert_eq!(Args::without_options(&arguments), Some(Args::parse_from(&arguments)));
+        for line in [
+            "b3sum",
+            "b3sum a - ",
+            "b3sum a -c",
+            "b3sum a -l 3 b c",
+            "b3sum -l3 a b",
+            "b3sum --progress a b",
+            "b3sum -- -a b c",
+        ] {
+            let arguments: Vec<OsString> = line.split(' ').map(OsString::from).collect();
+            assert_eq!(
+                Args::parse_with(arguments.clone(), Args::try_parse_from).unwrap(),
+                Args::parse_from(arguments)
+            );
         }
-        assert_eq!(Args::without_options(&["b3sum".into(), "a".into(), "-c".into()]), None);
     }
 
     #[test]

@@ -4,13 +4,13 @@ use std::cmp::Ordering;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use globset::{GlobBuilder, GlobSet};
+use glob::{MatchOptions, Pattern};
 use walkdir::{DirEntry, WalkDir};
 
 #[derive(Clone)]
 pub struct Walker {
     follow: bool,
-    excluded: GlobSet,
+    excluded: Vec<Pattern>,
 }
 
 pub enum Found {
@@ -21,17 +21,20 @@ pub enum Found {
 }
 
 impl Walker {
-    pub fn new(follow: bool, globs: &[String]) -> Result<Self, globset::Error> {
-        let mut excluded = GlobSet::builder();
-        for glob in globs {
-            excluded.add(GlobBuilder::new(glob.trim_end_matches('/')).literal_separator(true).build()?);
-        }
-        Ok(Self { follow, excluded: excluded.build()? })
+    pub fn new(follow: bool, globs: &[String]) -> Result<Self, String> {
+        let pattern = |glob: &String| {
+            Pattern::new(glob.trim_end_matches('/'))
+                .map_err(|error| format!("--exclude '{glob}': {}", error.msg))
+        };
+        Ok(Self { follow, excluded: globs.iter().map(pattern).collect::<Result<_, _>>()? })
     }
 
     pub fn excludes(&self, path: &Path) -> bool {
-        let forms = || [Some(path), path.strip_prefix(".").ok(), path.file_name().map(Path::new)];
-        !self.excluded.is_empty() && forms().into_iter().flatten().any(|form| self.excluded.is_match(form))
+        let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
+        self.excluded.iter().any(|pattern| {
+            let forms = [Some(path), path.strip_prefix(".").ok(), path.file_name().map(Path::new)];
+            forms.into_iter().flatten().any(|form| pattern.matches_with(&form.to_string_lossy(), options))
+        })
     }
 
     /// Holds the entries of one folder for each level in memory, and no descriptor between steps.

@@ -1,4 +1,7 @@
 //! Bytes, files, rate and time left, on standard error.
+//!
+//! `indicatif` only words the numbers. Its bar needs the maths library, and loading that would add
+//! a tenth to every start.
 
 use std::io::Write;
 use std::path::Path;
@@ -6,10 +9,12 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use b3sum::sys::{self, Blocking};
-use indicatif::{HumanBytes, HumanCount, HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
+use console::Term;
+use indicatif::{HumanBytes, HumanCount, HumanDuration};
 
 const QUIET_START: Duration = Duration::from_secs(1);
 const BAR_INTERVAL: Duration = Duration::from_millis(100);
+const BAR_WIDTH: usize = 12;
 const LINE_INTERVAL: Duration = Duration::from_secs(1);
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -59,8 +64,10 @@ struct Active {
     /// Counting costs a pass over the names, so it starts only when there is something to show.
     estimate: Option<Estimate>,
     totals: Arc<OnceLock<Totals>>,
-    /// Without one, which is off a terminal, each report is a line of its own.
-    bar: Option<ProgressBar>,
+    /// Without one, each report is a line of its own.
+    terminal: Option<Term>,
+    /// What is on the terminal now.
+    shown: String,
 }
 
 impl Progress {
@@ -74,7 +81,8 @@ impl Progress {
             done: Totals::default(),
             estimate: Some(Box::new(estimate)),
             totals: Arc::default(),
-            bar: None,
+            terminal: None,
+            shown: String::new(),
         };
         Self((when != When::Never).then(active))
     }
@@ -95,16 +103,17 @@ impl Progress {
 
     /// Runs `write` with the bar off the screen.
     pub fn hidden<T>(&self, write: impl FnOnce() -> T) -> T {
-        match self.0.as_ref().and_then(|active| active.bar.as_ref()) {
-            Some(bar) => bar.suspend(write),
-            None => write(),
-        }
+        let Some(Active { terminal: Some(terminal), shown, .. }) = &self.0 else { return write() };
+        let _ = terminal.clear_line();
+        let result = write();
+        let _ = terminal.write_str(shown);
+        result
     }
 
     pub fn finish(&mut self) {
         match self.0.take() {
-            Some(Active { bar: Some(bar), .. }) => bar.finish_and_clear(),
-            Some(mut active) if active.when == When::Always => active.draw(),
+            Some(Active { terminal: Some(terminal), .. }) => _ = terminal.clear_line(),
+            Some(mut active) if active.when == When::Always && !Term::stderr().is_term() => active.draw(),
             _ => {}
         }
     }
@@ -114,11 +123,10 @@ impl Active {
     /// Sets up for the first report. Returns false if there is to be none.
     fn appear(&mut self) -> bool {
         let Some(estimate) = self.estimate.take() else { return true };
-        let target = ProgressDrawTarget::stderr();
-        match (target.is_hidden(), self.when) {
-            (false, _) => self.bar = Some(ProgressBar::with_draw_target(None, target)),
-            (true, When::Always) => {}
-            (true, _) => return false,
+        let is_dumb = std::env::var_os("TERM").is_some_and(|kind| kind == "dumb");
+        self.terminal = Some(Term::stderr()).filter(|terminal| terminal.is_term() && !is_dumb);
+        if self.terminal.is_none() && self.when == When::Auto {
+            return false;
         }
         let totals = self.totals.clone();
         // Without the thread there is no total, and the rest is still shown.
@@ -128,21 +136,20 @@ impl Active {
 
     fn draw(&mut self) {
         let report = self.report();
-        let Some(bar) = &self.bar else {
+        let Some(terminal) = &self.terminal else {
             let _ = Blocking(sys::stderr()).write_all(format!("{report}\n").as_bytes());
             return self.next_draw = Instant::now() + LINE_INTERVAL;
         };
-        let total = self.totals.get().map(|totals| totals.bytes);
-        if let Ok(style) =
-            ProgressStyle::with_template(if total.is_some() { "[{bar:12}] {wide_msg}" } else { "{wide_msg}" })
-        {
-            bar.set_style(style.progress_chars("=> "));
-        }
-        bar.update(|state| {
-            state.set_len(total.unwrap_or(u64::MAX));
-            state.set_pos(self.done.bytes);
-        });
-        bar.set_message(report);
+        let filled =
+            |totals: &Totals| (self.done.bytes as f64 / totals.bytes as f64 * BAR_WIDTH as f64) as usize;
+        let bar = self
+            .totals
+            .get()
+            .map(|totals| format!("[{:BAR_WIDTH$}] ", "=".repeat(filled(totals).min(BAR_WIDTH))));
+        // Filling the last column would move the cursor to the next row.
+        let width = usize::from(terminal.size().1).saturating_sub(1);
+        self.shown = format!("\r{:width$.width$}\r", bar.unwrap_or_default() + &report);
+        let _ = terminal.write_str(&self.shown);
         self.next_draw = Instant::now() + BAR_INTERVAL;
     }
 

@@ -50,10 +50,9 @@ impl Dialect {
     }
 
     pub fn parse(self, arguments: Vec<OsString>) -> Result<Args> {
-        match (Args::without_options(&arguments), self) {
-            (Some(args), _) => Ok(args),
-            (None, Self::B3sum) => Ok(Args::try_parse_from(arguments)?),
-            (None, Self::Gnu) => gnu_args::parse(arguments),
+        match self {
+            Self::B3sum => Ok(Args::parse_with(arguments, Args::try_parse_from)?),
+            Self::Gnu => Args::parse_with(arguments, gnu_args::parse),
         }
     }
 

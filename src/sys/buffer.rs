@@ -1,0 +1,45 @@
+//! Memory for the kernel to copy into.
+
+use std::ops::{Deref, DerefMut};
+
+const CACHE_LINE: usize = 64;
+
+/// Bytes that start on a cache line. The allocator starts large blocks 16 bytes into a page, and
+/// some AMD cores copy from the page cache to such an address several times more slowly.
+#[derive(Default)]
+pub struct Buffer {
+    memory: Vec<u8>,
+    start: usize,
+    len: usize,
+}
+
+impl Buffer {
+    pub fn new(len: usize) -> Self {
+        let memory = vec![0; len + CACHE_LINE];
+        Self { start: memory.as_ptr().addr().wrapping_neg() % CACHE_LINE, memory, len }
+    }
+
+    /// Keeps the bytes that it has. Those that it gains may be old ones.
+    pub fn resize(&mut self, len: usize) {
+        if self.start + len > self.memory.len() {
+            let mut larger = Self::new(len.max(2 * self.len));
+            larger[..self.len].copy_from_slice(self);
+            *self = larger;
+        }
+        self.len = len;
+    }
+}
+
+impl Deref for Buffer {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.memory[self.start..][..self.len]
+    }
+}
+
+impl DerefMut for Buffer {
+    fn deref_mut(&mut self) -> &mut [u8] {
+        &mut self.memory[self.start..][..self.len]
+    }
+}
