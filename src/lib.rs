@@ -1,4 +1,18 @@
-//! BLAKE3, BLAKE2 and BLAKE, on SIMD lanes and threads.
+//! BLAKE3, BLAKE2 and BLAKE on SIMD lanes and threads: the library under `b3sum` and `b3tree`.
+//!
+//! ```
+//! let digest = b3sum::blake3::hash(b"abc");
+//! assert!(digest.to_string().starts_with("6437b3ac"));
+//! ```
+//!
+//! | To | Use |
+//! | --- | --- |
+//! | Hash bytes | [`blake3`], [`blake2`], [`blake`] |
+//! | Hash files, on all cores | [`engine`] |
+//! | Verify a stream as it arrives, find damage, re-hash after an edit | [`bao`] |
+//! | Read and write sum lists | [`sumlist`] |
+//!
+//! The default feature, `cli`, is only for the two programs.
 
 #[macro_use]
 mod hasher_traits;

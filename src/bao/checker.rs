@@ -32,6 +32,8 @@ pub struct Checked {
     content_read: usize,
     /// What the parent vouches for. `None` if there is nothing left to check.
     expected: Option<Cv>,
+    /// Where the header says that the content ends.
+    claimed_len: u64,
     levels: Levels,
 }
 
@@ -47,6 +49,7 @@ pub struct Checker<T, C> {
 struct Walk {
     context: Context,
     plan: Plan,
+    claimed_len: u64,
     /// For each subtree still to come, the value that its verified parent gave. The next is last.
     expected: Vec<Cv>,
 }
@@ -66,9 +69,10 @@ impl<T: Read, C: Read> Checker<T, C> {
     /// Starts on the leaves that a slice of this range would have.
     pub fn start(&mut self, range: Range<u64>) -> io::Result<()> {
         let context = Context::new(&self.options, self.source.kind());
-        let mut plan = Plan::for_slice(self.claimed_len()?, context.group, range);
+        let claimed_len = self.claimed_len()?;
+        let mut plan = Plan::for_slice(claimed_len, context.group, range);
         plan.batch_len = FIRST_BATCH_LEN;
-        let walk = Walk { context, plan, expected: vec![self.hash.into()] };
+        let walk = Walk { context, plan, claimed_len, expected: vec![self.hash.into()] };
         self.walk = Some((walk, Pipeline::new(context, &self.options.threads)));
         Ok(())
     }
@@ -131,6 +135,7 @@ impl Walk {
                         subtree: batch,
                         tree_offset: source.offset(batch),
                         expected,
+                        claimed_len: self.claimed_len,
                         ..spares.pop().unwrap_or_default()
                     };
                     job.read(source, &self.context)?;
@@ -195,6 +200,9 @@ impl Checked {
                 }
                 _ if constant_time_eq_32(&self.computed(node, context), expected) => return,
                 _ if node.is_root() => Fault::OnlyLeaf,
+                Subtree { start, len, .. } if start + len == self.claimed_len => {
+                    Fault::LastLeaf { offset: start, len }
+                }
                 Subtree { start, len, .. } => Fault::Data { offset: start, len },
             };
             return self.faults.push((node.range(), fault));

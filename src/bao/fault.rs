@@ -22,7 +22,17 @@ pub enum Fault {
     Tree { tree_offset: u64, offset: u64, len: u64 },
     #[error("the data is damaged in the {len} bytes at offset {offset}")]
     Data { offset: u64, len: u64 },
-    #[error("the data ends too early, within the bytes from offset {offset} on")]
+    #[error(
+        "the data is damaged in its last {len} bytes, at offset {offset}, or the length in the tree is wrong"
+    )]
+    LastLeaf { offset: u64, len: u64 },
+    #[error(
+        "the tree is damaged in {places} places, or its length or group size is wrong, so {len} bytes in all cannot be checked, the first at offset {offset}"
+    )]
+    TreeInPlaces { places: u64, offset: u64, len: u64 },
+    #[error(
+        "the data ends too early, within the bytes from offset {offset} on, or the length in the tree is wrong"
+    )]
     DataCutShort { offset: u64 },
     #[error(
         "the tree ends too early, at its byte {tree_offset}, so the data from offset {offset} on cannot be checked"

@@ -284,6 +284,7 @@ fn a_fault_says_what_is_wrong_and_where() {
     assert_eq!(fault(&encoding, blake3::hash(b"")), Fault::Root);
     assert_eq!(fault(&flipped(72), hash), Fault::Tree { tree_offset: 72, offset: 0, len: 4096 });
     assert_eq!(fault(&flipped(1300), hash), Fault::Data { offset: 1024, len: 1024 });
+    assert_eq!(fault(&flipped(5200), hash), Fault::LastLeaf { offset: 4096, len: 904 });
     assert_eq!(fault(&encoding[..1300], hash), Fault::DataCutShort { offset: 1024 });
     assert_eq!(
         fault(&[&encoding[..], &[0]].concat(), hash),
@@ -291,6 +292,19 @@ fn a_fault_says_what_is_wrong_and_where() {
     );
     assert_eq!(fault(&[0; 8], hash), Fault::OnlyLeaf);
     assert_eq!(fault(&[0xff; 11], hash), Fault::Length(u64::MAX));
+}
+
+#[test]
+fn a_damaged_tree_stops_update_and_verify_says_how_much_it_hides() {
+    let (content, options) = (noise(16 << 10), options(0));
+    let mut tree = encoded(&content, Kind::Outboard, &options);
+    tree[8 + 2 * 64] ^= 1;
+    tree[8 + 8 * 64] ^= 1;
+    let fault = |error: io::Error| error.downcast::<Fault>().unwrap();
+    let hidden = fault(damaged_ranges(&content, &tree, blake3::hash(&content), &options).unwrap_err());
+    assert_eq!(hidden, Fault::TreeInPlaces { places: 2, offset: 0, len: 12 << 10 });
+    let stopped = fault(update_with_budget(&content, &mut tree, &[], usize::MAX, &options).unwrap_err());
+    assert_eq!(stopped, Fault::Tree { tree_offset: 8, offset: 8 << 10, len: 8 << 10 });
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::io::{self, Read, Seek, Write};
 use std::ops::Range;
 
 use super::encode::{Builder, Piece, checked};
-use super::layout::{Group, HEADER_LEN, Kind::Outboard, Subtree};
+use super::layout::{HEADER_LEN, Kind::Outboard, Subtree};
 use super::levels::Context;
 use super::pipeline::Pipeline;
 use super::plan::{BATCH_LEN, Plan, Step};
@@ -14,7 +14,8 @@ use crate::blake3::Hash;
 use crate::kernel::blake3::Cv;
 
 /// Hashes the `changed` ranges of `content`, and any growth or shrinkage at its end, and returns
-/// the new hash. The rest of the content is trusted to be what `tree` was made from.
+/// the new hash. The rest of the content is trusted to be what `tree` was made from. With no
+/// hash to go by, damage to the tree is noticed only where two of its nodes are seen to disagree.
 ///
 /// While the number of leaves stays the same, `tree` is changed in place, and a call that was
 /// stopped is completed by making it again. Otherwise the nodes move: `tree` is left alone, and the
@@ -27,7 +28,8 @@ pub fn update<N: Write + Seek>(
     options: &Options,
 ) -> io::Result<(Hash, Option<N>)> {
     let (mut content, group) = (Cursor::seekable(content), options.group);
-    let mut old = OldTree::open(Cursor::seekable(tree), group)?;
+    let context = Context::new(options, Outboard);
+    let mut old = OldTree::open(Cursor::seekable(tree), context)?;
     let len = checked(content.len()?)?;
     // With the last old byte goes the whole right edge, whose shape depends on the length.
     let tail = (len != old.root.len).then(|| len.min(old.root.len).saturating_sub(1)..len);
@@ -35,7 +37,6 @@ pub fn update<N: Write + Seek>(
     let nodes_move = Subtree::root(len).leaves(group) != old.root.leaves(group);
     let mut new = nodes_move.then(new_tree).transpose()?.map(Cursor::seekable);
 
-    let context = Context::new(options, Outboard);
     let (mut pipeline, mut builder) = (Pipeline::new(context, &options.threads), Builder::new(context));
     while let Some(piece) = pipeline.advance(|spares| Piece::read(plan.next(), &mut content, spares))? {
         match (piece.step, &mut new) {
@@ -55,17 +56,17 @@ pub fn update<N: Write + Seek>(
 struct OldTree<T> {
     cursor: Cursor<T>,
     root: Subtree,
-    group: Group,
+    context: Context,
 }
 
 impl<T: Read + Seek> OldTree<T> {
-    fn open(mut cursor: Cursor<T>, group: Group) -> io::Result<Self> {
+    fn open(mut cursor: Cursor<T>, context: Context) -> io::Result<Self> {
         let root = Subtree::root(cursor.content_len()?);
-        let (actual, expected) = (cursor.len()?, HEADER_LEN + root.encoded_len(group, Outboard));
+        let (actual, expected) = (cursor.len()?, HEADER_LEN + root.encoded_len(context.group, Outboard));
         match actual.cmp(&expected) {
             std::cmp::Ordering::Less => Err(Fault::TreeCutShort { tree_offset: actual, offset: 0 }.into()),
             std::cmp::Ordering::Greater => Err(Fault::TreeAfterEnd { tree_offset: expected }.into()),
-            std::cmp::Ordering::Equal => Ok(Self { cursor, root, group }),
+            std::cmp::Ordering::Equal => Ok(Self { cursor, root, context }),
         }
     }
 
@@ -77,16 +78,29 @@ impl<T: Read + Seek> OldTree<T> {
         }
     }
 
+    fn stored(&mut self, parent: Subtree) -> io::Result<[Cv; 2]> {
+        let mut values = [[0; 32]; 2];
+        self.read(parent.offset(Outboard), values.as_flattened_mut(), parent.start).map(|()| values)
+    }
+
     /// Where an unchanged subtree of the new tree lies in this one, and its chaining value.
     fn find(&mut self, wanted: Subtree) -> io::Result<(Subtree, Cv)> {
         let mut parent = self.root;
         loop {
-            let children = parent.children(self.group).expect("an unchanged subtree is in both trees");
+            let children =
+                parent.children(self.context.group).expect("an unchanged subtree is in both trees");
             let side = usize::from(wanted.start >= children[1].start);
             if children[side].range() == wanted.range() {
-                let mut values = [[0; 32]; 2];
-                self.read(parent.offset(Outboard), values.as_flattened_mut(), parent.start)?;
-                return Ok((children[side], values[side]));
+                let (kept, value) = (children[side], self.stored(parent)?[side]);
+                // The parents above may be half updated, but nothing ever changes this pair of nodes.
+                if kept.children(self.context.group).is_some() && { self.context }
+                    .parent_value(kept, &self.stored(kept)?)
+                    != value
+                {
+                    let Subtree { start: offset, len, .. } = kept;
+                    return Err(Fault::Tree { tree_offset: parent.offset(Outboard), offset, len }.into());
+                }
+                return Ok((kept, value));
             }
             parent = children[side];
         }
@@ -95,7 +109,7 @@ impl<T: Read + Seek> OldTree<T> {
     /// Copies an unchanged subtree to its new place, and returns its chaining value.
     fn copy(&mut self, kept: Subtree, new: &mut Cursor<impl Write>) -> io::Result<Cv> {
         let (old, value) = self.find(kept)?;
-        let len = kept.encoded_len(self.group, Outboard);
+        let len = kept.encoded_len(self.context.group, Outboard);
         let mut buffer = vec![0; len.min(BATCH_LEN) as usize];
         for done in (0..len).step_by(BATCH_LEN as usize) {
             buffer.truncate((len - done).min(BATCH_LEN) as usize);

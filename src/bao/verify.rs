@@ -15,7 +15,7 @@ use crate::sys::ReadAt;
 /// the result is `Ok`.
 ///
 /// Where the tree is at fault, the content under that part cannot be checked. The rest still is,
-/// and then the first such fault is the error.
+/// and then the error says how much was not.
 pub fn verify(
     content: impl Read,
     tree: impl Read,
@@ -29,14 +29,25 @@ pub fn verify(
         options,
     );
     let (mut ranges, mut tree_fault) = (Merger { pending: 0..0, report: damaged }, None);
+    let (mut places, mut len, mut first_unchecked) = (0, 0, None);
     checker.start(0..u64::MAX)?;
     while let Some(checked) = checker.advance()? {
         for (range, fault) in &checked.faults {
             match fault {
-                Fault::Data { .. } | Fault::DataCutShort { .. } | Fault::OnlyLeaf if !range.is_empty() => {
+                Fault::Data { .. }
+                | Fault::LastLeaf { .. }
+                | Fault::DataCutShort { .. }
+                | Fault::OnlyLeaf
+                    if !range.is_empty() =>
+                {
                     ranges.add(range.clone())?
                 }
-                _ => _ = tree_fault.get_or_insert(*fault),
+                _ => {
+                    (places, len) = (places + 1, len + (range.end - range.start));
+                    let offset = *first_unchecked.get_or_insert(range.start);
+                    tree_fault =
+                        Some(if places == 1 { *fault } else { Fault::TreeInPlaces { places, offset, len } });
+                }
             }
         }
     }

@@ -180,7 +180,7 @@ impl Reader {
             Syntax::Lines => self.take_armoured(text),
             Syntax::ZeroNames => self.emit(Item::Name(text.into())),
             Syntax::Names => match line::unescape(line::strip_boms(text), false) {
-                Ok(name) if name.is_empty() => {}
+                Ok(name) if name.iter().all(line::is_blank) => {}
                 name => self.emit(name.map_or_else(Item::Malformed, Item::Name)),
             },
         }

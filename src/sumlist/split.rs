@@ -26,16 +26,17 @@ pub fn at_byte(text: &[u8], terminator: u8, ended: bool) -> Option<Split> {
 
 /// The same for LF, CRLF or CR alone.
 ///
-/// Some tools write a CR in a name as it is. So in a list of `entries`, a lone CR is kept if what
-/// follows it is no entry, and runs up to an LF.
+/// Some tools write a CR in a name as it is. So a lone CR is kept if what follows it runs up to an
+/// LF and, in a list of `entries`, is the rest of an entry and not one of its own.
 pub fn at_any_line_end(text: &[u8], ended: bool, entries: bool) -> Option<Split> {
     let Some((len, consumed, by_lf)) = next_end(text, 0, ended) else { return whole(text, ended) };
     if by_lf {
         return Some(Split { len, consumed, lines: 1 });
     }
+    let is_entry = |text| matches!(line::parse(text), Ok(Line::Named { .. }));
     match next_end(text, consumed, ended) {
         Some((next_len, next_consumed, true))
-            if entries && !matches!(line::parse(&text[consumed..next_len]), Ok(Line::Named { .. })) =>
+            if !entries || is_entry(&text[..next_len]) && !is_entry(&text[consumed..next_len]) =>
         {
             Some(Split { len: next_len, consumed: next_consumed, lines: 1 })
         }

@@ -117,6 +117,7 @@ fn lines_of_other_tools() {
             "SHA2-256(a)= @\n# sha512 hash\n@  a\n# BLAKE2B HASH\n@  b\n# FILE HASH\n@  c",
             &["1 foreign SHA2-256 a", "3 foreign SHA512 a", "5 blake2b b", "7 blake2b c"],
         ),
+        ("# c\r@0  b\n", &["2 Malformed(OddDigits)"]),
         ("# c\n@ \n\n", &["2 sidecar"]),
     ];
     for (list, expected) in lists {
@@ -211,7 +212,10 @@ fn lists_of_names() {
     let expected = |names: &[&str]| -> Vec<Item> {
         names.iter().map(|name| Item::Name(name.as_bytes().into())).collect()
     };
-    assert_eq!(names(Syntax::Names, "\u{feff}#a\r\n\n b\rc \n".as_bytes()), expected(&["#a", " b", "c "]));
+    assert_eq!(
+        names(Syntax::Names, "\u{feff}#a\r\n\n \n b\rc \nd\re\r".as_bytes()),
+        expected(&["#a", " b\rc ", "d", "e"])
+    );
     assert_eq!(names(Syntax::Names, b"\xff\xfea\0\r\0\n\0"), expected(&["a"]));
     assert_eq!(names(Syntax::Names, b"ab\0cd\0"), [Item::Malformed(Problem::Nul)]);
     assert_eq!(names(Syntax::ZeroNames, b"a\0b\0\0c\r\n"), expected(&["a", "b", "", "c\r\n"]));

@@ -120,6 +120,24 @@ pub fn is_block_device(_metadata: &Metadata) -> bool {
     return false;
 }
 
+pub fn is_pipe(_metadata: &Metadata) -> bool {
+    #[cfg(unix)]
+    return std::os::unix::fs::FileTypeExt::is_fifo(&_metadata.file_type());
+    #[cfg(windows)]
+    return false;
+}
+
+/// Gives a file another's owner and mode, as far as we may and the file system can.
+pub fn copy_access(from: &Metadata, to: &File) {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        let _ =
+            fchown(to, Some(from.uid()), Some(from.gid())).or_else(|_| fchown(to, None, Some(from.gid())));
+    }
+    let _ = to.set_permissions(from.permissions());
+}
+
 pub fn is_out_of_descriptors(_error: &io::Error) -> bool {
     #[cfg(unix)]
     return matches!(_error.raw_os_error(), Some(libc::EMFILE | libc::ENFILE));

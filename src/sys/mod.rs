@@ -13,8 +13,8 @@ mod stdio;
 
 pub(crate) use buffer::Buffer;
 pub use file::{
-    FileId, expect_unchanged, fill, is_block_device, link_unnamed, path_from_bytes, path_to_bytes,
-    unnamed_file_in, widen_pipe,
+    FileId, copy_access, expect_unchanged, fill, is_block_device, is_pipe, link_unnamed, path_from_bytes,
+    path_to_bytes, unnamed_file_in, widen_pipe,
 };
 pub(crate) use file::{
     ReadAt, address_space_limit, advise_sequential, is_out_of_descriptors, open_file_limit,

@@ -36,6 +36,7 @@ fn hash_names_its_inputs_only_if_there_are_several() {
 fn a_range_comes_from_a_file_a_pipe_or_a_slice() {
     let (sandbox, content, hash) = with_content(1_000_001);
     sandbox.run("b3tree encode f enc --group 4K").exits(0);
+    sandbox.run("b3tree slice 0 1 enc").exits(1).prints("").says("--group 4K");
     for (start, count, expected) in
         [("5000", "2K", &content[5000..7048]), ("999999", "1T", &content[999_999..]), ("2M", "1", &[])]
     {
@@ -137,7 +138,8 @@ fn update_follows_edits_growth_and_shrinkage() {
         sandbox.run("b3tree encode f --outboard fresh --group 2K").exits(0);
         assert!(sandbox.read("tree") == sandbox.read("fresh"));
     }
-    sandbox.run("b3tree update f --outboard tree --group 1K").exits(1).says("tree");
+    sandbox.run("b3tree update f --outboard tree --group 1K").exits(1).says("--group 2K");
+    sandbox.run("b3tree update f --outboard tree --range 1G:1").exits(0).says("past the end");
     sandbox.run("b3tree update f --outboard b").exits(1).says("tree");
     assert_eq!(sandbox.read("b"), b"xyz");
 }

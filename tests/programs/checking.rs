@@ -106,6 +106,7 @@ fn a_foreign_line_needs_one_of_ours_within_reach() {
         sandbox.check(&format!("@  a\n{filler}{foreign}"), "--quiet").exits(status);
     }
     sandbox.check(&format!("MD5 (b) = {WRONG}\n@  a\n"), "").exits(1).says("list:1: b: MD5");
+    sandbox.check(&format!("MD5 (gone) = {WRONG}\n@  gone\n@  a\n"), "--ignore-missing").exits(0);
 }
 
 #[test]
@@ -115,6 +116,12 @@ fn hints_name_the_plain_causes() {
     sandbox.check("@  dist/a", "").exits(1).says("--only a");
     sandbox.check("@  a\0@  a\0", "").exits(1).says("add -z");
     sandbox.write("SHA256SUMS", format!("{WRONG}  a")).run("b3sum -c SHA256SUMS").exits(1).says("SHA-256");
+    sandbox.run("b3sum -c SHA256SUMS --only a").exits(1).says("SHA-256");
+    sandbox
+        .run(&format!("b3sum --expect {} a", blake2b_simd::blake2b(b"abc").to_hex()))
+        .exits(1)
+        .says("-a blake2b");
+    sandbox.check("@  a", "--key-file b --status").exits(1).says("key is 32 bytes, not 3");
     let download = sandbox
         .write("app.tgz", noise(500_000))
         .run("b3sum -c app.tgz")
@@ -130,8 +137,30 @@ fn only_picks_one_entry_or_fails() {
     sandbox.check("@ *dist\\a\r\n@  other/a\n", "--only a").exits(0).prints("a: OK\n");
     sandbox.check(&format!("@  new/a\n{WRONG}  old/a\n"), "--only a").exits(1).prints("").says("differ");
     sandbox.check("@  a\n", "--only a --only b").exits(1).prints("a: OK\n").says("b: no entry");
-    sandbox.check("@  a\nnot a line\n", "--only a").exits(1);
+    assert!(!sandbox.check("@  a\nnot a line\n", "--only a").exits(1).stderr.contains("hint"));
+    sandbox
+        .write("empty", "")
+        .check("@  a\n", "empty --only a")
+        .exits(1)
+        .says("empty: no properly formatted");
+    assert!(
+        sandbox
+            .check("@  a\n", "--only b --json")
+            .exits(1)
+            .text()
+            .contains(r#""path":"b","status":"failed""#)
+    );
     sandbox.check(&format!("SHA256 (a) = {WRONG}\n"), "--only a").exits(1).says("SHA256");
+}
+
+#[test]
+fn a_sidecar_names_the_file_beside_it_or_in_the_chosen_folder() {
+    let sandbox = Sandbox::new();
+    sandbox.write("dl/x", "abc").write("dl/x.b3", A).run("b3sum -c dl/x.b3").exits(0).prints("dl/x: OK\n");
+    sandbox.run("b3sum -C dl -c dl/x.b3").exits(0).prints("x: OK\n");
+    if cfg!(unix) {
+        sandbox.check("@    \n", "").exits(1).says("only blanks follow");
+    }
 }
 
 #[test]

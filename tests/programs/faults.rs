@@ -157,6 +157,7 @@ fn one_stream_is_never_read_for_two_purposes() {
         Sandbox::new().shell(script).exits(1).prints("").says("key");
     }
     Sandbox::new().shell("b3sum --keyed key <key").exits(0);
+    Sandbox::new().shell("mkfifo f; cat a >f & b3tree encode f f").exits(2).says("also an input");
 }
 
 #[test]
@@ -218,4 +219,10 @@ fn a_kill_in_mid_write_keeps_the_old_file() {
 fn an_output_keeps_its_link_and_its_mode_and_a_device_is_written_directly() {
     let script = "chmod 640 b; ln -s b link; b3sum a -o link && stat -c '%a %F' b link && cat b && b3sum a -o /dev/null && b3sum a -o /dev/stdout";
     Sandbox::new().shell(script).exits(0).prints("640 regular file\n777 symbolic link\n@  a\n@  a\n");
+}
+
+#[test]
+fn the_file_behind_a_descriptor_is_added_to_and_not_replaced() {
+    let script = "echo old >log; { b3sum a -o /dev/stderr; b3sum a -o /dev/fd/3; echo after >&2; } 2>>log 3>>log; cat log";
+    Sandbox::new().shell(script).exits(0).prints("old\n@  a\n@  a\nafter\n");
 }

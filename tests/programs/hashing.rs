@@ -77,7 +77,7 @@ fn keys_come_from_stdin_or_a_file() {
     sandbox.pipe(KEY, "b3sum --no-names --keyed a").exits(0).prints(&expected);
     sandbox.pipe("abc", "b3sum --no-names --key-file key").exits(0).prints(&expected);
     sandbox
-        .write("hex", format!("\u{feff}{}\r\n", hex(KEY).to_uppercase()))
+        .write("hex", format!("\u{feff}{}\r\n", hex(KEY).to_uppercase().replacen("66", "66\n", 1)))
         .run("b3sum --no-names --key-file hex --key-format hex a")
         .exits(0)
         .prints(&expected);

@@ -26,6 +26,10 @@ fn exclude_matches_base_names_and_whole_paths() {
     let sandbox = with_files(&["t/.git/x", "t/a", "t/d/a", "t/d/x.tmp"]);
     sandbox.run("b3sum -r t --exclude *.tmp --exclude .git/").exits(0).prints(&list_of(&["t/a", "t/d/a"]));
     sandbox.run("b3sum -C t -r --exclude .* --exclude d/a").exits(0).prints(&list_of(&["./a", "./d/x.tmp"]));
+    sandbox.run("b3sum -r t/.git t/d --exclude .git --exclude [^ad]*").exits(0).prints(&list_of(&["t/d/a"]));
+    for unsupported in ["*.{o,x}", "[[:alpha:]]", "\\[1\\]"] {
+        sandbox.run(&format!("b3sum -r t --exclude {unsupported}")).exits(2);
+    }
 }
 
 #[cfg(target_os = "linux")]
@@ -40,6 +44,7 @@ fn links_and_special_files_are_counted_or_followed() {
         .prints(&list_of(&["t/d/x", "t/e.1", "t/e/x"]))
         .says("t/d/loop: a loop");
     sandbox.run("b3sum -rL t --exclude loop").exits(0);
+    sandbox.shell("cd t/e; b3sum -r . | b3sum -c --audit $PWD").exits(0);
     sandbox
         .shell("cd t; b3sum -r . >SUMS; b3sum -c --quiet SUMS && b3sum e.1 SUMS >>SUMS; grep -c SUMS SUMS")
         .prints("1\n");
@@ -49,7 +54,7 @@ fn links_and_special_files_are_counted_or_followed() {
 fn names_stream_from_a_file() {
     let sandbox = with_files(&["t/x"]);
     sandbox
-        .pipe("\u{feff}a\r\n\r\nt\r\n", "b3sum -r --files-from - a")
+        .pipe("\u{feff}a\r\n \r\nt\r\n", "b3sum -r --files-from - a")
         .exits(0)
         .prints(&list_of(&["a", "a", "t/x"]));
     sandbox
@@ -57,6 +62,9 @@ fn names_stream_from_a_file() {
         .run("b3sum -C t --files0-from names")
         .exits(0)
         .prints(&list_of(&["x", "x"]));
+    if cfg!(unix) {
+        sandbox.pipe("a \n", "b3sum --files-from -").exits(0).prints(&list_of(&["a"]));
+    }
     sandbox.pipe("", "b3sum --files-from -").exits(0).prints("");
     sandbox.pipe("-\na\n", "b3sum --files-from -").exits(1).prints(&list_of(&["a"]));
     sandbox.pipe("a\0a\0", "b3sum --files-from -").exits(1).says("--files0-from");
@@ -65,6 +73,7 @@ fn names_stream_from_a_file() {
 #[test]
 fn an_output_is_replaced_only_by_a_whole_list() {
     let sandbox = with_files(&["t/x"]);
+    sandbox.run("b3sum a nope -o t/SUMS").exits(1);
     for _ in 0..2 {
         sandbox.run("b3sum -C t -r . -o t/SUMS").exits(0).prints("");
         sandbox.run("b3sum -C t -c t/SUMS").exits(0).prints("./x: OK\n");

@@ -68,8 +68,8 @@ pub struct Args {
     pub follow: bool,
     /// Leave out names or paths that match; repeatable
     ///
-    /// Leave out each file or folder whose base name or whole path matches. In a path, * stops at a slash and ** does
-    /// not. Repeatable.
+    /// Leave out each file or folder whose base name or whole path matches. A glob has *, ? and [...], which stop
+    /// at a slash, and **, which does not. Repeatable.
     #[arg(long, value_name = "GLOB", help_heading = INPUT)]
     pub exclude: Vec<String>,
     /// Read more names from FILE, one to a line

@@ -6,9 +6,9 @@ use std::io::{self, BufReader, Seek, Write};
 use anyhow::{Context, Result};
 use b3sum::engine::Input;
 use b3sum::sumlist::Encoding;
-use b3sum::sys;
+use b3sum::{Algorithm, sys};
 
-use crate::check::{Status, Verdict};
+use crate::check::{Status, TRY_BLAKE2B, Verdict};
 use crate::common::console::Console;
 use crate::common::progress::{Progress, Totals};
 use crate::printer::{Printer, text_of};
@@ -60,6 +60,9 @@ pub fn run(settings: Settings, digest: &[u8], passthrough: bool, console: &mut C
             "computed {}",
             text_of(sum.read_at(0, &mut vec![0; digest.len()]), Encoding::Hex)
         ));
+        if (function.algorithm(), digest.len()) == (Algorithm::Blake3, 64) {
+            console.warn(format_args!("hint: {TRY_BLAKE2B}"));
+        }
     }
     Ok(verdict.status == Status::Ok)
 }

@@ -17,6 +17,8 @@ use crate::printer::{Printer, Record, Style};
 use crate::settings::{Settings, Usage};
 use crate::walk::{Found, Walker, passed_over_note};
 
+const PARTIAL: &str = ".partial";
+
 #[derive(PartialEq)]
 enum Origin {
     Named,
@@ -58,10 +60,11 @@ pub fn run(settings: Settings, output: Option<PathBuf>, console: &mut Console) -
     let mut passed_over = 0;
     for operand in operands {
         match operand {
+            Operand::Name(name) if settings.walker.excludes(&name) => {}
             Operand::Name(name) if settings.recursive && is_folder(&name) => {
                 passed_over += push_folder(&settings.walker, &name, &function, &mut engine, &mut lines)?;
             }
-            Operand::Name(name) if settings.walker.excludes(&name) => {}
+
             Operand::Name(name) => engine.push(&function, Input::operand(name), Origin::Named, &mut lines)?,
             Operand::Failed(message) => engine.push_note(Note::Failed(message), &mut lines)?,
             Operand::Stalled => {
@@ -131,8 +134,10 @@ fn open_output(
 ) -> io::Result<OutputFile> {
     let output = OutputFile::create(path)?;
     engine.mark_output(output.file());
-    if let Some(Ok(old)) = output.is_staged().then(|| File::open(path)) {
-        engine.mark_output(&old);
+    let mut partial = path.to_owned();
+    partial.as_mut_os_string().push(PARTIAL);
+    for old in [path, &partial].into_iter().filter(|old| output.is_staged() && old.is_file()) {
+        File::open(old).iter().for_each(|old| engine.mark_output(old));
     }
     console.redirect(output.file().clone());
     Ok(output)
@@ -144,7 +149,7 @@ fn commit(output: OutputFile, failed: bool, console: &mut Console) -> Result<boo
         (false, true) => {}
         (true, false) => output.commit("")?,
         (true, true) if output.is_staged() => {
-            output.commit(".partial")?;
+            output.commit(PARTIAL)?;
             bail!(
                 "left as it was, as an input failed; the lines made are beside it, with .partial added to the name"
             );

@@ -65,8 +65,10 @@ impl KeySource {
 }
 
 fn decode(text: &[u8]) -> Option<Zeroizing<Vec<u8>>> {
-    let digits = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text).trim_ascii();
+    // Tools such as xxd break the digits into lines.
+    let mut digits = Zeroizing::new(text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text).to_vec());
+    digits.retain(|byte| !byte.is_ascii_whitespace());
     let mut key = Zeroizing::new(vec![0; HEXLOWER_PERMISSIVE.decode_len(digits.len()).ok()?]);
     // At the limit, more may follow that was not read.
-    (HEXLOWER_PERMISSIVE.decode_mut(digits, &mut key).is_ok() && text.len() < READ_LIMIT).then_some(key)
+    (HEXLOWER_PERMISSIVE.decode_mut(&digits, &mut key).is_ok() && text.len() < READ_LIMIT).then_some(key)
 }

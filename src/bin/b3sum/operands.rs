@@ -33,13 +33,15 @@ impl Operands {
     ) -> Result<impl Iterator<Item = Operand> + use<T, N>> {
         let mut from = None;
         if let Some((path, syntax)) = &self.from {
+            let syntax = *syntax;
             let (name, reason) = (
                 dialect.quote_list(path),
                 "the names are read from this stream, so it cannot be an input too",
             );
             let file = engine.claim(&Input::operand(path), reason).context(name.clone())?;
             from = Some(
-                ListFile::new(file, Reader::new(*syntax)).map(move |event| operand(event, &name, dialect)),
+                ListFile::new(file, Reader::new(syntax))
+                    .map(move |event| operand(event, &name, syntax, dialect)),
             );
         }
         let given = self.given.clone();
@@ -69,14 +71,27 @@ pub fn reread(path: &std::path::Path, syntax: Syntax) -> Option<impl Iterator<It
     )
 }
 
-fn operand(event: Event, list: &str, dialect: Dialect) -> Operand {
+/// A name from a text file. Blanks after it are dropped only if no file has them.
+fn as_saved(name: Vec<u8>) -> Option<PathBuf> {
+    let trimmed = sys::path_from_bytes(name.trim_ascii_end().into())?;
+    let written = sys::path_from_bytes(name)?;
+    Some(if written.as_os_str() == trimmed.as_os_str() {
+        written
+    } else {
+        Input::path(written).or_else(trimmed).found_at().into()
+    })
+}
+
+fn operand(event: Event, list: &str, syntax: Syntax, dialect: Dialect) -> Operand {
     let (line, problem) = match event {
         Event::Stalled => return Operand::Stalled,
         Event::Failed(error) => return Operand::Failed(format!("{list}: {}", dialect.describe(&error))),
-        Event::Item(line, Item::Name(name)) => match sys::path_from_bytes(name) {
-            Some(path) => return Operand::Name(path),
-            None => (line, "the name is not UTF-8".into()),
-        },
+        Event::Item(line, Item::Name(name)) => {
+            match if syntax == Syntax::Names { as_saved(name) } else { sys::path_from_bytes(name) } {
+                Some(path) => return Operand::Name(path),
+                None => (line, "the name is not UTF-8".into()),
+            }
+        }
         Event::Item(line, Item::Malformed(_) | Item::Broken(Problem::UnmarkedUtf16)) => (
             line,
             "a NUL in a name; use --files0-from for NUL-separated names, and save text as UTF-8".into(),

@@ -23,18 +23,26 @@ pub enum Found {
 impl Walker {
     pub fn new(follow: bool, globs: &[String]) -> Result<Self, String> {
         let pattern = |glob: &String| {
-            Pattern::new(glob.trim_end_matches('/'))
-                .map_err(|error| format!("--exclude '{glob}': {}", error.msg))
+            // The crate would take these as plain text, and exclude nothing without a word.
+            let parsed = match glob.replace("[{]", "").replace("[\\]", "") {
+                bare if bare.contains(['{', '\\']) || bare.contains("[:") => {
+                    Err("only *, **, ? and [...] are special; write [{] for a brace")
+                }
+                _ => Pattern::new(&glob.trim_end_matches('/').replace("[^", "[!")).map_err(|error| error.msg),
+            };
+            parsed.map_err(|why| format!("--exclude '{glob}': {why}"))
         };
         Ok(Self { follow, excluded: globs.iter().map(pattern).collect::<Result<_, _>>()? })
     }
 
     pub fn excludes(&self, path: &Path) -> bool {
         let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
-        self.excluded.iter().any(|pattern| {
-            let forms = [Some(path), path.strip_prefix(".").ok(), path.file_name().map(Path::new)];
-            forms.into_iter().flatten().any(|form| pattern.matches_with(&form.to_string_lossy(), options))
-        })
+        // `.` and `..` have no name of their own to match.
+        path.file_name().is_some()
+            && self.excluded.iter().any(|pattern| {
+                let forms = [Some(path), path.strip_prefix(".").ok(), path.file_name().map(Path::new)];
+                forms.into_iter().flatten().any(|form| pattern.matches_with(&form.to_string_lossy(), options))
+            })
     }
 
     /// Holds the entries of one folder for each level in memory, and no descriptor between steps.

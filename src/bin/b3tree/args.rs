@@ -53,7 +53,8 @@ pub enum Command {
     /// Update a tree after edits, trusting the rest of the file, and print the new hash
     ///
     /// Update a tree after edits, and print the new hash. Only the given ranges, and any growth or shrinkage at the
-    /// end, are hashed: the rest of the file is trusted to be unchanged. INPUT is never written. After an interruption,
+    /// end, are hashed: the rest of the file is trusted to be unchanged, and the tree to be sound.
+    /// INPUT is never written. After an interruption,
     /// the same command completes the update.
     Update(Update),
 }

@@ -46,6 +46,10 @@ impl<'a> Named<'a> {
         self.metadata.as_ref().is_some_and(Metadata::is_file)
     }
 
+    pub fn is_pipe(&self) -> bool {
+        self.metadata.as_ref().is_some_and(sys::is_pipe)
+    }
+
     pub fn can_seek(&self) -> bool {
         self.is_regular() || self.metadata.as_ref().is_some_and(sys::is_block_device)
     }

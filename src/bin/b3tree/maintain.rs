@@ -5,7 +5,8 @@ use std::ops::Range;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use b3sum::{bao, sys};
+use b3sum::bao::{self, Kind};
+use b3sum::sys;
 
 use crate::args::{Repair, Update, Verify};
 use crate::common::output_file::OutputFile;
@@ -54,6 +55,15 @@ pub fn update(session: &mut Session<'_>, Update { file, ranges }: &Update) -> Re
     session.choose_group(&file.group, Some(&mut tree))?;
     session.watch(&mut input, u64::MAX);
 
+    session.expect_whole_tree(&mut tree, Kind::Outboard)?;
+    let len = input.remaining().unwrap_or(u64::MAX);
+    for Range { start, .. } in ranges.iter().filter(|range| range.start >= len && !range.is_empty()) {
+        session
+            .console
+            .borrow_mut()
+            .warn(format_args!("warning: the range at {start} lies past the end of {}", input.name));
+    }
+
     let (name, mut replacement) = (tree.name.clone(), None);
     let new_tree = || {
         let output = OutputFile::create(&file.outboard).map_err(|error| with_name(&name, &error))?;
@@ -72,21 +82,29 @@ pub fn update(session: &mut Session<'_>, Update { file, ranges }: &Update) -> Re
 struct Damage {
     ranges: u64,
     bytes: u64,
+    end: u64,
 }
 
 impl Damage {
     fn print(&mut self, Range { start, end }: Range<u64>, session: &Session<'_>) -> io::Result<()> {
         (self.ranges, self.bytes) = (self.ranges + 1, self.bytes + (end - start));
+        self.end = end;
         session.print(format_args!("{start}:{}", end - start))
     }
 
     /// Returns whether there was none.
     fn sum_up(&self, input: &Named<'_>, what: &str, session: &Session<'_>) -> bool {
-        let Self { ranges, bytes } = *self;
+        let Self { ranges, bytes, end } = *self;
         if ranges != 0 {
+            // The last leaf is what proves the length, and a lone leaf the hash.
+            let doubt = match input.file.metadata().map_or(0, |metadata| metadata.len()) {
+                len if end < len => "",
+                _ if bytes == end => "; or else the hash, or the length in the tree, is wrong",
+                _ => "; at the end, the length in the tree may be what is wrong",
+            };
             let plural = if ranges == 1 { "" } else { "s" };
             session.console.borrow_mut().warn(format_args!(
-                "{}: the data is {what} in {ranges} range{plural}, {bytes} bytes in all",
+                "{}: the data is {what} in {ranges} range{plural}, {bytes} bytes in all{doubt}",
                 input.name
             ));
         }

@@ -5,9 +5,9 @@ use std::fs::File;
 use std::io::{self, IsTerminal, Read, Seek, SeekFrom};
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use b3sum::Threads;
-use b3sum::bao::{Group, Options};
+use b3sum::bao::{Group, Kind, Options};
 use b3sum::engine::{Engine, Input};
 use b3sum::sys::{self, FileId};
 
@@ -48,7 +48,7 @@ impl<'a> Session<'a> {
             .claim(&Input::operand(path), "one stream cannot be two inputs")
             .context(name.clone())?;
         let input = Named::new(name, file);
-        self.inputs.extend(FileId::of(&input.file).filter(|_| input.can_seek()));
+        self.inputs.extend(FileId::of(&input.file).filter(|_| input.can_seek() || input.is_pipe()));
         Ok(input)
     }
 
@@ -66,11 +66,30 @@ impl<'a> Session<'a> {
 
     pub fn choose_group(&mut self, flag: &GroupFlag, outboard: Option<&mut Named<'_>>) -> io::Result<()> {
         self.options.group = match (flag.size, outboard) {
-            (None, Some(outboard)) if outboard.is_regular() => fitting_group(outboard)?,
+            (None, Some(outboard)) => {
+                claimed_len_and_size(outboard)?.and_then(|(len, size)| Group::of_outboard(len, size))
+            }
             (size, _) => size,
         }
         .unwrap_or_default();
         Ok(())
+    }
+
+    /// For the commands that have no hash to notice a wrong group size by.
+    pub fn expect_whole_tree(&self, tree: &mut Named<'_>, kind: Kind) -> Result<()> {
+        let Some((len, size)) = claimed_len_and_size(tree)? else { return Ok(()) };
+        let outboard_size = size.saturating_sub(if kind == Kind::Combined { len } else { 0 });
+        let parents = len.div_ceil(self.options.group.bytes()).saturating_sub(1);
+        match Group::of_outboard(len, outboard_size) {
+            _ if outboard_size == 8 + 64 * parents => Ok(()),
+            Some(group) => {
+                bail!("{}: going by its size, this tree needs --group {}K", tree.name, group.bytes() >> 10)
+            }
+            None => bail!(
+                "{}: the tree is cut short, has bytes after its end, or is damaged: no group fits its size",
+                tree.name
+            ),
+        }
     }
 
     /// Call it after opening the inputs. Standard output counts as an output of every command.
@@ -130,10 +149,11 @@ fn name_of(path: &Path, dash: &str) -> String {
     if path.as_os_str() == "-" { dash.into() } else { path.display().to_string() }
 }
 
-fn fitting_group(outboard: &mut Named<'_>) -> io::Result<Option<Group>> {
-    let Some(size @ 8..) = outboard.remaining() else { return Ok(None) };
+/// The content's length as a tree in a regular file claims it, and the size of that file.
+fn claimed_len_and_size(tree: &mut Named<'_>) -> io::Result<Option<(u64, u64)>> {
+    let (Some(size @ 8..), true) = (tree.remaining(), tree.is_regular()) else { return Ok(None) };
     let mut header = [0; 8];
-    outboard.read_exact(&mut header)?;
-    outboard.seek(SeekFrom::Current(-8))?;
-    Ok(Group::of_outboard(u64::from_le_bytes(header), size))
+    tree.read_exact(&mut header)?;
+    tree.seek(SeekFrom::Current(-8))?;
+    Ok(Some((u64::from_le_bytes(header), size)))
 }

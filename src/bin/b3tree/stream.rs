@@ -7,8 +7,8 @@ use anyhow::Result;
 use b3sum::Algorithm;
 use b3sum::bao::{self, Decoder, Kind};
 use b3sum::engine::{self, Engine, Function, Input, Recipe};
-use b3sum::sumlist::{Format, Layout};
-use b3sum::sys::{self, FileId};
+use b3sum::sumlist::Encoding;
+use b3sum::sys;
 
 use crate::args::{Decode, DecodeSlice, Encode, Extent, Slice};
 use crate::common::output_file::OutputFile;
@@ -23,26 +23,24 @@ pub fn hash(session: &mut Session<'_>, mut inputs: Vec<PathBuf>) -> Result<bool>
     if inputs.is_empty() {
         inputs.push("-".into());
     }
-    let (mut recipe, mut options, mut format) =
-        (Recipe::default(), engine::Options::default(), Format::default());
+    let (mut recipe, mut options) = (Recipe::default(), engine::Options::default());
     recipe.backend = session.options.backend;
     (options.threads, options.mmap) = (session.options.threads.clone(), true);
-    format.layout = if inputs.len() == 1 { Layout::Bare } else { Layout::Plain };
+
     let (function, mut engine) =
         (Function::new(Algorithm::Blake3, 32, &recipe)?, Engine::<(), ()>::new(options));
     engine.mark_output(sys::stdout());
 
     let (mut console, names, mut success) = (session.console.borrow_mut(), inputs.clone(), true);
     console.progress = Progress::start(session.progress, move || Totals::of(names));
-    for input in inputs {
-        match engine.hash(&function, &Input::operand(&input), &mut |bytes| console.waiting(bytes)) {
+    for input in &inputs {
+        match engine.hash(&function, &Input::operand(input), &mut |bytes| console.waiting(bytes)) {
             Ok(sum) => console.line(|out| {
-                format.write_line(
-                    Algorithm::Blake3,
-                    sum.read_at(0, &mut [0; 32]),
-                    &sys::path_to_bytes(&input),
-                    out,
-                )
+                Encoding::Hex.append(sum.read_at(0, &mut [0; 32]), out);
+                if inputs.len() > 1 {
+                    out.extend([b"  ", &sys::path_to_bytes(input)[..]].concat());
+                }
+                out.push(b'\n');
             })?,
             Err(error) => {
                 success = false;
@@ -79,10 +77,12 @@ pub fn encode(session: &mut Session<'_>, args: &Encode) -> Result<()> {
         spool.rewind()?;
         copy(BufReader::with_capacity(256 << 10, spool), &mut writer)?;
     }
-    let is_stdout = path.as_os_str() == "-"
-        || FileId::of(output.file()).is_some_and(|id| FileId::of(sys::stdout()) == Some(id));
+
     commit(output, &writer)?;
-    Ok(if is_stdout { Ok(()) } else { session.print(hash) }?)
+    if !OutputFile::is_stdout(path) {
+        session.print(hash)?;
+    }
+    Ok(())
 }
 
 pub fn decode(session: &mut Session<'_>, args: &Decode) -> Result<()> {
@@ -104,8 +104,12 @@ pub fn decode(session: &mut Session<'_>, args: &Decode) -> Result<()> {
 }
 
 pub fn slice(session: &mut Session<'_>, args: &Slice) -> Result<()> {
-    let (mut input, tree) =
+    let (mut input, mut tree) =
         session.input_and_tree(&args.streams.input, args.outboard.as_deref(), &args.streams.group)?;
+    match &mut tree {
+        Some(tree) => session.expect_whole_tree(tree, Kind::Outboard)?,
+        None => session.expect_whole_tree(&mut input, Kind::Combined)?,
+    }
     let (output, mut writer) = session.output(&args.streams.output)?;
     session.watch(&mut input, args.extent.count);
     match tree {

@@ -24,12 +24,16 @@ struct Staged {
 }
 
 impl OutputFile {
-    /// Starts a file beside `path`. A device, a FIFO or standard output is written directly.
+    /// Starts a file beside `path`. A device, a FIFO or an open descriptor is written directly.
     pub fn create(path: &Path) -> io::Result<Self> {
         let direct = |file| Self { file: Arc::new(file), staged: None };
-        if path.as_os_str() == "-" || FileId::at(path).is_some_and(|id| FileId::of(sys::stdout()) == Some(id))
-        {
+        if Self::is_stdout(path) {
             return sys::stdout().try_clone().map(direct);
+        }
+        let links = links_from(std::path::absolute(path)?);
+        // Whoever holds the descriptor would go on writing to a file that we had replaced.
+        if links.iter().any(|link| link.starts_with("/dev/fd") || link.starts_with("/proc")) {
+            return File::options().append(true).open(path).map(direct);
         }
         let old = match path.metadata() {
             Ok(old) if old.is_file() => Some(old),
@@ -40,7 +44,7 @@ impl OutputFile {
             // Renaming would get round the file's own protection.
             File::options().write(true).open(path)?;
         }
-        let target = through_links(std::path::absolute(path)?);
+        let target = links[links.len() - 1].clone();
         let (file, temporary) = match sys::unnamed_file_in(folder_of(&target)) {
             Some(file) => (file, None),
             None => {
@@ -50,10 +54,13 @@ impl OutputFile {
             }
         };
         if let Some(old) = old {
-            // Some file systems have no modes to keep.
-            let _ = file.set_permissions(old.permissions());
+            sys::copy_access(&old, &file);
         }
         Ok(Self { file: Arc::new(file), staged: Some(Staged { target, temporary }) })
+    }
+
+    pub fn is_stdout(path: &Path) -> bool {
+        path.as_os_str() == "-" || FileId::at(path).is_some_and(|id| FileId::of(sys::stdout()) == Some(id))
     }
 
     pub fn file(&self) -> &Arc<File> {
@@ -98,10 +105,9 @@ fn folder_of(target: &Path) -> &Path {
     target.parent().unwrap_or(target)
 }
 
-fn through_links(mut path: PathBuf) -> PathBuf {
-    for _ in 0..MOST_LINKS {
-        let Ok(link) = fs::read_link(&path) else { break };
-        path = folder_of(&path).join(link);
-    }
-    path
+/// The path, and where each link in turn leads from it.
+fn links_from(path: PathBuf) -> Vec<PathBuf> {
+    std::iter::successors(Some(path), |path| Some(folder_of(path).join(fs::read_link(path).ok()?)))
+        .take(MOST_LINKS)
+        .collect()
 }

@@ -17,6 +17,8 @@ use crate::walk::{Found, passed_over_note};
 pub struct Audit {
     folder: PathBuf,
     current: PathBuf,
+    /// The same folder as the shell names it, which may be through a link.
+    shell_current: Option<PathBuf>,
     /// Absolute and normalised.
     listed: HashSet<PathBuf>,
     missing: Vec<Listed>,
@@ -29,7 +31,17 @@ impl Audit {
         folder.read_dir().with_context(|| settings.dialect.quote(folder))?;
         let current = std::env::current_dir().context("cannot find the current folder")?;
         let own_files = Vec::from_iter(FileId::of(sys::stdout()));
-        Ok(Self { folder: folder.into(), current, listed: HashSet::new(), missing: Vec::new(), own_files })
+        let shell_current = std::env::var_os("PWD")
+            .map(PathBuf::from)
+            .filter(|named| named.is_absolute() && named.canonicalize().is_ok_and(|real| real == current));
+        Ok(Self {
+            folder: folder.into(),
+            current,
+            shell_current,
+            listed: HashSet::new(),
+            missing: Vec::new(),
+            own_files,
+        })
     }
 
     /// Records an entry. Returns true if its file is missing, which is reported after the walk.
@@ -46,6 +58,8 @@ impl Audit {
 
     /// Without following links, so that it works for files that are gone.
     fn normalised(&self, path: &Path) -> PathBuf {
+        let path =
+            self.shell_current.as_ref().and_then(|current| path.strip_prefix(current).ok()).unwrap_or(path);
         let mut normal = PathBuf::new();
         for component in self.current.join(path).components() {
             match component {

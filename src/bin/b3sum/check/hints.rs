@@ -18,6 +18,8 @@ const FOREIGN_NAMES: [(&str, &str); 6] = [
     ("sha512", "SHA-512"),
 ];
 
+pub const TRY_BLAKE2B: &str = "128 digits with no tag are often BLAKE2b: try -a blake2b";
+
 #[derive(Default)]
 pub struct Hints {
     may_be_blake2b: bool,
@@ -54,10 +56,12 @@ impl Hints {
         let name = list.file_name()?.to_string_lossy().to_ascii_lowercase().replace(['-', '_'], "");
         let foreign = FOREIGN_NAMES.iter().find(|(mark, _)| name.contains(mark));
         let advice = match (foreign, &self.found_here) {
-            (Some((_, algorithm)), _) if tally.verified == 0 && tally.mismatched + tally.malformed != 0 => {
+            (Some((_, algorithm)), _)
+                if tally.verified == 0 && (tally.mismatched != 0 || tally.entries == 0) =>
+            {
                 format!("by its name, {shown} holds {algorithm} sums, which b3sum does not compute")
             }
-            _ if self.may_be_blake2b => "128 digits with no tag are often BLAKE2b: try -a blake2b".into(),
+            _ if self.may_be_blake2b => TRY_BLAKE2B.into(),
             _ if is_named && tally.entries == 0 && self.has_no_form => {
                 format!(
                     "{shown} is no sum list; if it is the download, give its list to -c, or its digest to --expect"

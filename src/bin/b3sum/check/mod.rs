@@ -15,6 +15,7 @@ use b3sum::engine::{Engine, Function, Input};
 use b3sum::sumlist::{Entry, Item, Problem, Reader, Syntax};
 use b3sum::sys;
 
+pub use self::hints::TRY_BLAKE2B;
 use self::only::Selection;
 pub use self::report::Tally;
 use self::report::{Listed, Malformed, Note, Report};
@@ -120,9 +121,15 @@ impl Checker<'_> {
         let from_stdin = list.as_os_str() == "-";
         let entry = match item {
             Item::Entry(entry) if self.settings.dialect.is_gnu() && from_stdin && entry.name == b"-" => Err(Problem::Form.into()),
+            Item::Entry(entry) if !self.settings.dialect.is_gnu() && is_stray_blanks(&entry.name) => {
+                Err(Malformed::Other("Invalid check line format: only blanks follow the digest".into()))
+            }
             Item::Entry(entry) => Ok(entry),
             Item::Sidecar(mut entry) if list.extension().is_some() => {
-                entry.name = sys::path_to_bytes(&list.with_extension("")).into();
+                // Under `-C` the list's own folder says nothing of where the file is.
+                let beside = list.with_extension("");
+                let name = beside.file_name().filter(|_| self.settings.directory.is_some()).map_or(&*beside, Path::new);
+                entry.name = sys::path_to_bytes(name).into();
                 entry.escaped = verdict::needs_escape(&entry.name);
                 Ok(entry)
             }
@@ -130,7 +137,7 @@ impl Checker<'_> {
             Item::Foreign { algorithm, name } => match &mut self.selection {
                 Some(selection) => {
                     selection.offer_foreign(&name, &algorithm);
-                    return Ok(());
+ return self.note(Note::Searched);
                 }
                 None => return self.note(Note::Foreign { line, algorithm, name }),
             },
@@ -143,7 +150,7 @@ impl Checker<'_> {
             (Err(malformed), _) => self.note(Note::Malformed(line, malformed)),
             (Ok((listed, _)), Some(selection)) => {
                 selection.offer(listed);
-                Ok(())
+                self.note(Note::Searched)
             }
             (Ok((listed, input)), None) => self.push(listed, input),
         }
@@ -185,13 +192,16 @@ impl Checker<'_> {
                 Ok(entries) => {
                     entries.into_iter().try_for_each(|listed| self.push(listed, Input::operand(&name)))?
                 }
-                Err(why) => {
-                    self.note(Note::Failed(format!("{}: {why}", self.settings.dialect.quote(&name))))?
-                }
+                Err(why) => self.note(Note::Unlisted(name, why))?,
             }
         }
         self.note(Note::End)
     }
+}
+
+fn is_stray_blanks(name: &[u8]) -> bool {
+    name.iter().all(|&byte| byte == b' ')
+        && sys::path_from_bytes(name.into()).is_none_or(|path| !path.exists())
 }
 
 fn in_folder(folder: &Path, list: &Path) -> PathBuf {

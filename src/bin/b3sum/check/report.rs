@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::fs::File;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use b3sum::engine::{Function, Outcome, Sink};
@@ -41,8 +41,12 @@ pub enum Malformed {
 
 pub enum Note {
     Start(PathBuf),
+    /// An entry that `--only` has looked at.
+    Searched,
     /// What follows are the files named by `--only`.
     Selected,
+    /// One of them has no entry to be checked against, for this reason.
+    Unlisted(PathBuf, String),
     Unopened(io::Error),
     Unreadable(io::Error),
     Broken(u64, Problem),
@@ -70,8 +74,10 @@ pub struct Tally {
 
 #[derive(Default)]
 struct List {
-    /// `None` for the files named by `--only`.
-    path: Option<PathBuf>,
+    path: PathBuf,
+    /// Under `--only`, lists are just searched, and the files come after them as one more.
+    is_searched: bool,
+    first_problem: Option<String>,
     tally: Tally,
     cut_short: bool,
     foreign: ForeignLines,
@@ -126,7 +132,7 @@ impl<'a> Report<'a> {
     }
 
     fn list_name(&self) -> String {
-        self.list.path.as_ref().map_or("--only".into(), |path| self.settings.dialect.quote_list(path))
+        self.settings.dialect.quote_list(&self.list.path)
     }
 
     /// Prints what `--status` leaves out.
@@ -136,8 +142,8 @@ impl<'a> Report<'a> {
         }
     }
 
-    fn json(&mut self, line: Option<u64>, status: &str, error: &str) -> io::Result<()> {
-        let path = self.list.path.as_deref().map(sys::path_to_bytes).unwrap_or_default();
+    fn json(&mut self, path: &Path, line: Option<u64>, status: &str, error: &str) -> io::Result<()> {
+        let path = sys::path_to_bytes(path);
         let record =
             Record { path: &path, line, status: Some(status), error: Some(error), ..Record::default() };
         if self.settings.verbosity > Verbosity::Status { self.printer.json(&record) } else { Ok(()) }
@@ -147,13 +153,16 @@ impl<'a> Report<'a> {
         let place = line.map(|line| format!(":{line}")).unwrap_or_default();
         (self.failed, self.list.cut_short) = (true, true);
         self.printer.console.warn(format_args!("{}{place}: {why}", self.list_name()));
-        self.json(line, status, &why.to_string())
+        self.json(&self.list.path.clone(), line, status, &why.to_string())
     }
 
     fn malformed(&mut self, line: u64, why: &Malformed) -> io::Result<()> {
         self.list.tally.malformed += 1;
         self.list.hints.saw_malformed(why);
         let (gnu, warn, list) = (self.settings.dialect.is_gnu(), self.options.warn, self.list_name());
+        if !gnu {
+            self.list.first_problem.get_or_insert_with(|| format!(" (line {line}: {why})"));
+        }
         let message = match why {
             _ if gnu => warn.then(|| {
                 format!("{list}: {line}: improperly formatted {} checksum line", self.settings.algorithm())
@@ -167,7 +176,7 @@ impl<'a> Report<'a> {
             _ => Some(format!("{why} (line {line} of standard input)")),
         };
         self.remark(message);
-        self.json(Some(line), "malformed", &why.to_string())
+        self.json(&self.list.path.clone(), Some(line), "malformed", &why.to_string())
     }
 
     /// Fails the foreign lines that nothing has made up for, and that nothing after `line` can.
@@ -187,8 +196,7 @@ impl<'a> Report<'a> {
     fn end_list(&mut self) -> io::Result<()> {
         self.expire_foreign(u64::MAX)?;
         let (tally, dialect, name) = (self.list.tally, self.settings.dialect, self.list_name());
-        // Under `--only`, lists are just searched, and the files come after them.
-        let is_searched = !self.options.only.is_empty() && self.list.path.is_some();
+        let is_searched = self.list.is_searched;
         let quietly_malformed = dialect.is_gnu() || self.settings.verbosity == Verbosity::Status;
         if !dialect.is_gnu() && !self.options.warn && tally.malformed > MOST_MESSAGES {
             self.remark([format!(
@@ -196,9 +204,14 @@ impl<'a> Report<'a> {
                 tally.malformed - MOST_MESSAGES
             )]);
         }
-        if tally.entries == 0 && self.options.only.is_empty() && (tally.malformed == 0 || quietly_malformed) {
+        if tally.entries == 0 && (tally.malformed == 0 || quietly_malformed) {
             if !self.list.cut_short {
-                self.fail_list(None, "malformed", "no properly formatted checksum lines found")?;
+                let first = self.list.first_problem.take().unwrap_or_default();
+                self.fail_list(
+                    None,
+                    "malformed",
+                    format_args!("no properly formatted checksum lines found{first}"),
+                )?;
             }
         } else {
             self.remark(dialect.warnings_after_list(&tally));
@@ -206,8 +219,8 @@ impl<'a> Report<'a> {
                 self.remark([format!("{name}: no file was verified")]);
             }
         }
-        if let (Some(path), false) = (&self.list.path, dialect.is_gnu()) {
-            self.remark(self.list.hints.advice(path, &tally));
+        if !dialect.is_gnu() {
+            self.remark(self.list.hints.advice(&self.list.path, &tally));
         }
 
         self.failed |= tally.verified == 0 && !is_searched && self.audit.is_none();
@@ -246,6 +259,8 @@ impl Sink<Listed, Note> for Report<'_> {
         match verdict.status {
             Status::Missing if self.options.ignore_missing => {
                 self.list.hints.saw_missing(input.name());
+                // A foreign line for the same file is passed over with it.
+                self.list.foreign.verified(listed.line, listed.entry.name);
                 return Ok(());
             }
             Status::Ok => self.list.tally.verified += 1,
@@ -265,8 +280,18 @@ impl Sink<Listed, Note> for Report<'_> {
     fn note(&mut self, note: Note) -> io::Result<()> {
         let dialect = self.settings.dialect;
         match note {
-            Note::Start(path) => self.list = List { path: Some(path), ..List::default() },
-            Note::Selected => self.list = List::default(),
+            Note::Start(path) => {
+                self.list = List { path, is_searched: !self.options.only.is_empty(), ..List::default() }
+            }
+            Note::Searched => self.list.tally.entries += 1,
+            Note::Selected => {
+                self.list = List { path: std::mem::take(&mut self.list.path), ..List::default() }
+            }
+            Note::Unlisted(name, why) => {
+                (self.failed, self.list.cut_short) = (true, true);
+                self.printer.console.warn(format_args!("{}: {why}", dialect.quote(&name)));
+                self.json(&name, None, "failed", &why)?;
+            }
             Note::Unreadable(_) if dialect.is_gnu() => self.fail_list(None, "unreadable", "read error")?,
             Note::Unopened(error) | Note::Unreadable(error) => {
                 self.fail_list(None, "unreadable", dialect.describe(&error))?
