@@ -86,6 +86,7 @@ fn a_name_is_respelled_only_if_there_is_no_such_file() {
     let sandbox = Sandbox::new();
     sandbox.write("d/a", "abc").check("@  a \t\n@  d\\a \n", "").exits(0);
     if cfg!(unix) {
+        sandbox.check("@  a \n@  d\\a\n", "").exits(0).prints("a: OK\nd/a: OK\n");
         sandbox.check("\\@  d\\\\a\n", "").exits(1);
         sandbox
             .write("a ", "other")

@@ -19,8 +19,7 @@ const MACHINE: &str = "The machine";
 
 /// Print or check BLAKE3, BLAKE2 and BLAKE checksums
 ///
-/// Print or check BLAKE3, BLAKE2 and BLAKE checksums. The exit status is 0 only if everything asked for was read,
-/// verified and written.
+/// The exit status is 0 only if everything asked for was read, verified and written.
 #[derive(Debug, Default, PartialEq, Parser)]
 #[command(name = "b3sum", version, args_override_self = true, max_term_width = 100)]
 pub struct Args {
@@ -43,8 +42,7 @@ pub struct Args {
 
     /// Use the keyed mode, and read the key from stdin
     ///
-    /// Use the keyed mode, and read the key from stdin. A key is 32 bytes for BLAKE3, 1 to 64 for BLAKE2b and bp, and 1
-    /// to 32 for BLAKE2s and sp.
+    /// A key is 32 bytes for BLAKE3, 1 to 64 for BLAKE2b and bp, and 1 to 32 for BLAKE2s and sp.
     #[arg(long, help_heading = KEYS)]
     pub keyed: bool,
     /// Use the keyed mode, and read the key from PATH
@@ -59,8 +57,8 @@ pub struct Args {
 
     /// Hash the files under each folder, in sorted order
     ///
-    /// Hash the files under each folder, in the order of `find DIR -type f | LC_ALL=C sort`. Symbolic links and special
-    /// files are passed over and counted. With no FILE, the folder is the current one.
+    /// The order is that of `find DIR -type f | LC_ALL=C sort`. Symbolic links and special files are passed
+    /// over and counted. With no FILE, the folder is the current one.
     #[arg(short, long, help_heading = INPUT)]
     pub recursive: bool,
     /// Follow symbolic links inside folders
@@ -68,8 +66,8 @@ pub struct Args {
     pub follow: bool,
     /// Leave out names or paths that match; repeatable
     ///
-    /// Leave out each file or folder whose base name or whole path matches. A glob has *, ? and [...], which stop
-    /// at a slash, and **, which does not. Repeatable.
+    /// A file or folder is left out if its base name or its whole path matches. A glob has *, ? and [...],
+    /// which stop at a slash, and **, which does not.
     #[arg(long, value_name = "GLOB", help_heading = INPUT)]
     pub exclude: Vec<String>,
     /// Read more names from FILE, one to a line
@@ -80,14 +78,15 @@ pub struct Args {
     pub files0_from: Option<PathBuf>,
     /// Take the files to hash from DIR
     ///
-    /// Take the operands that are hashed, and the names in lists, from DIR. Lists, keys and --output are not affected.
+    /// This holds for operands that are hashed, and for names in lists. Lists, keys and --output are not
+    /// affected.
     #[arg(short = 'C', long, value_name = "DIR", help_heading = INPUT, value_hint = ValueHint::DirPath)]
     pub directory: Option<PathBuf>,
 
     /// Write the list to FILE, replacing it only on success
     ///
-    /// Write the list beside FILE, then rename it. After any failure the old file stays; if only inputs failed, the
-    /// lines that were made are kept as FILE.partial.
+    /// After any failure the old file stays. If only inputs failed, the lines that were made are kept as
+    /// FILE.partial.
     #[arg(short, long, value_name = "FILE", help_heading = OUTPUT)]
     pub output: Option<PathBuf>,
     /// Write BSD-style lines: BLAKE3 (FILE) = DIGEST
@@ -116,8 +115,8 @@ pub struct Args {
     pub text: bool,
     /// Show progress: auto (default), always or never
     ///
-    /// Show bytes, files, rate and time left on stderr: auto (default; on a terminal, after one second), always (the
-    /// bare flag) or never.
+    /// It goes to stderr: bytes, files, rate and time left. With auto it is shown only on a terminal, after
+    /// one second. The bare flag means always.
     #[arg(long, value_name = "WHEN", help_heading = OUTPUT, num_args = 0..=1, require_equals = true, default_missing_value = "always", hide_possible_values = true)]
     pub progress: Option<When>,
 
@@ -126,8 +125,7 @@ pub struct Args {
     pub check: bool,
     /// Check only this file against the lists; repeatable
     ///
-    /// Check only the file NAME: against the entry of that name or, if there is none, the one entry with the same last
-    /// path component. Repeatable.
+    /// The entry is the one of that name or, if there is none, the one with the same last path component.
     #[arg(long, value_name = "NAME", help_heading = CHECK)]
     pub only: Vec<PathBuf>,
     /// Also report missing, new and moved files under DIR
@@ -138,8 +136,8 @@ pub struct Args {
     pub expect: Option<OsString>,
     /// With --expect, copy the input to stdout once verified
     ///
-    /// With --expect, copy the input to stdout, but not one byte before all of it has verified. It is held in an
-    /// unlinked file under TMPDIR until then.
+    /// Not one byte is written before all of it has verified. Until then it is held in an unlinked file
+    /// under TMPDIR.
     #[arg(long, help_heading = CHECK)]
     pub passthrough: bool,
     /// Pass over listed files that do not exist
@@ -179,7 +177,7 @@ pub struct Args {
 
     /// The most threads to use (default: one for each core)
     ///
-    /// The most threads to use. The default, and 0, is RAYON_NUM_THREADS if that is set, or else one for each core.
+    /// RAYON_NUM_THREADS, if set, changes the default. 0 is the default.
     #[arg(long, value_name = "NUM", help_heading = MACHINE)]
     pub num_threads: Option<usize>,
     /// Read files; never map them into memory

@@ -12,8 +12,8 @@ use crate::common::progress::When;
 
 /// Verified streaming, damage repair and incremental hashing with BLAKE3's tree
 ///
-/// Verified streaming, damage repair and incremental hashing with BLAKE3's tree. HASH is the file's ordinary BLAKE3
-/// digest. A file named - is stdin or stdout. Sizes take K, M, G and T, which are powers of 1024.
+/// HASH is the file's ordinary BLAKE3 digest. A file named - is stdin or stdout. Sizes take K, M, G and T,
+/// which are powers of 1024.
 #[derive(Debug, Parser)]
 #[command(name = "b3tree", version, args_override_self = true, max_term_width = 100)]
 pub struct Args {
@@ -47,14 +47,13 @@ pub enum Command {
     Verify(Verify),
     /// Mend a file's damaged ranges from another copy
     ///
-    /// Mend a file's damaged ranges from another copy, which may be damaged elsewhere. Only what verifies is written,
-    /// and the file is never truncated. What is still damaged is printed, as START:COUNT.
+    /// The copy may be damaged elsewhere. Only what verifies is written, and the file is never truncated.
+    /// What is still damaged is printed, as START:COUNT.
     Repair(Repair),
     /// Update a tree after edits, trusting the rest of the file, and print the new hash
     ///
-    /// Update a tree after edits, and print the new hash. Only the given ranges, and any growth or shrinkage at the
-    /// end, are hashed: the rest of the file is trusted to be unchanged, and the tree to be sound.
-    /// INPUT is never written. After an interruption,
+    /// Only the given ranges, and any growth or shrinkage at the end, are hashed: the rest of the file is
+    /// trusted to be unchanged, and the tree to be sound. INPUT is never written. After an interruption,
     /// the same command completes the update.
     Update(Update),
 }
@@ -63,8 +62,8 @@ pub enum Command {
 pub struct GroupFlag {
     /// The size of a leaf: a power of two from 1K to 4M
     ///
-    /// The size of a leaf: a power of two from 1K to 4M. The tree costs 64 bytes a leaf. By default, an outboard in a
-    /// regular file has the smallest group that fits its size, and anything else has 1K.
+    /// The tree costs 64 bytes a leaf. By default, an outboard in a regular file has the smallest group
+    /// that fits its size, and anything else has 1K.
     #[arg(long = "group", value_name = "SIZE", value_parser = group)]
     pub size: Option<Group>,
 }

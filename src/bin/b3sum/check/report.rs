@@ -235,9 +235,12 @@ impl<'a> Report<'a> {
 }
 
 impl Sink<Listed, Note> for Report<'_> {
-    fn hashed(&mut self, listed: Listed, Outcome { input, sum, .. }: Outcome) -> io::Result<()> {
+    fn hashed(&mut self, mut listed: Listed, Outcome { input, sum, .. }: Outcome) -> io::Result<()> {
         self.printer.console.progress.count_file();
         self.expire_foreign(listed.line)?;
+        if input.found_at().as_os_str() != input.name().as_os_str() {
+            listed.entry.name = sys::path_to_bytes(input.found_at()).into();
+        }
         let Listed { line, entry, function } = &listed;
         let verdict = Verdict {
             escaped: entry.escaped,
