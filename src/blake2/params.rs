@@ -142,7 +142,7 @@ impl<V: Variant> Params<V> {
     }
 
     /// The digest of `input` as a single node.
-    #[inline]
+    #[inline(always)]
     pub fn hash(&self, input: &[u8]) -> Digest {
         let mut job = self.job(input);
         nodes::run_one(self, &mut job);

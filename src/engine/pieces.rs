@@ -93,12 +93,15 @@ struct Batch<'a> {
 
 impl Batch<'_> {
     fn work(&self, after_piece: &mut dyn FnMut()) {
+        let is_cached = self.window.as_ref().is_some_and(Window::seems_cached);
         let (mut buffer, mut race) = (Buffer::default(), Race::default());
         loop {
             let index = self.next.fetch_add(1, Relaxed);
             let Some(result) = self.results.get(index) else { return };
             let start = index as u64 * self.piece_len;
             let feed = |piece: &mut State| match &self.window {
+                // From a disk, mapping wins, and reads between the faults would upset read-ahead.
+                Some(window) if !is_cached => self.feed_mapped(piece, window, start),
                 Some(window) => race.run(|way| match way {
                     Way::Mapping => self.feed_mapped(piece, window, start),
                     Way::Reading => self.feed_by_reads(piece, &mut buffer, start),

@@ -17,7 +17,7 @@ use crate::sys::{self, Blocking, FileId};
 
 /// Runs start short, so that a few files still spread over the threads, and grow to the longest.
 const FIRST_RUN_LEN: usize = 32;
-const LONGEST_RUN_LEN: usize = 128;
+const LONGEST_RUN_LEN: usize = 256;
 /// A run also ends at this many bytes of names and digests, which bounds the memory in flight.
 const RUN_WEIGHT: u64 = 256 << 10;
 /// A file that can be split is given all the threads from this size on, and one below it.
@@ -178,7 +178,7 @@ impl<T, N> Engine<T, N> {
         self.open.push(Request { input, function: function.clone() });
         self.order.push_back(Pushed::Tag(tag));
         if self.open.len() >= self.run_len || self.open_weight >= RUN_WEIGHT {
-            self.run_len = (self.run_len + 8).min(LONGEST_RUN_LEN);
+            self.run_len = (self.run_len + 16).min(LONGEST_RUN_LEN);
             // Enough runs that no thread goes idle while the oldest is being delivered.
             let most_runs = 4 * self.threads.count() - 3;
             self.start_run();

@@ -116,9 +116,14 @@ impl<F: Chained> Task<F::Word> for Serial<'_, '_, F> {
     fn run<R: Rows<Word = F::Word>>(self, isa: R::Isa) {
         let Self { job, stride } = self;
         let mut chain = splat_chain::<R>(isa, job.chain);
-        let mut spare = [0; MAX_BLOCK];
         while !job.is_done() {
-            let bytes = job.padded(&mut spare);
+            let mut spare;
+            let bytes = if job.input.len() >= F::Word::BLOCK {
+                job.input
+            } else {
+                spare = [0; MAX_BLOCK];
+                job.padded(&mut spare)
+            };
             let tweak = R::splat(isa, job.next_tweak());
             chain = F::compress(isa, chain, &R::load_block(isa, |_| bytes), tweak);
             job.skip(1, stride);

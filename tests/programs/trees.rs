@@ -24,11 +24,11 @@ fn a_walk_is_in_the_order_of_whole_paths() {
 #[test]
 fn exclude_matches_base_names_and_whole_paths() {
     let sandbox = with_files(&["t/.git/x", "t/a", "t/d/a", "t/d/x.tmp"]);
-    sandbox.run("b3sum -r t --exclude *.tmp --exclude .git/").exits(0).prints(&list_of(&["t/a", "t/d/a"]));
-    sandbox.run("b3sum -C t -r --exclude .* --exclude d/a").exits(0).prints(&list_of(&["./a", "./d/x.tmp"]));
-    sandbox.run("b3sum -r t/.git t/d --exclude .git --exclude [^ad]*").exits(0).prints(&list_of(&["t/d/a"]));
+    sandbox.run("b3sum -r t --exclude=*.tmp --exclude=.git/").exits(0).prints(&list_of(&["t/a", "t/d/a"]));
+    sandbox.run("b3sum -C t -r --exclude=.* --exclude=d/a").exits(0).prints(&list_of(&["./a", "./d/x.tmp"]));
+    sandbox.run("b3sum -r t/.git t/d --exclude=.git --exclude=[^ad]*").exits(0).prints(&list_of(&["t/d/a"]));
     for unsupported in ["*.{o,x}", "[[:alpha:]]", "\\[1\\]"] {
-        sandbox.run(&format!("b3sum -r t --exclude {unsupported}")).exits(2);
+        sandbox.run(&format!("b3sum -r t --exclude={unsupported}")).exits(2);
     }
 }
 

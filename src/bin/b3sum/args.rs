@@ -67,7 +67,8 @@ pub struct Args {
     /// Leave out names or paths that match; repeatable
     ///
     /// A file or folder is left out if its base name or its whole path matches. A glob has *, ? and [...],
-    /// which stop at a slash, and **, which does not.
+    /// which stop at a slash, and **, which does not. On Windows write --exclude=GLOB, or it is
+    /// expanded like any other argument.
     #[arg(long, value_name = "GLOB", help_heading = INPUT)]
     pub exclude: Vec<String>,
     /// Read more names from FILE, one to a line
