@@ -17,7 +17,7 @@ const SERIES: [(&str, &str, Hash); 5] = [
 ];
 /// Powers of two, from 64 B to 1 MiB.
 const SIZES: std::ops::RangeInclusive<u32> = 6..=20;
-/// The size that the paper's ratios are for: 16 KiB.
+/// The paper's ratios are for peak throughput, and every back end's lanes are full at 16 KiB.
 const PAPERS_SIZE: u32 = 14;
 
 pub fn run() -> anyhow::Result<()> {
