@@ -63,6 +63,8 @@ impl Sandbox {
 
     pub fn prepare(&self, command: std::process::Command) -> Command {
         let mut command = Command::from_std(command);
+        // The peers would add a backtrace to their messages.
+        command.env_remove("RUST_BACKTRACE").env_remove("RUST_LIB_BACKTRACE");
         command
             .current_dir(self.0.path())
             .env("LC_ALL", "C.UTF-8")
