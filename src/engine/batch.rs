@@ -34,9 +34,10 @@ pub enum Stage {
 /// Hashes the small regular files among the requests. Also returns the bytes that took.
 pub fn run(rules: &Rules, requests: &[Request]) -> (Vec<Stage>, u64) {
     thread_local! {
-           /// Only the pages that are used take memory.
-    static BUFFER: RefCell<Buffer> = RefCell::new(Buffer::new(WIDE_BATCH_LEN + MAX_SMALL_FILE as usize + 1));
-       }
+        /// Only the pages that are used take memory.
+        static BUFFER: RefCell<Buffer> =
+            RefCell::new(Buffer::new(WIDE_BATCH_LEN + MAX_SMALL_FILE as usize + 1));
+    }
     BUFFER.with_borrow_mut(|buffer| {
         let mut batch = Batch {
             requests,

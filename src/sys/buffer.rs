@@ -19,12 +19,10 @@ impl Buffer {
         Self { start: memory.as_ptr().addr().wrapping_neg() % CACHE_LINE, memory, len }
     }
 
-    /// Keeps the bytes that it has. Those that it gains may be old ones.
+    /// Shrinking keeps the bytes that are left. After growing, all are unspecified.
     pub fn resize(&mut self, len: usize) {
         if self.start + len > self.memory.len() {
-            let mut larger = Self::new(len.max(2 * self.len));
-            larger[..self.len].copy_from_slice(self);
-            *self = larger;
+            *self = Self::new(len);
         }
         self.len = len;
     }

@@ -1,7 +1,7 @@
 //! Bytes, files, rate and time left, on standard error.
 //!
-//! `indicatif` only words the numbers. Its bar needs the maths library, and loading that would add
-//! a tenth to every start.
+//! `indicatif` only words the numbers. Its bar needs the maths library, which every start would
+//! then have to load.
 
 use std::io::Write;
 use std::path::Path;
