@@ -68,7 +68,8 @@ macro_rules! against_oracle {
                         full
                     };
                     let digests: Vec<Vec<u8>> = nodes.iter().enumerate().map(digest).collect();
-                    if let [root] = &digests[..] {
+                    let needs_parent = level == 0 && (fanout == 0 || depth == 2);
+                    if let [root] = &digests[..] && !needs_parent {
                         return root[..common.digest_len].to_vec();
                     }
                     let children = if fanout == 0 || level + 2 == depth { digests.len() } else { fanout.into() };

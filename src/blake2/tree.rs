@@ -13,9 +13,12 @@ const MAX_FORK_NODES: u64 = 256;
 
 /// BLAKE2b's or BLAKE2s's tree mode.
 ///
-/// Where the paper is silent: an input of one leaf is its own root; a lone last node gets a parent
-/// of its own; inner digests are full length; every node has the same digest and key length
-/// parameters; and only leaves hash the key block.
+/// An input of one leaf is its own root, unless the fanout is unlimited or the depth is 2: those
+/// trees always have a root above the leaves.
+///
+/// Where the paper is silent: a lone last node gets a parent of its own; inner digests are full
+/// length; every node has the same digest and key length parameters; and only leaves hash the key
+/// block.
 #[derive(Clone)]
 pub struct TreeHasher<V: Variant> {
     params: Params<V>,
@@ -67,10 +70,12 @@ impl<V: Variant> TreeHasher<V> {
     /// The digest of the input so far. More may be added afterwards.
     pub fn finalize(&self) -> Digest {
         let mut tree = self.clone();
+        // A tree that can only have two levels has both, however short the input.
+        let lowest_root = usize::from(self.top == 1);
         for depth in 0.. {
             tree.flush(depth);
             let node = tree.level(depth).open.take().map_or_else(|| tree.start_node(depth), |(node, _)| node);
-            if tree.levels[depth].closed == 0 {
+            if depth >= lowest_root && tree.levels[depth].closed == 0 {
                 return self.params.digest(&node.final_chain(true));
             }
             tree.pass_up(depth, &node.final_chain(true));

@@ -36,6 +36,22 @@ fn the_tree_flags_shape_the_tree() {
 }
 
 #[test]
+fn a_lone_leaf_has_a_root_above_it_only_in_a_tree_of_two_levels() {
+    for (fanout, depth, has_root) in [(0, 2, true), (2, 2, true), (0, 255, true), (2, 3, false)] {
+        for input in ["", "abc"] {
+            let mut params = blake2b_simd::Params::new();
+            params.fanout(fanout).max_depth(depth).max_leaf_length(4096).inner_hash_length(64);
+            let leaf = params.last_node(true).hash(input.as_bytes());
+            let expected = if has_root { params.node_depth(1).hash(leaf.as_bytes()) } else { leaf };
+            Sandbox::new()
+                .pipe(input, &format!("b3sum -a blake2b --tree --fanout {fanout} --depth {depth}"))
+                .exits(0)
+                .prints(&format!("{}  -\n", expected.to_hex()));
+        }
+    }
+}
+
+#[test]
 fn one_tagged_list_mixes_every_algorithm() {
     let sandbox = Sandbox::new();
     let mut list: String = Algorithm::ALL
