@@ -3,11 +3,9 @@
 use data_encoding::{BASE64, HEXLOWER_PERMISSIVE};
 
 use super::Problem;
-use super::tag::{self, Tag};
+use super::tag::{self, LONGEST_TAG, Tag};
 
 const BOM: &[u8] = "\u{feff}".as_bytes();
-/// Shorter than 16 bytes in base64, so that no digest of ordinary length reads as a tag.
-const LONGEST_TAG: usize = 23;
 
 pub enum Line {
     Nothing,
@@ -41,6 +39,8 @@ pub fn parse(line: &[u8]) -> Result<Line, Problem> {
     let line = strip_boms(line).trim_ascii_start();
     match line {
         [] => return Ok(Line::Nothing),
+        // Zeros that start in a comment would take the entries under them into it.
+        [b'#' | b';', ..] if line.contains(&0) => return Err(Problem::Nul),
         [b'#' | b';', ..] => return Ok(tag::parse_header(line).map_or(Line::Nothing, Line::Header)),
         _ => {}
     }

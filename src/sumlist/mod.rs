@@ -14,6 +14,7 @@ mod gnu;
 mod item;
 mod line;
 mod reader;
+mod signed;
 mod split;
 mod tag;
 #[cfg(test)]

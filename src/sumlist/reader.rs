@@ -1,17 +1,17 @@
-//! The streaming reader, and what spans lines: headers, signatures and sidecars.
+//! The streaming reader: lines to items, with what spans lines, such as headers and sidecars.
 
 use std::collections::VecDeque;
 
 use super::line::{self, Line};
+use super::signed::{Action, Envelope};
+use super::split::{Ending, LONGEST_LINE, Splitter};
 use super::tag::Tag;
 use super::text::Decoder;
-use super::{Entry, Item, Problem, gnu, split};
+use super::{Entry, Item, Problem, gnu};
 use crate::Algorithm;
 
-const LONGEST_LINE: usize = 1 << 20;
-const BEGIN_MESSAGE: &[u8] = b"-----BEGIN PGP SIGNED MESSAGE-----";
-const BEGIN_SIGNATURE: &[u8] = b"-----BEGIN PGP SIGNATURE-----";
-const END_SIGNATURE: &[u8] = b"-----END PGP SIGNATURE-----";
+/// Where a NUL ends each line, this many empty lines are damage: an entry could lie under more.
+const DAMAGING_ZEROS: u64 = 16;
 
 /// Which lists a [`Reader`] accepts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -30,21 +30,28 @@ pub enum Syntax {
 }
 
 /// Reads lists from bytes that arrive in any pieces, in bounded memory.
+///
+/// The items are the same however the bytes are cut. At the start of a list, lines that may be the
+/// prose before a signed message give their items only once an entry or the end has come.
 #[derive(Debug)]
 pub struct Reader {
     syntax: Syntax,
+    chosen_len: Option<u64>,
     decoder: Decoder,
+    splitter: Splitter,
     text: Vec<u8>,
     /// How much of `text` has been read.
     read: usize,
     lines: u64,
     input: InputState,
     items: VecDeque<(u64, Item)>,
-    part: Part,
+    envelope: Envelope,
     header: Option<Tag>,
     /// A digest on its own, while it is all that the list has said.
     sidecar: Option<(u64, Entry)>,
     has_spoken: bool,
+    /// Under [`Syntax::Zero`], the empty lines since the last with text.
+    zeros: u64,
     gnu_one_blank: Option<bool>,
 }
 
@@ -56,38 +63,43 @@ enum InputState {
     Done,
 }
 
-/// Where a line lies with respect to a clear-signed message.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Part {
-    NoSignature,
-    Outside,
-    ArmourHeaders,
-    Body,
-    Signature,
-}
-
 impl Reader {
     /// A reader at the start of a list.
     pub fn new(syntax: Syntax) -> Self {
+        let ending = match syntax {
+            Syntax::Lines => Ending::Any { entries: true },
+            Syntax::Names => Ending::Any { entries: false },
+            Syntax::Zero | Syntax::ZeroNames => Ending::Byte(0),
+            Syntax::Gnu(_) => Ending::Byte(b'\n'),
+        };
         Self {
             syntax,
+            chosen_len: None,
             decoder: if syntax == Syntax::ZeroNames { Decoder::bytes_only() } else { Decoder::default() },
+            splitter: Splitter::new(ending),
             text: Vec::new(),
             read: 0,
             lines: 0,
             input: InputState::Open,
             items: VecDeque::new(),
-            part: Part::NoSignature,
+            envelope: Envelope::default(),
             header: None,
             sidecar: None,
             has_spoken: false,
+            zeros: 0,
             gnu_one_blank: None,
         }
     }
 
+    /// Takes a line with a digest of `len` bytes for an entry and never for prose, however short.
+    pub(crate) fn with_chosen_len(self, len: Option<u64>) -> Self {
+        Self { chosen_len: len, ..self }
+    }
+
     /// Goes on to another list. Under [`Syntax::Gnu`], all lists must separate names alike.
     pub fn restart(&mut self) {
-        *self = Self { gnu_one_blank: self.gnu_one_blank, ..Self::new(self.syntax) };
+        let fresh = Self::new(self.syntax).with_chosen_len(self.chosen_len);
+        *self = Self { gnu_one_blank: self.gnu_one_blank, ..fresh };
     }
 
     /// Adds bytes. Take the items out before adding more.
@@ -107,27 +119,15 @@ impl Reader {
         self.text.drain(..std::mem::take(&mut self.read));
         let decoded = self.decoder.decode(bytes, state == InputState::Ended, &mut self.text);
         self.input = decoded.map_or_else(InputState::Undecodable, |()| state);
-        // Looking ahead keeps an entry that comes before the signed part from being reported OK.
-        let starts_line = |at: usize| at > 0 && self.text[at - 1] == b'\n';
-        if (self.syntax, self.part) == (Syntax::Lines, Part::NoSignature)
-            && memchr::memmem::find_iter(&self.text, BEGIN_MESSAGE).any(starts_line)
-        {
-            self.part = Part::Outside;
-        }
     }
 
     /// The next item and its line number, or `None` if the bytes so far hold no more.
     pub fn next_item(&mut self) -> Option<(u64, Item)> {
         while self.items.is_empty() && self.input != InputState::Done {
-            let (rest, ended) = (&self.text[self.read..], self.input == InputState::Ended);
-            let split = match self.syntax {
-                Syntax::Lines => split::at_any_line_end(rest, ended, true),
-                Syntax::Names => split::at_any_line_end(rest, ended, false),
-                Syntax::Zero | Syntax::ZeroNames => split::at_byte(rest, 0, ended),
-                Syntax::Gnu(_) => split::at_byte(rest, b'\n', ended),
-            };
+            let split = self.splitter.first_line(&self.text[self.read..], self.input == InputState::Ended);
             match (split, self.input) {
-                (Some(split), _) if split.len <= LONGEST_LINE => {
+                (Some(split), _) if split.len > LONGEST_LINE => self.give_up(Problem::LongLine),
+                (Some(split), _) => {
                     let text = std::mem::take(&mut self.text);
                     self.lines += 1;
                     self.take_line(&text[self.read..][..split.len]);
@@ -135,96 +135,100 @@ impl Reader {
                         self.lines += split.lines - 1;
                         self.take_line(b"");
                     }
-                    (self.text, self.read) = (text, self.read + split.consumed);
+                    self.text = text;
+                    self.read += split.consumed;
                 }
-                // The two bytes are for a line's end that is still in doubt.
-                (split, _) if split.is_some() || rest.len() > LONGEST_LINE + 2 => {
-                    self.give_up(Problem::LongLine)
-                }
-                (_, InputState::Undecodable(problem)) => self.give_up(problem),
-                (_, InputState::Ended) => self.end(),
-                _ => break,
+                (None, InputState::Undecodable(problem)) => self.give_up(problem),
+                (None, InputState::Ended) => self.end(),
+                (None, _) => break,
             }
         }
         self.items.pop_front()
     }
 
     fn give_up(&mut self, problem: Problem) {
-        self.lines += 1;
-        self.emit(Item::Broken(problem));
+        self.take_held();
+        self.emit(self.lines + 1, Item::Broken(problem));
         self.input = InputState::Done;
     }
 
     fn end(&mut self) {
-        if matches!(self.part, Part::ArmourHeaders | Part::Body | Part::Signature) {
+        if self.envelope.is_open() {
             return self.give_up(Problem::CutOff);
         }
+        self.take_held();
         self.items.extend(self.sidecar.take().map(|(line, entry)| (line, Item::Sidecar(entry))));
         self.input = InputState::Done;
     }
 
-    fn emit(&mut self, item: Item) {
+    fn emit(&mut self, number: u64, item: Item) {
         self.items.extend(self.sidecar.take().map(|(line, _)| (line, Item::Malformed(Problem::NoName))));
-        self.items.push_back((self.lines, item));
+        self.items.push_back((number, item));
         self.has_spoken = true;
     }
 
     fn take_line(&mut self, text: &[u8]) {
+        let number = self.lines;
         match self.syntax {
             Syntax::Gnu(algorithm) => {
                 if let Some(item) = gnu::parse(text, algorithm, &mut self.gnu_one_blank) {
-                    self.emit(item);
+                    self.emit(number, item);
                 }
             }
-            Syntax::Zero => self.take_content(text),
-            Syntax::Lines => self.take_armoured(text),
-            Syntax::ZeroNames => self.emit(Item::Name(text.into())),
+            Syntax::Zero => {
+                self.zeros = if text.is_empty() { self.zeros + 1 } else { 0 };
+                if self.zeros == DAMAGING_ZEROS {
+                    self.emit(number, Item::Malformed(Problem::Nul));
+                }
+                self.take_content(number, text);
+            }
+            Syntax::Lines => self.take_enveloped(number, text),
+            Syntax::ZeroNames => self.emit(number, Item::Name(text.into())),
             Syntax::Names => match line::unescape(line::strip_boms(text), false) {
                 Ok(name) if name.iter().all(line::is_blank) => {}
-                name => self.emit(name.map_or_else(Item::Malformed, Item::Name)),
+                name => self.emit(number, name.map_or_else(Item::Malformed, Item::Name)),
             },
         }
     }
 
-    fn take_armoured(&mut self, text: &[u8]) {
-        match (self.part, line::strip_boms(text).trim_ascii_end()) {
-            (Part::NoSignature | Part::Outside, BEGIN_MESSAGE) => {
-                if self.part == Part::NoSignature && self.has_spoken || self.sidecar.is_some() {
-                    self.emit(Item::Malformed(Problem::Unsigned));
-                }
-                self.items.push_back((self.lines, Item::Signed));
-                (self.part, self.header) = (Part::ArmourHeaders, None);
+    fn take_enveloped(&mut self, number: u64, text: &[u8]) {
+        match self.envelope.take(number, text, self.chosen_len) {
+            Action::Skip => {}
+            Action::Read(content) => {
+                self.take_held();
+                self.take_content(number, content);
             }
-            (Part::ArmourHeaders, b"") => self.part = Part::Body,
-            (Part::Body, BEGIN_SIGNATURE) => self.part = Part::Signature,
-            (Part::Signature, END_SIGNATURE) => self.part = Part::Outside,
-            (Part::NoSignature, _) => self.take_content(text),
-            // A signature does not cover blanks at the end of a line, so they are no part of a name.
-            (Part::Body, signed) => self.take_content(signed.strip_prefix(b"- ").unwrap_or(signed)),
-            _ => {
-                // Words of prose can pass for a short digest.
-                if matches!(line::parse(text), Ok(Line::Named { tag, digest, .. }) if tag.is_some() || digest.len() >= 16)
-                {
-                    self.emit(Item::Malformed(Problem::Unsigned));
+            Action::Refuse(problem) => self.emit(number, Item::Malformed(problem)),
+            Action::Begin { after_unsigned } => {
+                if after_unsigned {
+                    self.emit(number, Item::Malformed(Problem::Unsigned));
                 }
+                self.items.push_back((number, Item::Signed));
+                self.header = None;
             }
         }
     }
 
-    fn take_content(&mut self, text: &[u8]) {
+    fn take_held(&mut self) {
+        for (number, text) in self.envelope.release() {
+            self.take_content(number, &text);
+        }
+    }
+
+    fn take_content(&mut self, number: u64, text: &[u8]) {
         let item = match line::parse(text) {
             Ok(Line::Nothing) => return,
             Ok(Line::Header(tag)) => return self.header = Some(tag),
             Ok(Line::Bare(digest)) => match self.entry(None, digest, Vec::new(), false) {
                 Item::Entry(entry) if !self.has_spoken && self.sidecar.is_none() => {
-                    return self.sidecar = Some((self.lines, entry));
+                    return self.sidecar = Some((number, entry));
                 }
                 _ => Item::Malformed(Problem::NoName),
             },
             Ok(Line::Named { tag, digest, name, escaped }) => self.entry(tag, digest, name, escaped),
             Err(problem) => Item::Malformed(problem),
         };
-        self.emit(item);
+        self.emit(number, item);
     }
 
     fn entry(&self, tag: Option<Tag>, digest: Vec<u8>, name: Vec<u8>, escaped: bool) -> Item {

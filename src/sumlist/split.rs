@@ -1,8 +1,57 @@
-//! Finds where a line ends.
+//! Finds where a line ends, at the same place however much of the text has arrived.
 
 use memchr::{memchr, memchr2};
 
 use super::line::{self, Line};
+
+pub const LONGEST_LINE: usize = 1 << 20;
+/// The longest line and a CRLF. Text past this never has a say in where a line ends.
+const HORIZON: usize = LONGEST_LINE + 2;
+
+/// What ends a line.
+#[derive(Debug, Clone, Copy)]
+pub enum Ending {
+    Byte(u8),
+    /// LF, CRLF or CR alone, in a list of entries or else of names.
+    Any {
+        entries: bool,
+    },
+}
+
+#[derive(Debug)]
+pub struct Splitter {
+    ending: Ending,
+    /// How much text was too little to tell. Searching it again for each new byte would be quadratic.
+    searched: usize,
+}
+
+impl Splitter {
+    pub fn new(ending: Ending) -> Self {
+        Self { ending, searched: 0 }
+    }
+
+    /// The first line, or `None` if more text is needed to tell; then call again with more.
+    /// A line that is too long is cut short, but still longer than [`LONGEST_LINE`].
+    pub fn first_line(&mut self, text: &[u8], ended: bool) -> Option<Split> {
+        let text = &text[..text.len().min(HORIZON)];
+        let ended = ended || text.len() == HORIZON;
+        let is_worth_searching = ended || self.searched == 0 || self.may_end_in(&text[self.searched - 1..]);
+        let split = match self.ending {
+            _ if !is_worth_searching => None,
+            Ending::Byte(terminator) => at_byte(text, terminator, ended),
+            Ending::Any { entries } => at_any_line_end(text, ended, entries),
+        };
+        self.searched = if split.is_some() { 0 } else { text.len() };
+        split
+    }
+
+    fn may_end_in(&self, text: &[u8]) -> bool {
+        match self.ending {
+            Ending::Byte(terminator) => memchr(terminator, text).is_some(),
+            Ending::Any { .. } => next_end(text, 0, false).is_some(),
+        }
+    }
+}
 
 /// The first line of some text.
 pub struct Split {
@@ -18,7 +67,7 @@ fn whole(text: &[u8], ended: bool) -> Option<Split> {
 }
 
 /// The first line that `terminator` ends, or `None` if more text is needed to tell.
-pub fn at_byte(text: &[u8], terminator: u8, ended: bool) -> Option<Split> {
+fn at_byte(text: &[u8], terminator: u8, ended: bool) -> Option<Split> {
     memchr(terminator, text)
         .map(|len| Split { len, consumed: len + 1, lines: 1 })
         .or_else(|| whole(text, ended))
@@ -28,7 +77,7 @@ pub fn at_byte(text: &[u8], terminator: u8, ended: bool) -> Option<Split> {
 ///
 /// Some tools write a CR in a name as it is. So a lone CR is kept if what follows it runs up to an
 /// LF and, in a list of `entries`, is the rest of an entry and not one of its own.
-pub fn at_any_line_end(text: &[u8], ended: bool, entries: bool) -> Option<Split> {
+fn at_any_line_end(text: &[u8], ended: bool, entries: bool) -> Option<Split> {
     let Some((len, consumed, by_lf)) = next_end(text, 0, ended) else { return whole(text, ended) };
     if by_lf {
         return Some(Split { len, consumed, lines: 1 });

@@ -3,6 +3,8 @@
 use super::Problem;
 use crate::Algorithm;
 
+/// Shorter than 16 bytes in base64, so that no digest of ordinary length reads as a tag.
+pub const LONGEST_TAG: usize = 23;
 /// Checksums that other tools name in a `# NAME HASH` header.
 const FOREIGN_HEADERS: [&str; 9] =
     ["MD", "SHA", "RMD", "RIPEMD", "WHIRLPOOL", "STREEBOG", "SM3", "TIGER", "CRC"];
@@ -31,6 +33,10 @@ pub fn parse(tag: &str) -> Result<Tag, Problem> {
 pub fn parse_header(comment: &[u8]) -> Option<Tag> {
     let comment = std::str::from_utf8(comment.strip_prefix(b"#")?).ok()?.to_ascii_uppercase();
     let [name, "HASH"] = comment.split_ascii_whitespace().collect::<Vec<_>>()[..] else { return None };
+    // Every entry below gets a copy of the name.
+    if name.len() > LONGEST_TAG {
+        return None;
+    }
     let is_known = |tag: &Tag| {
         matches!(tag, Tag::Ours { .. }) || FOREIGN_HEADERS.iter().any(|known| name.starts_with(known))
     };

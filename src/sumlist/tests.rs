@@ -7,6 +7,11 @@ use crate::Algorithm;
 use crate::testing::{cases, pieces};
 
 const HEX: &str = "00112233445566778899aabbccddeeff";
+const MIB: usize = 1 << 20;
+const SIGNED: &str = "-----BEGIN PGP SIGNED MESSAGE-----\nHash: SHA512\n\n- @  a \n\
+    -----BEGIN PGP SIGNATURE-----\n\nAAAA\n-----END PGP SIGNATURE-----\n";
+const SYNTAXES: [Syntax; 5] =
+    [Syntax::Lines, Syntax::Zero, Syntax::Gnu(Algorithm::Blake2b), Syntax::Names, Syntax::ZeroNames];
 
 fn read_pieces(syntax: Syntax, pieces: &[&[u8]]) -> Vec<(u64, Item)> {
     let (mut reader, mut items) = (Reader::new(syntax), Vec::new());
@@ -53,8 +58,38 @@ fn names() -> impl Strategy<Value = Vec<u8>> {
         .prop_map(|parts| parts.concat())
 }
 
+/// Lines of every kind and with every ending, in any order and encoding, and perhaps damaged.
+fn mixtures() -> impl Strategy<Value = Vec<u8>> {
+    let mut lines = vec![SIGNED, SIGNED, "@  a", "BLAKE3 (a) = 00", "SM3 (a) = @", "@", "cafe", "cafe  写😀"];
+    lines.extend(["some words", "", "# c", "# \0", "\0", "# SHA512 HASH", "\u{feff}@  b"]);
+    lines.extend(SIGNED.lines());
+    let ends = select(&["\n", "\n", "\n", "\r\n", "\r", "\r\r", "\r\r\n", "\0", ""]);
+    let damage = vec((any::<prop::sample::Index>(), select(&[0, 0xd8, 0xdc, 0xff])), 0..2);
+    (vec((select(lines), ends), 1..10), any::<bool>(), damage).prop_map(|(lines, utf16, damage)| {
+        let text: String = lines.iter().map(|(line, end)| line.replace('@', HEX) + end).collect();
+        let mut bytes: Vec<u8> = if utf16 {
+            format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
+        } else {
+            text.into_bytes()
+        };
+        for (place, byte) in damage {
+            bytes.insert(place.index(bytes.len() + 1), byte);
+        }
+        bytes
+    })
+}
+
 proptest! {
     #![proptest_config(cases(2000))]
+
+    #[test]
+    fn any_mixture_of_lines_reads_the_same_however_it_is_cut(list in mixtures(), splits in vec(0..90usize, 0..9)) {
+        for syntax in SYNTAXES {
+            let whole = read_pieces(syntax, &[&list]);
+            prop_assert_eq!(&read_pieces(syntax, &pieces(&list, &splits)), &whole, "{:?}", syntax);
+            prop_assert_eq!(&read_pieces(syntax, &list.chunks(1).collect::<Vec<_>>()), &whole, "{:?}", syntax);
+        }
+    }
 
     #[test]
     fn any_name_and_digest_survives_any_format(
@@ -169,25 +204,116 @@ fn lists_that_cannot_be_read() {
 
 #[test]
 fn only_the_signed_body_counts() {
-    let signed = "-----BEGIN PGP SIGNED MESSAGE-----\nHash: SHA512\n\n- @  a \n-----BEGIN PGP SIGNATURE-----\n\nAAAA\n-----END PGP SIGNATURE-----\n";
     let unsigned = |line| format!("{line} Malformed(Unsigned)");
-    assert_eq!(read(Syntax::Lines, &format!("Here they are\n{signed}Best regards")), ["2 Signed", "5 - a"]);
+    assert_eq!(read(Syntax::Lines, &format!("Here they are\n{SIGNED}Best regards")), ["2 Signed", "5 - a"]);
     assert_eq!(
-        read(Syntax::Lines, &format!("@  b\n{signed}@  c")),
-        [&unsigned(1), "2 Signed", "5 - a", &unsigned(10)]
+        read(Syntax::Lines, &format!("@  b\n{SIGNED}@  c")),
+        ["1 - b", &unsigned(2), "2 Signed", "5 - a", &unsigned(10)]
     );
     assert_eq!(
-        read(Syntax::Lines, &signed.replace("Hash: SHA512", "@  b").replace("AAAA", "@  c")),
+        read(Syntax::Lines, &SIGNED.replace("Hash: SHA512", "@  b").replace("AAAA", "@  c")),
         ["1 Signed", &unsigned(2), "4 - a", &unsigned(7)]
     );
-    assert_eq!(read(Syntax::Lines, &signed.replace('\n', "\r")), ["1 Signed", "4 - a"]);
+    assert_eq!(read(Syntax::Lines, &SIGNED.replace('\n', "\r")), ["1 Signed", "4 - a"]);
     for cut in ["Hash", "- @", "AAAA", "-----END"] {
-        let items = read(Syntax::Lines, &signed[..signed.find(cut).unwrap()]);
+        let items = read(Syntax::Lines, &SIGNED[..SIGNED.find(cut).unwrap()]);
         assert!(items.last().unwrap().ends_with("Broken(CutOff)"), "{items:?}");
     }
-    let late =
-        read_pieces(Syntax::Lines, &[format!("{HEX}  b\n").as_bytes(), signed.replace('@', HEX).as_bytes()]);
-    assert_eq!(late[1], (2, Item::Malformed(Problem::Unsigned)));
+}
+
+#[test]
+fn prose_is_dropped_before_a_signed_message_and_reported_in_order_otherwise() {
+    let prose = "Our sums:\n@\ncafe  a\n# SHA512 HASH\ncafe  b\n";
+    let reported = ["1 Malformed(Form)", "2 Malformed(NoName)", "3 - a", "5 foreign SHA512 b"];
+    assert_eq!(read(Syntax::Lines, &format!("{prose}{SIGNED}")), ["6 Signed", "9 - a"]);
+    assert_eq!(read(Syntax::Lines, prose), reported);
+    for (rest, last) in [("BLAKE3 (c) = 00", "6 blake3 c"), (&"x".repeat(MIB + 1), "6 Broken(LongLine)")] {
+        assert_eq!(read(Syntax::Lines, &format!("{prose}{rest}")), [&reported[..], &[last]].concat());
+    }
+    assert_eq!(
+        read(Syntax::Lines, &format!("@\n{}", SIGNED.replace("- @  a", "@"))),
+        ["2 Signed", "5 sidecar"]
+    );
+}
+
+#[test]
+fn only_so_much_prose_is_held_back() {
+    let half = "x".repeat(MIB / 2 - 6);
+    for (line, most) in [("cafe  a\n".to_owned(), 4096), (format!("cafe  {half}\n"), 2)] {
+        assert_eq!(read(Syntax::Lines, &(line.repeat(most) + SIGNED)).len(), 2);
+        let items = read(Syntax::Lines, &(line.repeat(most + 1) + SIGNED));
+        assert_eq!(items[most + 1], format!("{} Malformed(Unsigned)", most + 2));
+    }
+    assert_eq!(read(Syntax::Lines, &("# c\n\n".repeat(5000) + SIGNED)).len(), 2);
+    assert_eq!(read(Syntax::Lines, &format!("# SHA{half} HASH\ncafe  a")), ["2 - a"]);
+}
+
+#[test]
+fn an_entry_is_never_held_back_and_the_chosen_length_makes_one() {
+    for (digest, chosen_len, is_entry) in
+        [(HEX, None, true), (&HEX[2..], None, false), ("cafe", Some(2), true), ("cafe", Some(3), false)]
+    {
+        let mut reader = Reader::new(Syntax::Lines).with_chosen_len(chosen_len);
+        reader.feed(format!("{digest}  a\n").as_bytes());
+        assert_eq!(matches!(reader.next_item(), Some((1, Item::Entry(_)))), is_entry, "{digest}");
+
+        reader.restart();
+        reader.feed(format!("{}{digest}  a\n", SIGNED.replace('@', HEX)).as_bytes());
+        let last = std::iter::from_fn(|| reader.next_item()).last();
+        assert_eq!(last == Some((9, Item::Malformed(Problem::Unsigned))), is_entry, "{digest}");
+    }
+}
+
+#[test]
+fn zeros_hide_no_entry_wherever_they_start() {
+    let fails = |items: Vec<(u64, Item)>| {
+        items.iter().any(|(_, item)| matches!(item, Item::Malformed(_) | Item::Broken(_)))
+    };
+    let plain = "# a\n@  a\n\n; b\n@  b\n";
+    let signed = format!("Our sums:\n{SIGNED}And more:\n{SIGNED}Regards\n");
+    for (syntax, list, len) in [
+        (Syntax::Lines, plain, 1),
+        (Syntax::Lines, plain, 40),
+        (Syntax::Lines, &signed, 1),
+        (Syntax::Lines, &signed, 170),
+        (Syntax::Zero, &plain.replace('\n', "\0"), 36),
+    ] {
+        let list = list.replace('@', HEX).into_bytes();
+        assert!(!fails(read_pieces(syntax, &[&list])));
+        for start in 0..=list.len() - len {
+            let mut damaged = list.clone();
+            damaged[start..][..len].fill(0);
+            assert!(fails(read_pieces(syntax, &[&damaged])), "{}", damaged.escape_ascii());
+        }
+    }
+    assert_eq!(read(Syntax::Gnu(Algorithm::Blake2b), "#\0\n@  a"), ["2 blake2b a"]);
+}
+
+/// A byte at a time, this would take hours if each byte made the reader search the line again.
+#[test]
+fn the_limit_on_a_line_is_the_same_however_it_is_cut() {
+    let name = |len: usize| "x".repeat(len - HEX.len() - 2);
+    let lists = [
+        (format!("@  {}\r\n@  b", name(MIB)), 2),
+        (format!("@  {}\r\r\r\n@  b", name(MIB)), 2),
+        (format!("@  {0}\r@  {0}\r@  b", name(MIB)), 3),
+        (format!("@  a{}@  b", "\r".repeat(2 * MIB)), 2),
+        (format!("@  a\r@  {}\n@  b", name(MIB + 1)), 1),
+        (format!("@  {}\n@  b", name(MIB + 1)), 0),
+    ];
+    for (index, (list, entries)) in lists.into_iter().enumerate() {
+        let list = list.replace('@', HEX).into_bytes();
+        let whole = read_pieces(Syntax::Lines, &[&list]);
+        assert_eq!(
+            whole.iter().filter(|(_, item)| matches!(item, Item::Entry(_))).count(),
+            entries,
+            "{index}"
+        );
+        for syntax in [Syntax::Lines, Syntax::Zero] {
+            let bytes: Vec<_> = list.chunks(1).collect();
+            assert!(read_pieces(syntax, &bytes) == read_pieces(syntax, &[&list]), "{index}, {syntax:?}");
+        }
+    }
 }
 
 #[test]

@@ -21,18 +21,10 @@ fn read(syntax: Syntax, list: &[u8], piece_len: usize) -> Vec<(u64, Item)> {
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let [syntax, piece_len, list @ ..] = data else { return };
     let syntax = SYNTAXES[usize::from(*syntax) % SYNTAXES.len()];
-    let (whole, in_pieces) =
-        (read(syntax, list, usize::MAX), read(syntax, list, usize::from(*piece_len) + 1));
-    // How soon an entry before a signed part is refused depends on how much has arrived.
-    let is_signed = list
-        .iter()
-        .filter(|&&byte| byte != 0)
-        .collect::<Vec<_>>()
-        .windows(9)
-        .any(|part| part.iter().copied().eq(b"BEGIN PGP"));
-    assert!(is_signed || whole == in_pieces);
+    let whole = read(syntax, list, usize::MAX);
+    assert_eq!(whole, read(syntax, list, usize::from(*piece_len) + 1));
 
-    for (_, item) in whole.into_iter().chain(in_pieces) {
+    for (_, item) in whole {
         let Item::Entry(entry) = item else { continue };
         assert!(!entry.digest.is_empty() && !entry.name.contains(&0));
         if !entry.name.is_empty() {
