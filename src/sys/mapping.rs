@@ -23,20 +23,54 @@ mod guarded {
     /// Where one window lies, in a form that a signal handler may read.
     struct Slot {
         taken: AtomicBool,
+        /// Odd while `start` and `len` describe a window. They change only while it is even.
+        generation: AtomicUsize,
         start: AtomicUsize,
-        /// Set last and cleared first: while it is zero, the slot covers nothing.
         len: AtomicUsize,
         faulted: AtomicBool,
     }
 
-    static SLOTS: [Slot; 16] = [const {
-        Slot {
-            taken: AtomicBool::new(false),
-            start: AtomicUsize::new(0),
-            len: AtomicUsize::new(0),
-            faulted: AtomicBool::new(false),
+    impl Slot {
+        const fn new() -> Self {
+            Self {
+                taken: AtomicBool::new(false),
+                generation: AtomicUsize::new(0),
+                start: AtomicUsize::new(0),
+                len: AtomicUsize::new(0),
+                faulted: AtomicBool::new(false),
+            }
         }
-    }; 16];
+
+        /// Makes the slot cover these addresses, unless it is taken.
+        fn claim(&self, addresses: &Range<usize>) -> bool {
+            if self.taken.swap(true, SeqCst) {
+                return false;
+            }
+            self.faulted.store(false, SeqCst);
+            self.start.store(addresses.start, SeqCst);
+            self.len.store(addresses.len(), SeqCst);
+            self.generation.fetch_add(1, SeqCst);
+            true
+        }
+
+        fn release(&self) {
+            self.generation.fetch_add(1, SeqCst);
+            self.taken.store(false, SeqCst);
+        }
+
+        /// What the slot covers. One that changes hands meanwhile could give the start of one
+        /// window and the length of another, so it covers nothing. It cannot be the faulting
+        /// thread's, which has borrowed its window.
+        fn addresses(&self) -> Option<Range<usize>> {
+            let generation = self.generation.load(SeqCst);
+            let start = self.start.load(SeqCst);
+            let len = self.len.load(SeqCst);
+            let is_steady = generation % 2 == 1 && self.generation.load(SeqCst) == generation;
+            is_steady.then(|| start..start + len)
+        }
+    }
+
+    static SLOTS: [Slot; 256] = [const { Slot::new() }; 256];
     static PREVIOUS_HANDLER: OnceLock<Option<libc::sigaction>> = OnceLock::new();
 
     pub struct Window {
@@ -56,11 +90,9 @@ mod guarded {
             // What is not yet cached is then read in 2 MiB pieces, however the threads' faults interleave.
             #[cfg(target_os = "linux")]
             let _ = map.advise(memmap2::Advice::HugePage);
-            let slot = SLOTS.iter().find(|slot| !slot.taken.swap(true, SeqCst))?;
-            let into_page = map.as_ptr().addr() % rustix::param::page_size();
-            slot.faulted.store(false, SeqCst);
-            slot.start.store(map.as_ptr().addr() - into_page, SeqCst);
-            slot.len.store(len + into_page, SeqCst);
+            let first = map.as_ptr().addr();
+            let addresses = first - first % rustix::param::page_size()..first + len;
+            let slot = SLOTS.iter().find(|slot| slot.claim(&addresses))?;
             Some(Self { map, slot })
         }
 
@@ -88,8 +120,7 @@ mod guarded {
 
     impl Drop for Window {
         fn drop(&mut self) {
-            self.slot.len.store(0, SeqCst);
-            self.slot.taken.store(false, SeqCst);
+            self.slot.release();
         }
     }
 
@@ -117,20 +148,27 @@ mod guarded {
     extern "C" fn on_sigbus(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_void) {
         // SAFETY: the system passes a valid `siginfo_t`.
         let address = unsafe { (*info).si_addr().addr() };
-        for slot in &SLOTS {
-            let (len, start) = (slot.len.load(SeqCst), slot.start.load(SeqCst));
-            if address.wrapping_sub(start) < len {
-                slot.faulted.store(true, SeqCst);
-                let flags = libc::MAP_FIXED | libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
-                // SAFETY: the range is our own window, which the faulting thread has borrowed.
-                if unsafe { libc::mmap(start as *mut c_void, len, libc::PROT_READ, flags, -1, 0) }
-                    != libc::MAP_FAILED
-                {
-                    return;
-                }
-            }
+        if !replace_with_zeros(&SLOTS, address) {
+            pass_on(signal, info, context);
         }
-        pass_on(signal, info, context);
+    }
+
+    /// Maps zeros over the window that holds `address`. Returns false if none does, or that fails.
+    fn replace_with_zeros(slots: &[Slot], address: usize) -> bool {
+        for slot in slots {
+            let Some(window) = slot.addresses().filter(|window| window.contains(&address)) else { continue };
+            slot.faulted.store(true, SeqCst);
+            // The interrupted code may be about to read it.
+            let errno = errno::errno();
+            let flags = libc::MAP_FIXED | libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
+            // SAFETY: the range is our own window, which the faulting thread has borrowed.
+            let zeros = unsafe {
+                libc::mmap(window.start as *mut c_void, window.len(), libc::PROT_READ, flags, -1, 0)
+            };
+            errno::set_errno(errno);
+            return zeros != libc::MAP_FAILED;
+        }
+        false
     }
 
     /// Gives a signal that is not ours the treatment that it would have had without us.
@@ -158,14 +196,64 @@ mod guarded {
 
         use super::*;
 
-        #[test]
-        fn a_window_over_a_truncated_file_reads_as_zeros_and_says_so() {
+        fn file_of_ones() -> File {
             let mut file = tempfile::tempfile().unwrap();
             file.write_all(&[1; 1 << 18]).unwrap();
+            file
+        }
+
+        #[test]
+        fn a_window_over_a_truncated_file_reads_as_zeros_and_says_so() {
+            let file = file_of_ones();
             let window = Window::map(&file, 100, 200_000).unwrap();
             assert!(window.read(0..200_000, |bytes| assert!(bytes.iter().all(|&byte| byte == 1))));
             file.set_len(0).unwrap();
             assert!(!window.read(70_000..200_000, |bytes| assert!(bytes.iter().all(|&byte| byte == 0))));
+        }
+
+        #[test]
+        fn many_windows_are_open_at_once_and_only_the_one_that_faults_is_lost() {
+            let (whole, cut) = (file_of_ones(), file_of_ones());
+            let others: Vec<_> = (0..100).map(|_| Window::map(&whole, 0, 100).unwrap()).collect();
+            let window = Window::map(&cut, 0, 100).unwrap();
+            cut.set_len(0).unwrap();
+            assert!(!window.read(0..100, |bytes| assert_eq!(bytes, [0; 100])));
+            for other in others {
+                assert!(other.read(0..100, |bytes| assert_eq!(bytes, [1; 100])));
+            }
+        }
+
+        #[test]
+        fn a_slot_that_changes_hands_never_mixes_two_windows() {
+            let (slot, done) = (Slot::new(), AtomicBool::new(false));
+            let windows = [1000..1010, 5000..9000];
+            let mixed = std::thread::scope(|scope| {
+                scope.spawn(|| {
+                    for window in windows.iter().cycle().take(4_000_000) {
+                        slot.claim(window);
+                        slot.release();
+                    }
+                    done.store(true, SeqCst);
+                });
+                while !done.load(SeqCst) {
+                    if let Some(seen) = slot.addresses().filter(|seen| !windows.contains(seen)) {
+                        return Some(seen);
+                    }
+                }
+                None
+            });
+            assert_eq!(mixed, None);
+        }
+
+        #[test]
+        fn the_handler_keeps_errno() {
+            // No page starts at an odd address, so mapping fails.
+            let slots = [Slot::new()];
+            slots[0].claim(&(1..2));
+            errno::set_errno(errno::Errno(libc::EXDEV));
+            assert!(!replace_with_zeros(&slots, 1));
+            assert_eq!(errno::errno().0, libc::EXDEV);
+            assert!(slots[0].faulted.load(SeqCst));
         }
     }
 }
