@@ -37,7 +37,7 @@ impl<V: Variant> Hasher<V> {
             buffer: pending.try_into().expect("at most a block is pending"),
             digest_len: params.output_len(),
             backend: params.backend,
-            keyed: !params.key_block().is_empty(),
+            keyed: params.is_keyed(),
         }
     }
 

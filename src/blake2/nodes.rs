@@ -2,7 +2,7 @@
 
 use super::{NodeJob, Params, Variant};
 use crate::Backend;
-use crate::kernel::{Job, run_jobs};
+use crate::kernel::{Job, Scratch, run_jobs};
 use crate::simd::Word;
 
 /// The job for the key block alone. It is the last block of a node with no input.
@@ -31,9 +31,9 @@ pub fn run_one<V: Variant>(params: &Params<V>, job: &mut NodeJob<'_, V>) {
 /// Does so for many nodes, in lanes.
 pub fn run_all<V: Variant>(backend: Backend, key_block: &[u8], jobs: &mut [&mut NodeJob<'_, V>]) {
     if !key_block.is_empty() {
-        let mut keys: Vec<_> = jobs.iter().map(|job| key_job::<V>(job, key_block)).collect();
-        run_jobs(backend, &mut keys, V::Word::BLOCK);
-        for (job, key) in jobs.iter_mut().zip(&keys) {
+        let mut keys = Scratch::collect(true, jobs.iter().map(|job| key_job::<V>(job, key_block)));
+        run_jobs(backend, keys.iter_mut(), V::Word::BLOCK);
+        for (job, key) in jobs.iter_mut().zip(keys.iter()) {
             resume::<V>(job, key);
         }
     }

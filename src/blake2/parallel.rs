@@ -105,7 +105,7 @@ impl<V: Variant> ParallelHasher<V> {
 
 impl<V: Variant> Drop for ParallelHasher<V> {
     fn drop(&mut self) {
-        if !self.params.key_block().is_empty() {
+        if self.params.is_keyed() {
             self.chains.as_flattened_mut().zeroize();
             self.buffer.zeroize();
         }

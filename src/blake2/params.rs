@@ -8,7 +8,7 @@ use zeroize::Zeroize;
 
 use super::{NodeJob, Variant, nodes};
 use crate::kernel::blake2::{Blake2Word, Position};
-use crate::kernel::{Job, MAX_BLOCK};
+use crate::kernel::{Job, MAX_BLOCK, Scratch};
 use crate::simd::Word;
 use crate::{Backend, Digest};
 
@@ -151,7 +151,7 @@ impl<V: Variant> Params<V> {
 
     /// The digest of each input. They share lanes, so this beats one call for each.
     pub fn hash_many(&self, inputs: &[&[u8]]) -> Vec<Digest> {
-        let mut jobs: Vec<_> = inputs.iter().map(|input| self.job(input)).collect();
+        let mut jobs = Scratch::collect(self.is_keyed(), inputs.iter().map(|input| self.job(input)));
         let mut longest_first: Vec<_> = jobs.iter_mut().collect();
         longest_first.sort_unstable_by_key(|job| std::cmp::Reverse(job.input.len()));
         nodes::run_all::<V>(self.backend, self.key_block(), &mut longest_first);
@@ -196,10 +196,15 @@ impl<V: Variant> Params<V> {
         Job { chain, position: Position::start(self.last_node), input, ends: true }
     }
 
+    #[inline]
+    pub(super) fn is_keyed(&self) -> bool {
+        self.block[KEY_LEN] != 0
+    }
+
     /// The block that goes before a leaf's input: empty if there is no key.
     #[inline]
     pub(super) fn key_block(&self) -> &[u8] {
-        &self.key_block[..if self.block[KEY_LEN] == 0 { 0 } else { V::Word::BLOCK }]
+        &self.key_block[..if self.is_keyed() { V::Word::BLOCK } else { 0 }]
     }
 
     #[inline]
@@ -222,7 +227,7 @@ impl<V: Variant> Default for Params<V> {
 impl<V: Variant> Drop for Params<V> {
     #[inline]
     fn drop(&mut self) {
-        if self.block[KEY_LEN] != 0 {
+        if self.is_keyed() {
             self.key_block.zeroize();
         }
     }

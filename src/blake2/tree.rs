@@ -4,6 +4,7 @@
 use super::params::within;
 use super::{Hasher, ParamError, Params, Variant, nodes};
 use crate::Digest;
+use crate::kernel::Scratch;
 use crate::simd::Word;
 
 /// The nodes that are hashed in one call, which is also how many a level waits for.
@@ -26,7 +27,7 @@ pub struct TreeHasher<V: Variant> {
     /// The highest level, whose one node takes any number of children.
     top: usize,
     leaf_len: u32,
-    levels: Vec<Level<V>>,
+    levels: Scratch<Level<V>>,
     /// In a fork, the level whose stream is kept for the hasher that it came from.
     kept: Option<usize>,
 }
@@ -34,7 +35,7 @@ pub struct TreeHasher<V: Variant> {
 #[derive(Clone)]
 struct Level<V: Variant> {
     /// Digests from below that wait for a batch to fill.
-    waiting: Vec<u8>,
+    waiting: Scratch<u8>,
     /// The newest node and the bytes in it. It may be the level's last, so it is still open.
     open: Option<(Hasher<V>, u64)>,
     closed: u64,
@@ -56,7 +57,7 @@ impl<V: Variant> TreeHasher<V> {
             fanout,
             top,
             leaf_len,
-            levels: Vec::new(),
+            levels: Scratch::new(params.is_keyed()),
             kept: None,
         })
     }
@@ -101,7 +102,8 @@ impl<V: Variant> TreeHasher<V> {
     /// A hasher for the [`Self::fork_len`] bytes at `offset`, which must not be the input's last.
     pub(crate) fn fork(&self, offset: u64, wanted: u64) -> Self {
         let kept = self.fork_level(wanted).map(|(level, _)| level);
-        let mut fork = Self { params: self.params.clone(), levels: Vec::new(), kept, ..*self };
+        let levels = Scratch::new(self.params.is_keyed());
+        let mut fork = Self { params: self.params.clone(), levels, kept, ..*self };
         let mut closed = offset / u64::from(self.leaf_len.max(1));
         for depth in 0..kept.unwrap_or(0) {
             fork.level(depth).closed = closed;
@@ -128,8 +130,8 @@ impl<V: Variant> TreeHasher<V> {
     }
 
     fn level(&mut self, depth: usize) -> &mut Level<V> {
-        if self.levels.len() <= depth {
-            self.levels.resize_with(depth + 1, || Level { waiting: Vec::new(), open: None, closed: 0 });
+        while self.levels.len() <= depth {
+            self.levels.push(Level { waiting: Scratch::new(self.params.is_keyed()), open: None, closed: 0 });
         }
         &mut self.levels[depth]
     }
@@ -177,9 +179,9 @@ impl<V: Variant> TreeHasher<V> {
 
     /// Hashes nodes in lanes. The last stays open, with all but its newest block compressed.
     fn feed_batch(&mut self, depth: usize, input: &[u8], node_len: usize) {
-        let numbered = (self.levels[depth].closed..).zip(input.chunks(node_len));
-        let mut jobs: Vec<_> =
-            numbered.map(|(offset, node)| self.params.job_at(depth as u8, offset, node)).collect();
+        let first = self.levels[depth].closed;
+        let job = |(index, node)| self.params.job_at(depth as u8, first + index as u64, node);
+        let mut jobs = Scratch::collect(self.params.is_keyed(), input.chunks(node_len).enumerate().map(job));
         let last = jobs.len() - 1;
         let node = jobs[last].input;
         let (compressed, pending) = node.split_at((node.len() - 1) / V::Word::BLOCK * V::Word::BLOCK);
@@ -217,7 +219,8 @@ impl<V: Variant> TreeHasher<V> {
     }
 
     fn flush(&mut self, depth: usize) {
-        let mut waiting = std::mem::take(&mut self.level(depth).waiting);
+        let empty = Scratch::new(self.params.is_keyed());
+        let mut waiting = std::mem::replace(&mut self.level(depth).waiting, empty);
         self.feed(depth, &waiting);
         waiting.clear();
         self.levels[depth].waiting = waiting;

@@ -120,8 +120,10 @@ impl Default for Hasher {
 impl Drop for Hasher {
     fn drop(&mut self) {
         // A parent's node holds the key, and in key derivation the input is secret too.
-        if self.mode.tree.flags != 0 {
-            self.last.iter_mut().for_each(Zeroize::zeroize);
+        if self.mode.tree.is_secret() {
+            self.stack.zeroize();
+            // This also wipes what a node that was taken has left behind.
+            self.last.zeroize();
             self.buffer.zeroize();
         }
     }

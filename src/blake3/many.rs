@@ -1,29 +1,31 @@
 //! Many short inputs at once, with lanes filled across them.
 
 use std::cmp::Reverse;
+use std::iter::repeat_n;
 use std::ops::Range;
 
+use super::OutputReader;
 use crate::kernel::blake3::{BLOCK_LEN, CHUNK_LEN, Cv, Node, Tree, cv_bytes};
-use crate::kernel::run_jobs;
+use crate::kernel::{Scratch, run_jobs};
 
-/// The root of each input.
-pub fn roots(tree: &Tree, inputs: &[&[u8]]) -> Vec<Node> {
+/// The output of each input.
+pub fn outputs(tree: &Tree, inputs: &[&[u8]]) -> Vec<OutputReader> {
     let group = CHUNK_LEN * tree.backend.cpu().lanes::<u32>();
     // Each input's newest level is a range of `cvs`. A lone chunk is a root, and has none.
-    let mut cvs: Vec<Cv> = Vec::new();
+    let mut cvs = Scratch::<Cv>::new(tree.is_secret());
     let mut levels: Vec<Range<usize>> = Vec::with_capacity(inputs.len());
-    let mut leftovers = Vec::new();
-    let mut lone = Vec::new();
+    let mut leftovers = Scratch::new(tree.is_secret());
+    let mut lone = Scratch::new(tree.is_secret());
     for input in inputs {
         let start = cvs.len();
         if input.len() <= CHUNK_LEN {
             let mut job = tree.chunk_job(input, 0);
             lone.push((Node::withhold(&mut job), job));
         } else {
-            cvs.resize(start + input.len().div_ceil(CHUNK_LEN), [0; 32]);
+            cvs.extend(repeat_n([0; 32], input.len().div_ceil(CHUNK_LEN)));
             let (grouped, rest) = input.split_at(input.len() - input.len() % group);
             tree.chunks(grouped.as_chunks().0, 0, &mut cvs[start..]);
-            let numbered = (grouped.len() / CHUNK_LEN..).zip(rest.chunks(CHUNK_LEN));
+            let numbered = (grouped.len() / CHUNK_LEN..cvs.len() - start).zip(rest.chunks(CHUNK_LEN));
             leftovers.extend(
                 numbered.map(|(number, chunk)| (start + number, tree.chunk_job(chunk, number as u64))),
             );
@@ -35,7 +37,7 @@ pub fn roots(tree: &Tree, inputs: &[&[u8]]) -> Vec<Node> {
     jobs.extend(lone.iter_mut().map(|(_, job)| job));
     jobs.sort_unstable_by_key(|job| Reverse(job.input.len()));
     run_jobs(tree.backend, jobs, BLOCK_LEN);
-    for (index, job) in &leftovers {
+    for (index, job) in leftovers.iter() {
         cvs[*index] = cv_bytes(&job.chain);
     }
 
@@ -48,13 +50,15 @@ pub fn roots(tree: &Tree, inputs: &[&[u8]]) -> Vec<Node> {
             Node::new(tree.backend, job, last)
         }
     };
-    levels.into_iter().map(root).collect()
+    levels.into_iter().map(root).map(OutputReader::new).collect()
 }
 
 /// Raises all the levels together until none is longer than a root's two children.
 fn reduce_to_pairs(tree: &Tree, cvs: &mut [Cv], levels: &mut [Range<usize>]) {
     let mut tall: Vec<_> = levels.iter_mut().collect();
-    let (mut pairs, mut parents) = (Vec::with_capacity(cvs.len() / 2), vec![[0; 32]; cvs.len() / 2]);
+    let mut pairs = Scratch::new(tree.is_secret());
+    pairs.reserve(cvs.len() / 2);
+    let mut parents = Scratch::collect(tree.is_secret(), repeat_n([0; 32], cvs.len() / 2));
     loop {
         tall.retain(|level| level.len() > 2);
         if tall.is_empty() {

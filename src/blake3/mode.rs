@@ -65,7 +65,7 @@ impl Mode {
 
     /// The output for each of the inputs. Short inputs share lanes, so this beats one call for each.
     pub fn hash_many(&self, inputs: &[&[u8]]) -> Vec<OutputReader> {
-        many::roots(&self.tree, inputs).into_iter().map(OutputReader::new).collect()
+        many::outputs(&self.tree, inputs)
     }
 
     /// The chaining value of the part of a larger input that starts at `offset`.
@@ -113,7 +113,7 @@ impl Default for Mode {
 impl Drop for Mode {
     #[inline]
     fn drop(&mut self) {
-        if self.tree.flags != 0 {
+        if self.tree.is_secret() {
             self.tree.key.zeroize();
         }
     }

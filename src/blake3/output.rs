@@ -83,7 +83,9 @@ impl io::Seek for OutputReader {
 
 impl Drop for OutputReader {
     fn drop(&mut self) {
-        self.root.zeroize();
+        if self.root.is_secret() {
+            self.root.zeroize();
+        }
     }
 }
 

@@ -15,6 +15,7 @@ pub const ROOT: u32 = 1 << 3;
 pub const KEYED_HASH: u32 = 1 << 4;
 pub const DERIVE_KEY_CONTEXT: u32 = 1 << 5;
 pub const DERIVE_KEY_MATERIAL: u32 = 1 << 6;
+const SECRET_MODES: u32 = KEYED_HASH | DERIVE_KEY_MATERIAL;
 
 pub const IV: [u32; 8] =
     [0x6a09e667, 0xbb67ae85, 0x3c6ef372, 0xa54ff53a, 0x510e527f, 0x9b05688c, 0x1f83d9ab, 0x5be0cd19];
@@ -89,6 +90,12 @@ pub struct Tree {
 }
 
 impl Tree {
+    /// Whether this is a keyed hash or a key derivation.
+    #[inline]
+    pub fn is_secret(&self) -> bool {
+        self.flags & SECRET_MODES != 0
+    }
+
     /// The job that turns a chunk into its chaining value.
     #[inline]
     pub fn chunk_job<'a>(&self, chunk: &'a [u8], counter: u64) -> Job<'a, Position> {
@@ -276,6 +283,12 @@ impl Node {
         Self::new(backend, &job, last)
     }
 
+    /// Whether the node belongs to a keyed hash or a key derivation.
+    #[inline]
+    pub fn is_secret(&self) -> bool {
+        self.flags & SECRET_MODES != 0
+    }
+
     /// The chaining value of a node that is not the root.
     #[inline]
     pub fn cv(&self) -> Cv {
@@ -333,5 +346,6 @@ impl zeroize::Zeroize for Node {
     #[inline]
     fn zeroize(&mut self) {
         self.chain.zeroize();
+        self.block.zeroize();
     }
 }

@@ -7,7 +7,9 @@ pub mod blake3;
 mod chain;
 mod lanes;
 mod round;
+mod scratch;
 
 pub use backend::Backend;
 pub use chain::{Job, MAX_BLOCK};
 pub use lanes::run_jobs;
+pub use scratch::Scratch;
