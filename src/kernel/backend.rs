@@ -3,8 +3,8 @@
 use std::fmt;
 use std::sync::OnceLock;
 
-use super::blake3::{self, Cv};
-use crate::simd::{Cpu, MAX_LANES};
+use super::known_answers;
+use crate::simd::Cpu;
 
 /// An instruction set that this CPU has. Every back end computes the same results.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,18 +31,10 @@ impl Backend {
         self.0.name()
     }
 
-    /// Runs a compression at each of the back end's widths. It takes about a microsecond.
+    /// Runs a compression at each of the back end's widths, with words of 32 and of 64 bits.
+    /// It takes a few microseconds.
     pub fn gives_known_answers(self) -> bool {
-        // Every lane has its own input, and each result is an input of the next step.
-        let tree = blake3::Tree { backend: self, key: blake3::IV, flags: 0 };
-        let mut level = known_input();
-        let mut width = MAX_LANES;
-        while width > 0 {
-            let children = level;
-            tree.parents(&children.as_chunks().0[..width], &mut level);
-            width /= 2;
-        }
-        level[0] == PARENTS_ANSWER
+        known_answers::hold_on(self)
     }
 
     #[inline(always)]
@@ -50,15 +42,6 @@ impl Backend {
         self.0
     }
 }
-
-fn known_input() -> [Cv; 2 * MAX_LANES] {
-    std::array::from_fn(|i| std::array::from_fn(|j| (7 * i + j) as u8))
-}
-
-const PARENTS_ANSWER: Cv = [
-    0x76, 0xdb, 0x8d, 0xf0, 0x12, 0xec, 0x6b, 0x87, 0xf4, 0x51, 0x06, 0x7f, 0x9c, 0x70, 0x34, 0xda, 0xcb,
-    0x62, 0xf4, 0x8a, 0xa9, 0x34, 0xab, 0xcf, 0xbe, 0x20, 0x67, 0x01, 0x58, 0x87, 0x85, 0x84,
-];
 
 impl fmt::Debug for Backend {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -85,16 +68,5 @@ mod tests {
             Some(expected) => assert_eq!(Backend::best().name(), expected),
             None => eprintln!("not run: B3SUM_EXPECT_BACKEND was not set"),
         }
-    }
-
-    #[test]
-    fn the_known_answer_is_the_oracles() {
-        use ::blake3::hazmat::{Mode, merge_subtrees_non_root};
-        let mut level = known_input().to_vec();
-        while level.len() > 1 {
-            level =
-                level.chunks(2).map(|pair| merge_subtrees_non_root(&pair[0], &pair[1], Mode::Hash)).collect();
-        }
-        assert_eq!(level, [PARENTS_ANSWER]);
     }
 }

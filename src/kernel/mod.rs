@@ -5,6 +5,7 @@ pub mod blake;
 pub mod blake2;
 pub mod blake3;
 mod chain;
+mod known_answers;
 mod lanes;
 mod round;
 mod scratch;
