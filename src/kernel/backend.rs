@@ -61,12 +61,22 @@ mod tests {
         assert_eq!(Backend::available().next(), Some(Backend::best()));
     }
 
-    /// Runs on an emulated CPU set this when they compile, so that they cannot pass on a fallback.
-    #[test]
-    fn the_back_end_that_the_build_expects_is_the_one_that_runs() {
-        match option_env!("B3SUM_EXPECT_BACKEND") {
-            Some(expected) => assert_eq!(Backend::best().name(), expected),
-            None => eprintln!("not run: B3SUM_EXPECT_BACKEND was not set"),
+    fn fastest_by_the_cpus_features() -> &'static str {
+        #[cfg(target_arch = "x86_64")]
+        if is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512vl") {
+            return "avx512";
+        } else if is_x86_feature_detected!("avx2") {
+            return "avx2";
+        } else if is_x86_feature_detected!("sse4.1") {
+            return "sse41";
         }
+        if cfg!(all(target_arch = "aarch64", target_endian = "little")) { "neon" } else { "portable" }
+    }
+
+    /// Runs on an emulated CPU name theirs when they compile, so that they cannot pass on a fallback.
+    #[test]
+    fn the_back_end_that_is_expected_is_the_one_that_runs() {
+        let expected = option_env!("B3SUM_EXPECT_BACKEND").unwrap_or(fastest_by_the_cpus_features());
+        assert_eq!(Backend::best().name(), expected);
     }
 }

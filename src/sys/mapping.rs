@@ -211,6 +211,25 @@ mod guarded {
             assert!(!window.read(70_000..200_000, |bytes| assert!(bytes.iter().all(|&byte| byte == 0))));
         }
 
+        /// Only the handler puts zeros in place of the ones, so they show that the signal came.
+        #[test]
+        fn a_fault_in_a_thread_that_blocks_sigbus_does_not_kill() {
+            let file = file_of_ones();
+            let window = Window::map(&file, 0, 100).unwrap();
+            file.set_len(0).unwrap();
+            let reader = std::thread::spawn(move || {
+                // SAFETY: the set is initialised before use, and the old mask is not asked for.
+                unsafe {
+                    let mut set = mem::zeroed();
+                    libc::sigemptyset(&mut set);
+                    libc::sigaddset(&mut set, libc::SIGBUS);
+                    assert_eq!(libc::pthread_sigmask(libc::SIG_BLOCK, &set, ptr::null_mut()), 0);
+                }
+                window.read(0..100, |bytes| assert_eq!(bytes, [0; 100]))
+            });
+            assert!(!reader.join().unwrap());
+        }
+
         #[test]
         fn many_windows_are_open_at_once_and_only_the_one_that_faults_is_lost() {
             let (whole, cut) = (file_of_ones(), file_of_ones());

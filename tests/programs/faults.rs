@@ -98,15 +98,6 @@ fn a_file_that_shrinks_has_no_digest_and_the_rest_still_run() {
 }
 
 #[test]
-fn a_blocked_sigbus_does_not_kill() {
-    let script = format!(
-        "truncate -s 200G big; env --block-signal=BUS b3sum big & pid=$!; {}",
-        once_reading("truncate -s 0 big")
-    );
-    Sandbox::new().shell(&script).exits(1).says("changed");
-}
-
-#[test]
 fn a_read_error_is_reported_by_name() {
     Sandbox::new()
         .shell("b3sum /proc/self/mem a")
@@ -140,8 +131,13 @@ fn redirected_stdin_is_read_from_its_offset_to_its_end() {
 
 #[test]
 fn non_blocking_handles_are_waited_for() {
-    let script = "{ sleep 0.2; cat a; } | { dd iflag=nonblock oflag=nonblock count=0 status=none; b3sum --raw -l 9000000; } | { sleep 0.5; wc -c; }";
-    Sandbox::new().shell(script).exits(0).prints("9000000\n");
+    let script = "{ sleep 0.2; printf a; sleep 0.2; printf bc; } \
+        | { dd iflag=nonblock oflag=nonblock count=0 status=none; b3sum --raw -l 9000000; } \
+        | { sleep 0.8; cat; }";
+    let mut expected = vec![0; 9_000_000];
+    blake3::Hasher::new().update(b"abc").finalize_xof().fill(&mut expected);
+    let output = Sandbox::new().shell(script).exits(0).stdout;
+    assert!(output == expected, "{} bytes, which are not the digest", output.len());
 }
 
 #[test]
