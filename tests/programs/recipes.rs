@@ -2,20 +2,30 @@
 
 use crate::sandbox::{Run, Sandbox, noise};
 
-/// Runs the `sh` blocks under one heading of a page, between a set-up and a last check.
-fn follow(page: &str, heading: &str, before: &str, after: &str) -> Run {
+/// The `sh` blocks under one heading of a page.
+fn blocks<'a>(page: &'a str, heading: &str) -> Vec<&'a str> {
     let section =
         page.split("\n## ").find(|section| section.starts_with(heading)).expect("the heading exists");
     let blocks: Vec<_> =
         section.split("```sh\n").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
     assert!(!blocks.is_empty(), "no commands under {heading}");
+    blocks
+}
+
+/// Runs the blocks under a heading, between a set-up and a last check.
+fn follow(page: &str, heading: &str, before: &str, after: &str) -> Run {
+    run(&format!("{before}\n{}{after}", blocks(page, heading).concat()))
+}
+
+/// Runs a script among the files that the pages speak of.
+fn run(script: &str) -> Run {
     let sandbox = Sandbox::new();
     sandbox.write("disk.img", noise(3 << 20));
     for index in 0..40 {
         sandbox.write(format!("archive/{}/photo {index}", index % 3), noise(index));
     }
     let release = "mkdir dist; tar czf dist/app.tar.gz a; cp b dist/app.zip";
-    sandbox.shell(&format!("set -eu; export HOME=$PWD; {release}\n{before}\n{}{after}", blocks.concat()))
+    sandbox.shell(&format!("set -eu; export HOME=$PWD; {release}\n{script}"))
 }
 
 const RECIPES: &str = include_str!("../../docs/recipes.md");
@@ -32,6 +42,10 @@ fn verify_a_download() {
         |file| format!("url=file://$PWD/dist/app.tar.gz; digest=$(b3sum --no-names dist/{file}); rm a");
     follow(RECIPES, "Verify a download", &before("app.tar.gz"), "cat a").exits(0).prints("abc");
     assert_ne!(follow(RECIPES, "Verify a download", &before("app.zip"), "cat a").prints("").status, Some(0));
+
+    // Unlike `tar`, this takes an empty input, so only the recipe's own `pipefail` can fail it.
+    let lenient = format!("{}; set +o pipefail; tar() {{ cat; }}", before("app.zip"));
+    follow(RECIPES, "Verify a download", &lenient, "").exits(1).prints("");
 }
 
 #[test]
@@ -50,8 +64,19 @@ fn sign_with_minisign() {
 #[test]
 #[ignore = "needs GnuPG"]
 fn sign_with_gnupg() {
-    let before = "b3sum a >B3SUMS; trap 'gpgconf --kill all' EXIT; gpg -q --batch --passphrase '' --quick-generate-key test ed25519";
-    follow(RECIPES, "Sign a list with GnuPG", before, "").exits(0).prints("a: OK\n");
+    let [sign, verify] = blocks(RECIPES, "Sign a list with GnuPG")[..] else { panic!("two blocks") };
+    let before = "signer=maker; b3sum a >B3SUMS; trap 'gpgconf --kill all' EXIT
+        for name in maker stranger; do gpg -q --batch --passphrase '' --quick-generate-key $name ed25519; done";
+    let after = |forgery: &str| run(&format!("{before}\n{sign}{forgery}\necho published\n{verify}"));
+    after("").exits(0).prints("published\na: OK\n");
+    for forgery in [
+        "gpg --store --armor <B3SUMS >B3SUMS.asc",
+        "cp B3SUMS B3SUMS.asc",
+        "gpg --local-user stranger --clearsign <B3SUMS >B3SUMS.asc",
+        r#"sed -i "s/.*  a$/$(b3sum b)/" B3SUMS.asc"#,
+    ] {
+        assert_ne!(after(forgery).prints("published\n").status, Some(0), "{forgery}");
+    }
 }
 
 #[test]
@@ -67,13 +92,11 @@ fn keyed_sums() {
 #[test]
 #[ignore = "needs GNU Parallel"]
 fn shards_merge_into_the_list_of_one_run() {
-    follow(
-        RECIPES,
-        "Spread",
-        "echo : >hosts; cp a $'archive/odd\\nname'",
-        "b3sum -r archive | cmp - archive.b3",
-    )
-    .exits(0);
+    for layout in ["", "mv archive disk; ln -s disk archive"] {
+        let before = format!("echo : >hosts; cp a $'archive/odd\\nname'; {layout}");
+        let after = "b3sum -r archive | cmp - archive.b3; wc -l <archive.b3";
+        follow(RECIPES, "Spread", &before, after).exits(0).prints("41\n");
+    }
 }
 
 #[test]
