@@ -14,6 +14,9 @@
 //!
 //! The default feature, `cli`, is only for the two programs.
 
+// Without the programs, some of what the inner layers offer has no caller.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
 #[macro_use]
 mod hasher_traits;
 
@@ -22,13 +25,15 @@ pub mod bao;
 pub mod blake;
 pub mod blake2;
 pub mod blake3;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
 mod digest;
 pub mod engine;
 mod kernel;
 mod simd;
 pub mod sumlist;
-#[doc(hidden)]
-pub mod sys;
+mod sys;
 #[cfg(test)]
 mod testing;
 mod threads;

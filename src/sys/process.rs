@@ -14,7 +14,7 @@ use std::io::{self, Write};
 macro_rules! entry_point {
     ($run:path) => {
         #[global_allocator]
-        static ALLOCATOR: $crate::sys::process::ExitWhenFull = $crate::sys::process::ExitWhenFull;
+        static ALLOCATOR: $crate::cli::ExitWhenFull = $crate::cli::ExitWhenFull;
 
         #[cfg_attr(not(test), unsafe(export_name = "main"))]
         #[cfg_attr(test, allow(dead_code))]
@@ -23,7 +23,7 @@ macro_rules! entry_point {
             arguments: *const *const std::ffi::c_char,
         ) -> std::ffi::c_int {
             // SAFETY: these are the arguments that the C runtime gave to `main`.
-            $run(unsafe { $crate::sys::process::start(count, arguments) }).into()
+            $run(unsafe { $crate::cli::start(count, arguments) }).into()
         }
     };
 }

@@ -1,0 +1,261 @@
+//! The command line as typed. Help, the man page and the completions all come from here.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use crate::Algorithm;
+use clap::builder::{OsStringValueParser, PossibleValuesParser, TypedValueParser};
+use clap::{Parser, ValueEnum, ValueHint};
+
+use crate::cli::progress::When;
+
+const DIGEST: &str = "Choosing the digest";
+const KEYS: &str = "Keys";
+const INPUT: &str = "Choosing files";
+const OUTPUT: &str = "Output";
+const CHECK: &str = "Verifying";
+const BLAKE2: &str = "BLAKE2 and BLAKE";
+const MACHINE: &str = "The machine";
+
+/// Print or check BLAKE3, BLAKE2 and BLAKE checksums
+///
+/// The exit status is 0 only if everything asked for was read, verified and written.
+#[derive(Debug, Default, PartialEq, Parser)]
+#[command(name = "b3sum", version, args_override_self = true, max_term_width = 100)]
+pub struct Args {
+    /// Files to hash, or lists to check; none, or -, is stdin
+    #[arg(value_name = "FILE", value_hint = ValueHint::AnyPath, value_parser = OsStringValueParser::new().map(PathBuf::from))]
+    pub files: Vec<PathBuf>,
+
+    /// blake3 (default), blake2{b,s,bp,sp} or blake{224,256,384,512}
+    #[arg(short, long, value_name = "NAME", help_heading = DIGEST, ignore_case = true, hide_possible_values = true, value_parser = algorithms())]
+    pub algorithm: Option<Algorithm>,
+    /// The digest's length in bytes
+    #[arg(short, long, value_name = "LEN", help_heading = DIGEST, overrides_with = "bits")]
+    pub length: Option<String>,
+    /// The digest's length in bits
+    #[arg(long, value_name = "N", help_heading = DIGEST)]
+    pub bits: Option<u64>,
+    /// Start the digest at this byte of BLAKE3's output
+    #[arg(long, value_name = "N", help_heading = DIGEST)]
+    pub seek: Option<u64>,
+
+    /// Use the keyed mode, and read the key from stdin
+    ///
+    /// A key is 32 bytes for BLAKE3, 1 to 64 for BLAKE2b and bp, and 1 to 32 for BLAKE2s and sp.
+    #[arg(long, help_heading = KEYS)]
+    pub keyed: bool,
+    /// Use the keyed mode, and read the key from PATH
+    #[arg(long, value_name = "PATH", help_heading = KEYS)]
+    pub key_file: Option<PathBuf>,
+    /// How the key is written: raw (default) or hex
+    #[arg(long, value_name = "FORMAT", help_heading = KEYS, hide_possible_values = true)]
+    pub key_format: Option<KeyFormat>,
+    /// Use BLAKE3's key derivation mode with this context
+    #[arg(long, value_name = "CONTEXT", help_heading = KEYS, value_hint = ValueHint::Other)]
+    pub derive_key: Option<String>,
+
+    /// Hash the files under each folder, in sorted order
+    ///
+    /// The order is that of `find DIR -type f | LC_ALL=C sort`. Symbolic links and special files are passed
+    /// over and counted. With no FILE, the folder is the current one.
+    #[arg(short, long, help_heading = INPUT)]
+    pub recursive: bool,
+    /// Follow symbolic links inside folders
+    #[arg(short = 'L', long, help_heading = INPUT)]
+    pub follow: bool,
+    /// Leave out names or paths that match; repeatable
+    ///
+    /// A file or folder is left out if its base name or its whole path matches. A glob has *, ? and [...],
+    /// which stop at a slash, and **, which does not. On Windows write --exclude=GLOB, or it is
+    /// expanded like any other argument.
+    #[arg(long, value_name = "GLOB", help_heading = INPUT)]
+    pub exclude: Vec<String>,
+    /// Read more names from FILE, one to a line
+    #[arg(long, value_name = "FILE", help_heading = INPUT)]
+    pub files_from: Option<PathBuf>,
+    /// Read more names from FILE, each ended by a NUL
+    #[arg(long, value_name = "FILE", help_heading = INPUT)]
+    pub files0_from: Option<PathBuf>,
+    /// Take the files to hash from DIR
+    ///
+    /// This holds for operands that are hashed, and for names in lists. Lists, keys and --output are not
+    /// affected.
+    #[arg(short = 'C', long, value_name = "DIR", help_heading = INPUT, value_hint = ValueHint::DirPath)]
+    pub directory: Option<PathBuf>,
+
+    /// Write the list to FILE, replacing it only on success
+    ///
+    /// After any failure the old file stays. If only inputs failed, the lines that were made are kept as
+    /// FILE.partial.
+    #[arg(short, long, value_name = "FILE", help_heading = OUTPUT)]
+    pub output: Option<PathBuf>,
+    /// Write BSD-style lines: BLAKE3 (FILE) = DIGEST
+    #[arg(long, help_heading = OUTPUT)]
+    pub tag: bool,
+    /// Leave out the file names
+    #[arg(long, help_heading = OUTPUT)]
+    pub no_names: bool,
+    /// Write one input's digest as bytes
+    #[arg(long, help_heading = OUTPUT)]
+    pub raw: bool,
+    /// Write digests in base64
+    #[arg(long, help_heading = OUTPUT)]
+    pub base64: bool,
+    /// Write one JSON object a line
+    #[arg(long, help_heading = OUTPUT)]
+    pub json: bool,
+    /// End lines with NUL, and do not escape names
+    #[arg(short, long, help_heading = OUTPUT)]
+    pub zero: bool,
+    /// Mark names with *; files are read the same way
+    #[arg(short, long, help_heading = OUTPUT, overrides_with = "text")]
+    pub binary: bool,
+    /// Do not mark names (default)
+    #[arg(short, long, help_heading = OUTPUT)]
+    pub text: bool,
+    /// Show progress: auto (default), always or never
+    ///
+    /// It goes to stderr: bytes, files, rate and time left. With auto it is shown only on a terminal, after
+    /// one second. The bare flag means always.
+    #[arg(long, value_name = "WHEN", help_heading = OUTPUT, num_args = 0..=1, require_equals = true, default_missing_value = "always", hide_possible_values = true)]
+    pub progress: Option<When>,
+
+    /// Read sum lists from the FILEs and check them
+    #[arg(short, long, help_heading = CHECK)]
+    pub check: bool,
+    /// Check only this file against the lists; repeatable
+    ///
+    /// The entry is the one of that name or, if there is none, the one with the same last path component.
+    #[arg(long, value_name = "NAME", help_heading = CHECK)]
+    pub only: Vec<PathBuf>,
+    /// Also report missing, new and moved files under DIR
+    #[arg(long, value_name = "DIR", help_heading = CHECK, value_hint = ValueHint::DirPath)]
+    pub audit: Option<PathBuf>,
+    /// Compare one input with this digest
+    #[arg(long, value_name = "DIGEST", help_heading = CHECK, value_hint = ValueHint::Other)]
+    pub expect: Option<OsString>,
+    /// With --expect, copy the input to stdout once verified
+    ///
+    /// Not one byte is written before all of it has verified. Until then it is held in an unlinked file
+    /// under TMPDIR.
+    #[arg(long, help_heading = CHECK)]
+    pub passthrough: bool,
+    /// Pass over listed files that do not exist
+    #[arg(long, help_heading = CHECK)]
+    pub ignore_missing: bool,
+    /// Do not print OK lines
+    #[arg(long, help_heading = CHECK)]
+    pub quiet: bool,
+    /// Print no results; the exit status tells
+    #[arg(long, help_heading = CHECK)]
+    pub status: bool,
+    /// Report every malformed line, with its place
+    #[arg(short, long, help_heading = CHECK)]
+    pub warn: bool,
+    /// Fail on malformed lines (b3sum always does)
+    #[arg(long, help_heading = CHECK)]
+    pub strict: bool,
+
+    /// The salt; for BLAKE2 it is padded with zeros
+    #[arg(long, value_name = "HEX", help_heading = BLAKE2, value_parser = hex)]
+    pub salt: Option<Box<[u8]>>,
+    /// BLAKE2's personalisation, padded with zeros
+    #[arg(long, value_name = "HEX", help_heading = BLAKE2, value_parser = hex)]
+    pub personal: Option<Box<[u8]>>,
+    /// Use the tree mode of BLAKE2b or BLAKE2s
+    #[arg(long, help_heading = BLAKE2)]
+    pub tree: bool,
+    /// The tree's fanout (default 2; 0 is unlimited)
+    #[arg(long, value_name = "N", help_heading = BLAKE2)]
+    pub fanout: Option<u8>,
+    /// The tree's greatest depth (default 255)
+    #[arg(long, value_name = "N", help_heading = BLAKE2)]
+    pub depth: Option<u8>,
+    /// The bytes in a leaf (default 4096; 0 is unlimited)
+    #[arg(long, value_name = "N", help_heading = BLAKE2)]
+    pub leaf_size: Option<u32>,
+
+    /// The most threads to use (default: one for each core)
+    ///
+    /// RAYON_NUM_THREADS, if set, changes the default. 0 is the default.
+    #[arg(long, value_name = "NUM", help_heading = MACHINE)]
+    pub num_threads: Option<usize>,
+    /// Read files; never map them into memory
+    #[arg(long, help_heading = MACHINE)]
+    pub no_mmap: bool,
+    /// Test each back end against known answers
+    #[arg(long, help_heading = MACHINE)]
+    pub self_test: bool,
+    /// Measure each algorithm and back end
+    #[arg(long, help_heading = MACHINE)]
+    pub benchmark: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum KeyFormat {
+    #[default]
+    Raw,
+    Hex,
+}
+
+impl Args {
+    /// Parses with `parser`, but keeps from it the names at the end, which can only be operands.
+    /// Building the parser takes longer than hashing a small file, and each name adds to that.
+    pub fn parse_with<E>(
+        mut arguments: Vec<OsString>,
+        parser: impl FnOnce(Vec<OsString>) -> Result<Self, E>,
+    ) -> Result<Self, E> {
+        let is_option =
+            |argument: &OsString| argument != "-" && argument.as_encoded_bytes().starts_with(b"-");
+        let last_option = arguments.iter().skip(1).rposition(is_option);
+        // An option may take the next argument as its value.
+        let names = arguments.split_off(last_option.map_or(1, |index| index + 3).min(arguments.len()));
+        let mut args = if last_option.is_some() { parser(arguments)? } else { Self::default() };
+        args.files.extend(names.into_iter().map(PathBuf::from));
+        Ok(args)
+    }
+}
+
+fn algorithms() -> impl TypedValueParser<Value = Algorithm> {
+    PossibleValuesParser::new(Algorithm::ALL.iter().map(|algorithm| algorithm.name()))
+        .try_map(|name| Algorithm::from_name(&name).ok_or("unknown"))
+}
+
+fn hex(text: &str) -> Result<Box<[u8]>, &'static str> {
+    data_encoding::HEXLOWER_PERMISSIVE
+        .decode(text.as_bytes())
+        .map(Vec::into)
+        .map_err(|_| "expected an even number of hex digits")
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+
+    #[test]
+    fn the_short_cut_agrees_with_the_parser() {
+        for line in [
+            "b3sum",
+            "b3sum a - ",
+            "b3sum a -c",
+            "b3sum a -l 3 b c",
+            "b3sum -l3 a b",
+            "b3sum --progress a b",
+            "b3sum -- -a b c",
+        ] {
+            let arguments: Vec<OsString> = line.split(' ').map(OsString::from).collect();
+            assert_eq!(
+                Args::parse_with(arguments.clone(), Args::try_parse_from).unwrap(),
+                Args::parse_from(arguments)
+            );
+        }
+    }
+
+    #[test]
+    fn the_man_page_and_completions_are_current() {
+        crate::cli::generated::assert_current(Args::command(), include_str!("manual.roff"));
+    }
+}

@@ -1,0 +1,145 @@
+//! The command line as GNU `b2sum` takes it, and its complaints.
+
+use std::ffi::OsString;
+
+use crate::Algorithm;
+use anyhow::Result;
+use clap::error::{ContextKind, ContextValue, ErrorKind};
+use clap::{CommandFactory, FromArgMatches};
+
+use super::gnu_quote;
+use crate::cli::b3sum::args::Args;
+use crate::cli::b3sum::settings::Usage;
+
+/// GNU's own long options, which may be shortened, in the order that it suggests them.
+const GNU_OPTIONS: [&str; 13] = [
+    "length",
+    "check",
+    "ignore-missing",
+    "quiet",
+    "status",
+    "warn",
+    "strict",
+    "tag",
+    "zero",
+    "binary",
+    "text",
+    "help",
+    "version",
+];
+
+#[derive(Debug, thiserror::Error)]
+#[error("invalid length")]
+pub struct BadLength(pub Vec<String>);
+
+pub fn parse(mut arguments: Vec<OsString>) -> Result<Args> {
+    let command = Args::command()
+        .name("b2sum")
+        .display_name("b2sum (b3sum)")
+        .about("Print or check BLAKE2b checksums, as GNU b2sum does")
+        .long_about(None)
+        .mut_arg("algorithm", |arg| {
+            arg.help("blake2b (default), blake3, blake2{s,bp,sp} or blake{224,256,384,512}")
+        })
+        .mut_arg("length", |arg| {
+            arg.help("The digest's length in bits").value_name("BITS").allow_hyphen_values(true)
+        })
+        .mut_arg("strict", |arg| arg.help("Fail on malformed lines"))
+        .mut_arg("quiet", |arg| arg.overrides_with_all(["status", "warn"]))
+        .mut_arg("status", |arg| arg.overrides_with("warn"));
+    for argument in arguments.iter_mut().skip(1).take_while(|argument| *argument != "--") {
+        if let Some(full) = argument.to_str().map(expand).transpose()?.flatten() {
+            *argument = full.into();
+        }
+    }
+    match command.try_get_matches_from(&arguments) {
+        Ok(matches) => Ok(Args::from_arg_matches(&matches)?),
+        Err(error) if error.use_stderr() => Err(Usage(reword(&error, &arguments)).into()),
+        Err(help) => Err(help.into()),
+    }
+}
+
+/// The whole of a shortened option.
+fn expand(argument: &str) -> Result<Option<String>, Usage> {
+    let Some(option) = argument.strip_prefix("--") else { return Ok(None) };
+    let (name, value) = option.split_at(option.find('=').unwrap_or(option.len()));
+    match &GNU_OPTIONS.iter().filter(|full| full.starts_with(name)).collect::<Vec<_>>()[..] {
+        [] => Ok(None),
+        [full] => Ok(Some(format!("--{full}{value}"))),
+        several => {
+            let several: String = several.iter().map(|full| format!(" '--{full}'")).collect();
+            Err(Usage(format!("option '{argument}' is ambiguous; possibilities:{several}")))
+        }
+    }
+}
+
+fn reword(error: &clap::Error, arguments: &[OsString]) -> String {
+    let context = |kind| match error.get(kind) {
+        Some(ContextValue::String(text)) => text.as_str(),
+        _ => "",
+    };
+    let option = context(ContextKind::InvalidArg).split(' ').next().unwrap_or_default();
+    let last = arguments.last().map(|last| last.to_string_lossy()).unwrap_or_default();
+    match error.kind() {
+        ErrorKind::UnknownArgument if option.starts_with("--") => {
+            let with_value = arguments
+                .iter()
+                .filter_map(|argument| argument.to_str())
+                .find(|argument| argument.split('=').next() == Some(option));
+            format!("unrecognized option '{}'", with_value.unwrap_or(option))
+        }
+        ErrorKind::UnknownArgument => {
+            format!("invalid option -- '{}'", option.strip_prefix('-').unwrap_or(option))
+        }
+        ErrorKind::TooManyValues => format!("option '{option}' doesn't allow an argument"),
+        ErrorKind::InvalidValue if context(ContextKind::InvalidValue).is_empty() => match last.chars().last()
+        {
+            Some(letter) if last.starts_with('-') && !last.starts_with("--") => {
+                format!("option requires an argument -- '{letter}'")
+            }
+            _ => format!("option '{option}' requires an argument"),
+        },
+        _ => error.to_string().lines().next().unwrap_or_default().trim_start_matches("error: ").into(),
+    }
+}
+
+pub fn parse_length(text: &str, algorithm: Algorithm) -> Result<Option<u64>> {
+    let invalid = format!("invalid length: {}", gnu_quote::value(text));
+    let number = text.trim_ascii_start();
+    let digits = number.strip_prefix(['+', '-']).unwrap_or(number);
+    let most_bits = if algorithm == Algorithm::Blake3 { u64::MAX - 1 } else { 8 * algorithm.default_len() };
+    let lines = match digits.parse().unwrap_or(u64::MAX) {
+        _ if digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) => vec![invalid],
+        0 => return Ok(None),
+        _ if number.starts_with('-') => vec![format!("{invalid}: Value too large for defined data type")],
+        bits if bits > most_bits => vec![
+            invalid,
+            format!("maximum digest length for {} is {most_bits} bits", gnu_quote::value(algorithm.title())),
+        ],
+        bits if bits % 8 != 0 => vec![invalid, "length is not a multiple of 8".into()],
+        bits => return Ok(Some(bits / 8)),
+    };
+    Err(BadLength(lines).into())
+}
+
+pub fn refuse_conflicts(args: &Args) -> Result<()> {
+    let verifying = args.check || args.expect.is_some();
+    let for_verifying = [
+        (args.ignore_missing, "ignore-missing"),
+        (args.status, "status"),
+        (args.warn, "warn"),
+        (args.quiet, "quiet"),
+        (args.strict, "strict"),
+    ];
+    let message = match for_verifying.iter().find(|(given, _)| *given && !verifying) {
+        _ if args.check && args.zero => "the --zero option is not supported when verifying checksums".into(),
+        _ if args.check && args.tag => "the --tag option is meaningless when verifying checksums".into(),
+        _ if args.check && (args.binary || args.text) => {
+            "the --binary and --text options are meaningless when verifying checksums".into()
+        }
+        Some((_, name)) => format!("the --{name} option is meaningful only when verifying checksums"),
+        None if args.tag && args.text => "--tag does not support --text mode".into(),
+        None => return Ok(()),
+    };
+    Err(Usage(message).into())
+}
