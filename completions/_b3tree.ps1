@@ -23,6 +23,7 @@ Register-ArgumentCompleter -Native -CommandName 'b3tree' -ScriptBlock {
         'b3tree' {
             [CompletionResult]::new('--progress', '--progress', [CompletionResultType]::ParameterName, 'Show progress: auto (default), always or never')
             [CompletionResult]::new('--num-threads', '--num-threads', [CompletionResultType]::ParameterName, 'The most threads to use (default: one for each core)')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Write nothing on stderr if all is well')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('-V', '-V ', [CompletionResultType]::ParameterName, 'Print version')
@@ -41,6 +42,7 @@ Register-ArgumentCompleter -Native -CommandName 'b3tree' -ScriptBlock {
         'b3tree;hash' {
             [CompletionResult]::new('--progress', '--progress', [CompletionResultType]::ParameterName, 'Show progress: auto (default), always or never')
             [CompletionResult]::new('--num-threads', '--num-threads', [CompletionResultType]::ParameterName, 'The most threads to use (default: one for each core)')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Write nothing on stderr if all is well')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
@@ -50,6 +52,7 @@ Register-ArgumentCompleter -Native -CommandName 'b3tree' -ScriptBlock {
             [CompletionResult]::new('--group', '--group', [CompletionResultType]::ParameterName, 'The size of a leaf: a power of two from 1K to 4M')
             [CompletionResult]::new('--progress', '--progress', [CompletionResultType]::ParameterName, 'Show progress: auto (default), always or never')
             [CompletionResult]::new('--num-threads', '--num-threads', [CompletionResultType]::ParameterName, 'The most threads to use (default: one for each core)')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Write nothing on stderr if all is well')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
@@ -61,6 +64,7 @@ Register-ArgumentCompleter -Native -CommandName 'b3tree' -ScriptBlock {
             [CompletionResult]::new('--count', '--count', [CompletionResultType]::ParameterName, 'The most bytes to write')
             [CompletionResult]::new('--progress', '--progress', [CompletionResultType]::ParameterName, 'Show progress: auto (default), always or never')
             [CompletionResult]::new('--num-threads', '--num-threads', [CompletionResultType]::ParameterName, 'The most threads to use (default: one for each core)')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Write nothing on stderr if all is well')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
@@ -70,6 +74,7 @@ Register-ArgumentCompleter -Native -CommandName 'b3tree' -ScriptBlock {
             [CompletionResult]::new('--outboard', '--outboard', [CompletionResultType]::ParameterName, 'The tree, if INPUT is the content alone')
             [CompletionResult]::new('--progress', '--progress', [CompletionResultType]::ParameterName, 'Show progress: auto (default), always or never')
             [CompletionResult]::new('--num-threads', '--num-threads', [CompletionResultType]::ParameterName, 'The most threads to use (default: one for each core)')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Write nothing on stderr if all is well')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
@@ -78,6 +83,7 @@ Register-ArgumentCompleter -Native -CommandName 'b3tree' -ScriptBlock {
             [CompletionResult]::new('--group', '--group', [CompletionResultType]::ParameterName, 'The size of a leaf: a power of two from 1K to 4M')
             [CompletionResult]::new('--progress', '--progress', [CompletionResultType]::ParameterName, 'Show progress: auto (default), always or never')
             [CompletionResult]::new('--num-threads', '--num-threads', [CompletionResultType]::ParameterName, 'The most threads to use (default: one for each core)')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Write nothing on stderr if all is well')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
@@ -87,6 +93,7 @@ Register-ArgumentCompleter -Native -CommandName 'b3tree' -ScriptBlock {
             [CompletionResult]::new('--group', '--group', [CompletionResultType]::ParameterName, 'The size of a leaf: a power of two from 1K to 4M')
             [CompletionResult]::new('--progress', '--progress', [CompletionResultType]::ParameterName, 'Show progress: auto (default), always or never')
             [CompletionResult]::new('--num-threads', '--num-threads', [CompletionResultType]::ParameterName, 'The most threads to use (default: one for each core)')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Write nothing on stderr if all is well')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
@@ -97,6 +104,7 @@ Register-ArgumentCompleter -Native -CommandName 'b3tree' -ScriptBlock {
             [CompletionResult]::new('--from', '--from', [CompletionResultType]::ParameterName, 'Another copy of the content')
             [CompletionResult]::new('--progress', '--progress', [CompletionResultType]::ParameterName, 'Show progress: auto (default), always or never')
             [CompletionResult]::new('--num-threads', '--num-threads', [CompletionResultType]::ParameterName, 'The most threads to use (default: one for each core)')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Write nothing on stderr if all is well')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
@@ -107,6 +115,7 @@ Register-ArgumentCompleter -Native -CommandName 'b3tree' -ScriptBlock {
             [CompletionResult]::new('--range', '--range', [CompletionResultType]::ParameterName, 'A range that was edited; repeatable')
             [CompletionResult]::new('--progress', '--progress', [CompletionResultType]::ParameterName, 'Show progress: auto (default), always or never')
             [CompletionResult]::new('--num-threads', '--num-threads', [CompletionResultType]::ParameterName, 'The most threads to use (default: one for each core)')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Write nothing on stderr if all is well')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break

@@ -22,8 +22,12 @@ complete -c b3sum -s o -l output -d 'Write the list to FILE, replacing it only o
 complete -c b3sum -l progress -d 'Show progress: auto (default), always or never' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c b3sum -l color -d 'Colour verdicts: auto (default), always or never' -r -f -a "auto\t''
+always\t''
+never\t''"
 complete -c b3sum -l only -d 'Check only this file against the lists; repeatable' -r -F
 complete -c b3sum -l audit -d 'Also report missing, new and moved files under DIR' -r -f -a "(__fish_complete_directories)"
+complete -c b3sum -l strip-prefix -d 'Take this folder off the front of each name in a list' -r -f -a "(__fish_complete_directories)"
 complete -c b3sum -l expect -d 'Compare one input with this digest' -r -f
 complete -c b3sum -l salt -d 'The salt; for BLAKE2 it is padded with zeros' -r
 complete -c b3sum -l personal -d 'BLAKE2\'s personalisation, padded with zeros' -r
@@ -42,10 +46,10 @@ complete -c b3sum -l json -d 'Write one JSON object a line'
 complete -c b3sum -s z -l zero -d 'End lines with NUL, and do not escape names'
 complete -c b3sum -s b -l binary -d 'Mark names with *; files are read the same way'
 complete -c b3sum -s t -l text -d 'Do not mark names (default)'
+complete -c b3sum -l quiet -d 'Print no OK lines, and nothing on stderr if all is well'
 complete -c b3sum -s c -l check -d 'Read sum lists from the FILEs and check them'
 complete -c b3sum -l passthrough -d 'With --expect, copy the input to stdout once verified'
 complete -c b3sum -l ignore-missing -d 'Pass over listed files that do not exist'
-complete -c b3sum -l quiet -d 'Do not print OK lines'
 complete -c b3sum -l status -d 'Print no results; the exit status tells'
 complete -c b3sum -s w -l warn -d 'Report every malformed line, with its place'
 complete -c b3sum -l strict -d 'Fail on malformed lines (b3sum always does)'

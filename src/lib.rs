@@ -20,25 +20,30 @@
 #[macro_use]
 mod hasher_traits;
 
-mod algorithm;
 pub mod bao;
 pub mod blake;
 pub mod blake2;
 pub mod blake3;
 #[cfg(feature = "cli")]
+mod check;
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 mod digest;
 pub mod engine;
+mod function;
 mod kernel;
 mod simd;
+mod storage;
 pub mod sumlist;
 mod sys;
 #[cfg(test)]
 mod testing;
 mod threads;
+#[cfg(feature = "cli")]
+mod walk;
 
-pub use algorithm::Algorithm;
 pub use digest::Digest;
+pub use function::Algorithm;
 pub use kernel::Backend;
 pub use threads::Threads;

@@ -26,9 +26,11 @@ impl Group {
     /// The smallest group with which content of this length has an outboard of that length.
     pub fn of_outboard(content_len: u64, outboard_len: u64) -> Option<Self> {
         let mut groups = std::iter::successors(Some(Self::default()), |group| Self::new(2 * group.0));
-        groups.find(|&group| {
-            HEADER_LEN + Subtree::root(content_len).encoded_len(group, Kind::Outboard) == outboard_len
-        })
+        groups.find(|group| group.outboard_len(content_len) == outboard_len)
+    }
+
+    pub(crate) fn outboard_len(self, content_len: u64) -> u64 {
+        HEADER_LEN + Subtree::root(content_len).encoded_len(self, Kind::Outboard)
     }
 
     /// The size in bytes.

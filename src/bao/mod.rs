@@ -42,6 +42,7 @@ pub use fault::Fault;
 pub use layout::{Group, Kind};
 pub use slice::{slice, slice_outboard};
 pub use update::update;
+pub(crate) use verify::Patient;
 pub use verify::{repair, verify};
 
 use crate::{Backend, Threads};

@@ -31,6 +31,9 @@ pub fn update<N: Write + Seek>(
     let context = Context::new(options, Outboard);
     let mut old = OldTree::open(Cursor::seekable(tree), context)?;
     let len = checked(content.len()?)?;
+    if content.read_at(len, &mut [0])? != 0 {
+        return Err(io::Error::other("the content goes on past its size, so its parts cannot be placed"));
+    }
     // With the last old byte goes the whole right edge, whose shape depends on the length.
     let tail = (len != old.root.len).then(|| len.min(old.root.len).saturating_sub(1)..len);
     let mut plan = Plan::new(len, group, changed.iter().cloned().chain(tail));

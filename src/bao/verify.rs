@@ -72,55 +72,80 @@ pub fn repair(
     progress: impl FnMut(u64),
     still_damaged: impl FnMut(Range<u64>) -> io::Result<()>,
 ) -> io::Result<()> {
-    let from_start = |file| ReadAt { file, offset: 0 };
-    let mut copy = Checker::new(
-        Source {
-            tree: Cursor::seekable(from_start(tree)),
-            content: Some(Cursor::seekable(copy)),
-            is_slice: false,
-        },
-        hash,
-        options,
-    );
-    let (len, mut ranges) = (copy.claimed_len()?, Merger { pending: 0..0, report: still_damaged });
-    // Mending a missing tail makes the file longer, which the search must not take for its own.
-    let old_len = from_start(content).seek(SeekFrom::End(0))?;
-    let searched = verify(
-        Watched(from_start(content), progress).take(old_len),
-        from_start(tree),
-        hash,
-        options,
-        |damaged| {
-            if damaged.start < len {
-                copy.start(damaged.clone())?;
-                mend(content, &mut copy, &mut ranges)?;
-            }
-            ranges.add(damaged.start.max(len)..damaged.end)
-        },
-    );
-    ranges.flush().and(searched)
+    Patient { content, tree, hash, mended: 0 }.repair(copy, options, progress, still_damaged)
 }
 
-fn mend(
-    mut content: &File,
-    copy: &mut Checker<impl Read, impl Read>,
-    still_damaged: &mut Merger<impl FnMut(Range<u64>) -> io::Result<()>>,
-) -> io::Result<()> {
-    while let Some(checked) = copy.advance()? {
-        let Range { start, end } = checked.subtree.range();
-        let mut good_from = start;
-        for bad in checked.faults.iter().map(|(range, _)| range.clone()).chain(std::iter::once(end..end)) {
-            if good_from < bad.start {
-                content.seek(SeekFrom::Start(good_from))?;
-                content.write_all(
-                    &checked.content[(good_from - start) as usize..(bad.start - start) as usize],
-                )?;
-            }
-            good_from = bad.end;
-            still_damaged.add(bad)?;
-        }
+/// A file that is being repaired.
+pub(crate) struct Patient<'a> {
+    pub content: &'a File,
+    pub tree: &'a File,
+    pub hash: Hash,
+    /// The bytes written so far.
+    pub mended: u64,
+}
+
+impl Patient<'_> {
+    /// See [`repair`].
+    pub fn repair(
+        &mut self,
+        copy: impl Read + Seek,
+        options: &Options,
+        progress: impl FnMut(u64),
+        still_damaged: impl FnMut(Range<u64>) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let Self { content, tree, hash, .. } = *self;
+        let from_start = |file| ReadAt { file, offset: 0 };
+        let mut copy = Checker::new(
+            Source {
+                tree: Cursor::seekable(from_start(tree)),
+                content: Some(Cursor::seekable(copy)),
+                is_slice: false,
+            },
+            hash,
+            options,
+        );
+        let (len, mut ranges) = (copy.claimed_len()?, Merger { pending: 0..0, report: still_damaged });
+        // Mending a missing tail makes the file longer, which the search must not take for its own.
+        let old_len = from_start(content).seek(SeekFrom::End(0))?;
+        let searched = verify(
+            Watched(from_start(content), progress).take(old_len),
+            from_start(tree),
+            hash,
+            options,
+            |damaged| {
+                if damaged.start < len {
+                    copy.start(damaged.clone())?;
+                    self.mend(&mut copy, &mut ranges)?;
+                }
+                ranges.add(damaged.start.max(len)..damaged.end)
+            },
+        );
+        ranges.flush().and(searched)
     }
-    Ok(())
+
+    fn mend(
+        &mut self,
+        copy: &mut Checker<impl Read, impl Read>,
+        still_damaged: &mut Merger<impl FnMut(Range<u64>) -> io::Result<()>>,
+    ) -> io::Result<()> {
+        while let Some(checked) = copy.advance()? {
+            let Range { start, end } = checked.subtree.range();
+            let mut good_from = start;
+            for bad in checked.faults.iter().map(|(range, _)| range.clone()).chain(std::iter::once(end..end))
+            {
+                if good_from < bad.start {
+                    self.content.seek(SeekFrom::Start(good_from))?;
+                    self.content.write_all(
+                        &checked.content[(good_from - start) as usize..(bad.start - start) as usize],
+                    )?;
+                    self.mended += bad.start - good_from;
+                }
+                good_from = bad.end;
+                still_damaged.add(bad)?;
+            }
+        }
+        Ok(())
+    }
 }
 
 /// Joins ranges that touch.

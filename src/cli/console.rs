@@ -5,55 +5,50 @@ use std::fs::File;
 use std::io::{self, IsTerminal, Write};
 use std::sync::Arc;
 
-use crate::sys::{self, Blocking};
+use clap::builder::styling::Style;
 
+use super::flags::{Verbosity, When};
 use super::progress::Progress;
+use crate::sys::{self, Blocking, Traffic};
 
 const FLUSH_LEN: usize = 32 << 10;
 
-/// Marks an error as the output's, as against an input's.
-#[derive(Debug, thiserror::Error)]
-#[error("write error: {0}")]
-struct WriteError(io::Error);
-
-fn write_error(error: io::Error) -> io::Error {
-    io::Error::new(error.kind(), WriteError(error))
-}
-
 pub struct Console {
     program: &'static str,
-    /// In place of standard output.
-    redirected: Option<Arc<File>>,
+    output: Output,
     on_terminal: bool,
+    is_colored: bool,
     /// Whole lines only, so that the bar is never drawn over part of one.
     buffer: Vec<u8>,
-    has_written: bool,
     /// From a flush whose caller could not take it.
     failure: Option<io::Error>,
+    pub verbosity: Verbosity,
     pub progress: Progress,
 }
 
 impl Console {
     pub fn new(program: &'static str) -> Self {
-        let on_terminal = sys::stdout().is_terminal();
         Self {
             program,
-            redirected: None,
-            on_terminal,
+            output: Output::default(),
+            on_terminal: sys::stdout().is_terminal(),
+            is_colored: false,
             buffer: Vec::new(),
-            has_written: false,
             failure: None,
+            verbosity: Verbosity::Normal,
             progress: Progress::default(),
         }
     }
 
-    pub fn redirect(&mut self, file: Arc<File>) {
+    /// Sends lines to a file in place of standard output. Errors will have its name.
+    pub fn redirect(&mut self, name: String, file: Arc<File>) {
         self.on_terminal = file.is_terminal();
-        self.redirected = Some(file);
+        self.output = Output { redirected: Some((name, file)), ..Output::default() };
     }
 
-    fn file(&self) -> &File {
-        self.redirected.as_deref().unwrap_or_else(|| sys::stdout())
+    pub fn set_color(&mut self, when: When) {
+        self.is_colored =
+            when == When::Always || when == When::Auto && self.on_terminal && terminal_takes_color();
     }
 
     /// Writes what `compose` appends, the last byte of which ends the line.
@@ -64,10 +59,31 @@ impl Console {
             && let Some(end) = self.buffer.pop()
         {
             let line = self.buffer.split_off(start);
-            self.buffer.extend(self.shown(&line));
+            self.buffer.extend(without_controls(&line).bytes());
             self.buffer.push(end);
         }
         if self.buffer.len() >= FLUSH_LEN || self.failure.is_some() { self.flush() } else { Ok(()) }
+    }
+
+    /// Writes a line with one word in colour. The last byte of `after` ends it.
+    pub fn line_with_word(
+        &mut self,
+        before: &[u8],
+        word: &str,
+        style: Style,
+        after: &[u8],
+    ) -> io::Result<()> {
+        if self.on_terminal {
+            self.buffer.extend(without_controls(before).bytes());
+        } else {
+            self.buffer.extend_from_slice(before);
+        }
+        if self.is_colored {
+            self.buffer.extend(format!("{style}{word}{style:#}").bytes());
+        } else {
+            self.buffer.extend_from_slice(word.as_bytes());
+        }
+        self.line(|out| out.extend_from_slice(after))
     }
 
     /// Text as it is safe to send to the output.
@@ -78,8 +94,8 @@ impl Console {
     /// Lends out the output itself, for bytes that are no line or too many to hold.
     pub fn directly(&mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
         self.flush()?;
-        self.has_written = true;
-        self.progress.hidden(|| write(&mut Output(self.file())))
+        self.output.is_used = true;
+        self.progress.hidden(|| write(&mut self.output))
     }
 
     pub fn flush(&mut self) -> io::Result<()> {
@@ -90,8 +106,8 @@ impl Console {
         if self.buffer.is_empty() {
             return Ok(());
         }
-        self.has_written = true;
-        let write = || Output(self.file()).write_all(&self.buffer);
+        self.output.is_used = true;
+        let mut write = || self.output.write_all(&self.buffer);
         let written = if self.on_terminal { self.progress.hidden(write) } else { write() };
         self.buffer.clear();
         written
@@ -103,9 +119,23 @@ impl Console {
         self.progress.update(bytes);
     }
 
-    /// Writes a line on standard error, after the program's name.
-    pub fn warn(&mut self, message: impl Display) {
+    /// Says what could not be done. No flag hides this.
+    pub fn error(&mut self, message: impl Display) {
         self.say(format!("{}: {message}", self.program));
+    }
+
+    /// Says that something is amiss, or what to do about it. `--status` hides this.
+    pub fn warn(&mut self, message: impl Display) {
+        if self.verbosity > Verbosity::Status {
+            self.error(message);
+        }
+    }
+
+    /// Says something that does not stop all being well. `--quiet` hides this too.
+    pub fn note(&mut self, message: impl Display) {
+        if self.verbosity > Verbosity::Quiet {
+            self.error(message);
+        }
     }
 
     /// Writes a line on standard error. If that fails there is no one to tell.
@@ -119,33 +149,71 @@ impl Console {
     /// Prints help or a usage error as clap has laid it out, and returns the exit status.
     pub fn print_usage(&mut self, usage: &clap::Error) -> io::Result<u8> {
         let text = usage.render();
-        let plain = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty()) || cfg!(windows);
-        let styled = |file: &File| {
-            if file.is_terminal() && !plain { text.ansi().to_string() } else { text.to_string() }
-        };
         if usage.use_stderr() {
-            let _ = Blocking(sys::stderr()).write_all(styled(sys::stderr()).as_bytes());
+            // It quotes the command line, whose escape sequences could not be told from its colours.
+            for line in text.to_string().lines() {
+                self.say(line);
+            }
             return Ok(2);
         }
-        self.directly(|out| out.write_all(styled(sys::stdout()).as_bytes())).map(|()| 0)
+        self.set_color(When::Auto);
+        let text = if self.is_colored { text.ansi().to_string() } else { text.to_string() };
+        self.directly(|out| out.write_all(text.as_bytes())).map(|()| 0)
     }
 
     /// Makes sure that all output has arrived, and says whether there was any.
     pub fn finish(&mut self) -> io::Result<bool> {
         self.progress.finish();
         self.flush()?;
-        if self.has_written {
-            sys::process::confirm_writes(self.file()).map_err(write_error)?;
+        if self.output.is_used {
+            sys::written::confirm(self.output.file()).map_err(|error| self.output.own_error(&error))?;
         }
-        Ok(self.has_written)
+        Ok(self.output.is_used)
     }
 }
 
-struct Output<'a>(&'a File);
+/// Ends the program quietly if the error is that the reader of its output has gone.
+pub fn die_if_pipe_closed(error: &anyhow::Error) {
+    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+        sys::process::die_of_closed_pipe();
+    }
+}
 
-impl Write for Output<'_> {
+fn terminal_takes_color() -> bool {
+    let is_set_to =
+        |name, test: fn(&std::ffi::OsStr) -> bool| std::env::var_os(name).is_some_and(|value| test(&value));
+    // On Windows, asking also turns escape sequences on.
+    (cfg!(unix) || console::Term::stdout().features().colors_supported())
+        && !is_set_to("NO_COLOR", |value| !value.is_empty())
+        && !is_set_to("TERM", |value| value == "dumb")
+}
+
+#[derive(Default)]
+struct Output {
+    redirected: Option<(String, Arc<File>)>,
+    is_used: bool,
+    traffic: Traffic,
+}
+
+impl Output {
+    fn file(&self) -> &File {
+        self.redirected.as_ref().map_or_else(|| sys::stdout(), |(_, file)| file)
+    }
+
+    /// Marks an error as the output's, as against an input's.
+    fn own_error(&self, error: &io::Error) -> io::Error {
+        let name = self.redirected.as_ref().map(|(name, _)| format!("{name}: ")).unwrap_or_default();
+        io::Error::new(error.kind(), format!("{name}write error: {error}"))
+    }
+}
+
+impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        Blocking(self.0).write(bytes).map_err(write_error)
+        let mut traffic = std::mem::take(&mut self.traffic);
+        let len = Blocking(self.file()).write(bytes).map_err(|error| self.own_error(&error))?;
+        traffic.count(self.file(), len);
+        self.traffic = traffic;
+        Ok(len)
     }
 
     fn flush(&mut self) -> io::Result<()> {

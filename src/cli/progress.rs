@@ -8,22 +8,18 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use crate::sys::{self, Blocking};
 use console::Term;
 use indicatif::{HumanBytes, HumanCount, HumanDuration};
+
+use super::flags::When;
+use crate::storage::Operand;
+use crate::sys::{self, Blocking, Folder, Kind};
+use crate::walk::{Found, Walker};
 
 const QUIET_START: Duration = Duration::from_secs(1);
 const BAR_INTERVAL: Duration = Duration::from_millis(100);
 const BAR_WIDTH: usize = 12;
 const LINE_INTERVAL: Duration = Duration::from_secs(1);
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum When {
-    #[default]
-    Auto,
-    Always,
-    Never,
-}
 
 /// All the work of a run.
 #[derive(Debug, Clone, Copy, Default)]
@@ -33,21 +29,32 @@ pub struct Totals {
 }
 
 impl Totals {
-    pub fn of(names: impl IntoIterator<Item = impl AsRef<Path>>) -> Option<Self> {
-        let mut totals = Self::default();
-        names.into_iter().try_for_each(|name| totals.add(name.as_ref())).map(|()| totals)
-    }
-
-    /// Counts an operand. Returns `None` for a stream, whose length cannot be known.
-    pub fn add(&mut self, name: &Path) -> Option<()> {
-        let metadata = if name.as_os_str() == "-" { sys::stdin().metadata() } else { name.metadata() };
+    /// Counts an input. Returns `None` for a stream, whose length cannot be known.
+    pub fn add(&mut self, operand: &Operand) -> Option<()> {
         self.files += 1;
-        match metadata {
-            Ok(metadata) if metadata.is_file() => self.bytes = self.bytes.saturating_add(metadata.len()),
-            Ok(metadata) if !metadata.is_dir() => return None,
+        match operand.stat(&Folder::default()) {
+            Ok(stat) if stat.kind == Kind::File => self.bytes = self.bytes.saturating_add(stat.len),
+            Ok(stat) if stat.kind != Kind::Folder => return None,
             _ => {}
         }
         Some(())
+    }
+
+    pub fn add_folder(&mut self, walker: &Walker, folder: &Path) -> Option<()> {
+        for found in walker.walk(folder) {
+            if let Found::File(path) = found {
+                self.add(&Operand::Path(path))?;
+            }
+        }
+        Some(())
+    }
+
+    pub fn of(operands: &[Operand]) -> Option<Self> {
+        let mut totals = Self::default();
+        for operand in operands {
+            totals.add(operand)?;
+        }
+        Some(totals)
     }
 }
 

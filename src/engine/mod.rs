@@ -12,20 +12,17 @@
 
 mod batch;
 mod file;
-mod function;
-mod input;
 mod pieces;
 mod queue;
-mod state;
+mod released;
+mod request;
 mod stream;
-mod sum;
 #[cfg(test)]
 mod tests;
 
-pub use function::{Function, FunctionError, Recipe, TreeShape};
-pub use input::Input;
-pub use queue::{Engine, Options, Outcome, Sink};
-pub use sum::Sum;
+pub(crate) use file::FileHasher;
+pub(crate) use queue::{Consumer, Queue};
+pub use released::{Engine, Input, Options, Outcome, Sink};
+pub(crate) use request::{Hashed, Reply, Request};
 
-/// Is told of each run of bytes as it is hashed.
-type OnBytes<'a> = &'a mut dyn FnMut(u64);
+pub use crate::function::{Function, FunctionError, Recipe, Sum, TreeShape};

@@ -6,9 +6,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::time::{Duration, Instant};
 
-use super::OnBytes;
-use super::state::State;
+use super::request::OnBytes;
 use crate::Threads;
+use crate::function::State;
 use crate::sys::mapping::Window;
 use crate::sys::{Buffer, ReadAt, address_space_limit, fill};
 

@@ -3,13 +3,13 @@
 use std::io::{self, Read};
 use std::time::{Duration, Instant};
 
-use super::OnBytes;
-use super::state::State;
+use super::request::OnBytes;
 use crate::Threads;
+use crate::function::Hashers;
 use crate::sys::{Buffer, fill};
 
 /// Whole subtrees that stay in the second-level cache. Larger reads slow a pipe down.
-pub const BUFFER_LEN: usize = 64 << 10;
+const BUFFER_LEN: usize = 64 << 10;
 /// How much of a stream is timed before deciding whether a second thread would help.
 const TRIAL_LEN: u64 = 4 << 20;
 /// Large enough to hide the cost of waking a thread.
@@ -17,10 +17,10 @@ const HANDOVER_LEN: usize = 1 << 20;
 
 /// Hashes the rest of `reader`, and returns its length. `likely_len` only sizes the buffer.
 pub fn hash(
-    state: &mut State,
+    hashers: &mut Hashers<'_>,
     mut reader: impl Read + Send,
     likely_len: Option<u64>,
-    threads: Option<&Threads>,
+    threads: &Threads,
     on_bytes: OnBytes<'_>,
 ) -> io::Result<u64> {
     let first_len = likely_len
@@ -31,7 +31,7 @@ pub fn hash(
         let start = Instant::now();
         let len = fill(&mut reader, &mut buffer)?;
         let filled = Instant::now();
-        state.update(&buffer[..len]);
+        hashers.update(&buffer[..len]);
         total += len as u64;
         on_bytes(len as u64);
         if len < buffer.len() {
@@ -42,8 +42,8 @@ pub fn hash(
 
         (reading, hashing) = (reading + (filled - start), hashing + filled.elapsed());
         if total.is_multiple_of(TRIAL_LEN) {
-            if let Some(threads) = threads.filter(|threads| 2 * hashing > reading && threads.count() > 1) {
-                return Ok(total + overlapped(state, reader, threads, on_bytes)?);
+            if 2 * hashing > reading && threads.count() > 1 {
+                return Ok(total + overlapped(hashers, reader, threads, on_bytes)?);
             }
             (reading, hashing) = (Duration::ZERO, Duration::ZERO);
         }
@@ -52,7 +52,7 @@ pub fn hash(
 
 /// Hashes one buffer while another thread reads the next.
 fn overlapped(
-    state: &mut State,
+    hashers: &mut Hashers<'_>,
     mut reader: impl Read + Send,
     threads: &Threads,
     on_bytes: OnBytes<'_>,
@@ -60,12 +60,12 @@ fn overlapped(
     let (mut ready, mut next) = (Buffer::new(HANDOVER_LEN), Buffer::new(HANDOVER_LEN));
     let (mut total, mut len) = (0, fill(&mut reader, &mut ready)?);
     while len == HANDOVER_LEN {
-        len = threads.join(|| state.update(&ready), || fill(&mut reader, &mut next)).1?;
+        len = threads.join(|| hashers.update(&ready), || fill(&mut reader, &mut next)).1?;
         total += HANDOVER_LEN as u64;
         on_bytes(HANDOVER_LEN as u64);
         std::mem::swap(&mut ready, &mut next);
     }
-    state.update(&ready[..len]);
+    hashers.update(&ready[..len]);
     on_bytes(len as u64);
     Ok(total + len as u64)
 }

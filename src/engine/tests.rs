@@ -133,3 +133,26 @@ fn a_sum_matches_only_its_whole_self() {
         }
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_file_whose_status_alone_changed_is_read_again_once() {
+    let function = Function::new(Algorithm::Blake3, 32, &Recipe::default()).unwrap();
+    for disguised_writes in [1, usize::MAX] {
+        let (file, mut content) = (tempfile::NamedTempFile::new().unwrap(), noise(9 << 20));
+        fs::write(&file, &content).unwrap();
+        let (modified, mut writes) = (file.as_file().metadata().unwrap().modified().unwrap(), 0);
+        let result = engine::<(), ()>(1, true).hash(&function, &Input::path(file.path()), &mut |_| {
+            if writes < disguised_writes {
+                writes += 1;
+                // The clock of some kernels ticks only a hundred times a second.
+                std::thread::sleep(std::time::Duration::from_millis(11));
+                content[0] = content[0].wrapping_add(1);
+                std::os::unix::fs::FileExt::write_at(file.as_file(), &content[..1], 0).unwrap();
+                file.as_file().set_modified(modified).unwrap();
+            }
+        });
+        let expected = (disguised_writes == 1).then(|| bytes(&function.hash(&content)));
+        assert_eq!(result.ok().as_ref().map(bytes), expected);
+    }
+}

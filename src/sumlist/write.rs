@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use data_encoding::BASE64;
 
-use crate::Algorithm;
+use crate::function::{Algorithm, Lengths};
 
 /// The parts of a line, and their order.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -77,7 +77,7 @@ impl Format {
         }
         if self.layout == Layout::Tagged {
             out.extend_from_slice(algorithm.title().as_bytes());
-            if algorithm.is_blake2() && len != algorithm.default_len() {
+            if algorithm.lengths() == Lengths::Parameter && len != algorithm.default_len() {
                 out.extend_from_slice(format!("-{}", 8 * len).as_bytes());
             }
             out.extend_from_slice(&[b" (", &name[..], b") = "].concat());

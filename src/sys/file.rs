@@ -1,46 +1,11 @@
-//! Files: identity, names as bytes, positioned reads and hints.
+//! Files: names as bytes, positioned reads and hints.
 
 use std::borrow::Cow;
-use std::fs::{File, Metadata};
+use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-/// Tells whether two names or handles lead to one file.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct FileId(pub(super) u64, pub(super) u64);
-
-impl FileId {
-    pub fn of(file: &File) -> Option<Self> {
-        Self::with_metadata(file, &file.metadata().ok()?)
-    }
-
-    /// Saves a system call where the metadata is enough.
-    #[cfg(unix)]
-    pub(crate) fn with_metadata(_: &File, metadata: &Metadata) -> Option<Self> {
-        Some(Self::from_metadata(metadata))
-    }
-
-    #[cfg(windows)]
-    pub(crate) fn with_metadata(file: &File, _: &Metadata) -> Option<Self> {
-        let info = winapi_util::file::information(file).ok()?;
-        // Pipes and consoles all have index 0.
-        (info.file_index() != 0).then(|| Self(info.volume_serial_number(), info.file_index()))
-    }
-
-    /// Follows links, and does not open the file where opening could block.
-    pub fn at(path: &Path) -> Option<Self> {
-        #[cfg(unix)]
-        return Some(Self::from_metadata(&path.metadata().ok()?));
-        #[cfg(windows)]
-        return Self::of(&File::open(path).ok()?);
-    }
-
-    #[cfg(unix)]
-    fn from_metadata(metadata: &Metadata) -> Self {
-        use std::os::unix::fs::MetadataExt;
-        Self(metadata.dev(), metadata.ino())
-    }
-}
+use super::stat::Stat;
 
 /// A name as lists hold it: its own bytes, or on Windows UTF-8 with `/` between components.
 pub fn path_to_bytes(path: &Path) -> Cow<'_, [u8]> {
@@ -57,6 +22,24 @@ pub fn path_from_bytes(bytes: Vec<u8>) -> Option<PathBuf> {
     return Some(<std::ffi::OsString as std::os::unix::ffi::OsStringExt>::from_vec(bytes).into());
     #[cfg(windows)]
     return String::from_utf8(bytes).ok().map(PathBuf::from);
+}
+
+/// A path's folder, which may be empty, and its last name. `None` if the path can only be a folder's.
+pub fn split_folder(path: &Path) -> Option<(&Path, &Path)> {
+    // This runs for every small file, and is several times as quick as `Path::parent`.
+    #[cfg(unix)]
+    let (folder, name) = {
+        use std::os::unix::ffi::OsStrExt;
+        let bytes = path.as_os_str().as_bytes();
+        let (folder, name) = bytes.split_at(memchr::memrchr(b'/', bytes).map_or(0, |slash| slash + 1));
+        (std::ffi::OsStr::from_bytes(folder), std::ffi::OsStr::from_bytes(name))
+    };
+    #[cfg(windows)]
+    let (folder, name) = (path.parent()?.as_os_str(), path.file_name()?);
+    let name_bytes = name.as_encoded_bytes();
+    let is_plain = !matches!(name_bytes, b"" | b"." | b"..")
+        && path.as_os_str().as_encoded_bytes().ends_with(name_bytes);
+    is_plain.then_some((Path::new(folder), Path::new(name)))
 }
 
 /// Reads from an offset of its own, so that threads can share a file.
@@ -83,7 +66,10 @@ impl Seek for ReadAt<'_> {
             SeekFrom::Current(distance) => {
                 self.offset.checked_add_signed(distance).ok_or(io::ErrorKind::InvalidInput)?
             }
-            _ => { self.file }.seek(to)?,
+            SeekFrom::End(distance) => {
+                Stat::of(self.file)?.len.checked_add_signed(distance).ok_or(io::ErrorKind::InvalidInput)?
+            }
+            SeekFrom::Start(offset) => offset,
         };
         Ok(self.offset)
     }
@@ -103,102 +89,45 @@ pub fn fill(mut reader: impl Read, buffer: &mut [u8]) -> io::Result<usize> {
     Ok(filled)
 }
 
-/// Fails if what was read from a regular file may be content that it never held at one time.
-pub fn expect_unchanged(file: &File, before: &Metadata) -> io::Result<()> {
-    // The time of the last status change is left out: making a hard link moves it.
-    let after = file.metadata()?;
-    if before.len() != after.len() || before.modified().ok() != after.modified().ok() {
-        return Err(io::Error::other("the file changed while it was being read"));
-    }
-    Ok(())
-}
-
-pub fn is_block_device(_metadata: &Metadata) -> bool {
-    #[cfg(unix)]
-    return std::os::unix::fs::FileTypeExt::is_block_device(&_metadata.file_type());
-    #[cfg(windows)]
-    return false;
-}
-
-pub fn is_pipe(_metadata: &Metadata) -> bool {
-    #[cfg(unix)]
-    return std::os::unix::fs::FileTypeExt::is_fifo(&_metadata.file_type());
-    #[cfg(windows)]
-    return false;
-}
-
-/// Gives a file another's owner and mode, as far as we may and the file system can.
-pub fn copy_access(from: &Metadata, to: &File) {
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::{MetadataExt, fchown};
-        let _ =
-            fchown(to, Some(from.uid()), Some(from.gid())).or_else(|_| fchown(to, None, Some(from.gid())));
-    }
-    let _ = to.set_permissions(from.permissions());
-}
-
-pub fn is_out_of_descriptors(_error: &io::Error) -> bool {
-    #[cfg(unix)]
-    return matches!(_error.raw_os_error(), Some(libc::EMFILE | libc::ENFILE));
-    #[cfg(windows)]
-    return false;
-}
-
-pub fn open_file_limit() -> Option<u64> {
-    #[cfg(unix)]
-    return rustix::process::getrlimit(rustix::process::Resource::Nofile).current;
-    #[cfg(windows)]
-    return None;
-}
-
-pub fn address_space_limit() -> Option<u64> {
-    #[cfg(unix)]
-    return rustix::process::getrlimit(rustix::process::Resource::As).current;
-    #[cfg(windows)]
-    return None;
-}
-
-/// Asks for more read-ahead. Like the next, it is a hint, and may fail.
+/// Asks for more read-ahead. It is a hint, and may fail.
 pub fn advise_sequential(_file: &File) {
     #[cfg(target_os = "linux")]
     let _ = rustix::fs::fadvise(_file, 0, None, rustix::fs::Advice::Sequential);
 }
 
-/// Lets the other end of a pipe run further ahead, so that both sides sleep less.
-pub fn widen_pipe(_file: &File) {
-    #[cfg(target_os = "linux")]
-    if rustix::pipe::fcntl_getpipe_size(_file).is_ok_and(|size| size < 1 << 20) {
-        let _ = rustix::pipe::fcntl_setpipe_size(_file, 1 << 20);
+/// Counts the bytes through a handle and, if it is a pipe that proves busy, widens it, so that both
+/// ends sleep less. The room comes out of a quota that all the user's pipes share.
+#[derive(Debug, Default)]
+pub struct Traffic(usize);
+
+impl Traffic {
+    const WIDE_PIPE_LEN: usize = 1 << 20;
+
+    pub fn count(&mut self, _file: &File, len: usize) {
+        if self.0 >= Self::WIDE_PIPE_LEN {
+            return;
+        }
+        self.0 += len;
+        #[cfg(target_os = "linux")]
+        if self.0 >= Self::WIDE_PIPE_LEN
+            && rustix::pipe::fcntl_getpipe_size(_file).is_ok_and(|size| size < Self::WIDE_PIPE_LEN)
+        {
+            let _ = rustix::pipe::fcntl_setpipe_size(_file, Self::WIDE_PIPE_LEN);
+        }
     }
 }
 
-/// A file that has no name until [`link_unnamed`] gives it one, so a kill leaves nothing behind.
-pub fn unnamed_file_in(_folder: &Path) -> Option<File> {
-    #[cfg(target_os = "linux")]
-    {
-        use rustix::fs::{Mode, OFlags, open};
-        let file =
-            open(_folder, OFlags::TMPFILE | OFlags::RDWR | OFlags::CLOEXEC, Mode::from_raw_mode(0o666))
-                .ok()?
-                .into();
-        path_in_proc(&file).exists().then_some(file)
-    }
-    #[cfg(not(target_os = "linux"))]
-    None
-}
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
 
-pub fn link_unnamed(_file: &File, _path: &Path) -> io::Result<()> {
-    #[cfg(target_os = "linux")]
-    {
-        use rustix::fs::{AtFlags, CWD, linkat};
-        Ok(linkat(CWD, path_in_proc(_file), CWD, _path, AtFlags::SYMLINK_FOLLOW)?)
+    #[test]
+    fn only_a_busy_pipe_is_widened() {
+        let pipe = File::from(rustix::pipe::pipe().unwrap().0);
+        let (narrow, mut traffic) = (rustix::pipe::fcntl_getpipe_size(&pipe).unwrap(), Traffic::default());
+        traffic.count(&pipe, (1 << 20) - 1);
+        assert_eq!(rustix::pipe::fcntl_getpipe_size(&pipe), Ok(narrow));
+        traffic.count(&pipe, 1);
+        assert_eq!(rustix::pipe::fcntl_getpipe_size(&pipe), Ok(1 << 20));
     }
-    #[cfg(not(target_os = "linux"))]
-    Err(io::ErrorKind::Unsupported.into())
-}
-
-#[cfg(target_os = "linux")]
-fn path_in_proc(file: &File) -> PathBuf {
-    format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(file)).into()
 }

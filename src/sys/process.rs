@@ -5,7 +5,6 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::ffi::{OsString, c_char, c_int};
-use std::fs::File;
 use std::io::{self, Write};
 
 /// Makes `$run`, a `fn(Vec<OsString>) -> u8`, the entry point of a `#![no_main]` program.
@@ -38,7 +37,6 @@ pub unsafe fn start(count: c_int, arguments: *const *const c_char) -> Vec<OsStri
 
     // SAFETY: plain system calls, made before there is a second thread or an open file.
     unsafe {
-        libc::signal(libc::SIGPIPE, libc::SIG_DFL);
         // A file size limit then gives a write error like any other.
         libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
         for handle in 0..=2 {
@@ -67,16 +65,46 @@ pub unsafe fn start(_: c_int, _: *const *const c_char) -> Vec<OsString> {
     wild::args_os().collect()
 }
 
-/// Gets the write errors that a file system such as NFS reports only when a file is closed.
-pub fn confirm_writes(_file: &File) -> io::Result<()> {
+/// Ends the process as a write to a closed pipe does, even if SIGPIPE is ignored.
+pub fn die_of_closed_pipe() {
     #[cfg(unix)]
-    if let Ok(copy) = _file.try_clone() {
-        // SAFETY: the descriptor is ours alone, and is not used again.
-        if unsafe { libc::close(std::os::fd::IntoRawFd::into_raw_fd(copy)) } != 0 {
-            return Err(io::Error::last_os_error());
+    let _ = signal_hook::low_level::emulate_default_handler(libc::SIGPIPE);
+}
+
+/// Has `clean_up` run on a thread of its own before a signal ends the process. What it returns is
+/// held until then. If the thread cannot start, signals act as they did.
+#[cfg(unix)]
+pub fn before_fatal_signal<T: 'static>(clean_up: fn() -> T) {
+    use libc::{
+        SIGALRM, SIGHUP, SIGINT, SIGPIPE, SIGPROF, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGVTALRM, SIGXCPU,
+    };
+    let fatal =
+        [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU, SIGVTALRM, SIGPROF];
+    let (ready, wait_until_ready) = std::sync::mpsc::channel::<()>();
+    let _ = std::thread::Builder::new().spawn(move || {
+        let signals = signal_hook::iterator::Signals::new(fatal.into_iter().filter(|&one| !is_ignored(one)));
+        drop(ready);
+        if let Ok(mut signals) = signals
+            && let Some(signal) = signals.forever().next()
+        {
+            let _held = clean_up();
+            let _ = signal_hook::low_level::emulate_default_handler(signal);
         }
+    });
+    let _ = wait_until_ready.recv();
+}
+
+#[cfg(windows)]
+pub fn before_fatal_signal<T: 'static>(_: fn() -> T) {}
+
+/// As SIGHUP is under `nohup`.
+#[cfg(unix)]
+fn is_ignored(signal: c_int) -> bool {
+    // SAFETY: zeros are a valid `sigaction`, and with no new action the call only reads the old one.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
     }
-    Ok(())
 }
 
 /// The system's allocator, but running out of memory is an ordinary failure.

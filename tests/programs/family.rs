@@ -83,7 +83,7 @@ fn what_an_algorithm_lacks_is_a_usage_error_that_says_why() {
         ("-a blake2bp --tree", "tree mode"),
         ("-a blake2b --tree --tag", "no tag"),
         ("-a blake2b --tree --fanout 1", "fanout"),
-        ("-a blake2b --depth 3", "needs --tree"),
+        ("-a blake2b --depth 3", "--tree"),
     ];
     for (flags, reason) in refusals {
         Sandbox::new().run(&format!("b3sum {flags} a")).exits(2).says(reason);

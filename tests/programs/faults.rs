@@ -1,6 +1,6 @@
 //! What the outside world does to a running program.
 
-use crate::sandbox::{Sandbox, noise};
+use crate::sandbox::{ONCE_READING, Sandbox, noise};
 
 /// Every command that writes to stdout, once `prepared` has run.
 const WRITERS: [&str; 11] = [
@@ -23,9 +23,7 @@ fn prepared(script: &str) -> String {
 
 /// Runs `action` once process `$pid` has had the file `big` open for a moment.
 fn once_reading(action: &str) -> String {
-    format!(
-        "until ls -l /proc/$pid/fd 2>/dev/null | grep -q '/big$'; do sleep 0.01; done; sleep 0.1; {action}; wait $pid"
-    )
+    format!("{ONCE_READING}; {action}; wait $pid")
 }
 
 #[test]
@@ -187,38 +185,11 @@ fn few_descriptors_little_memory_and_no_threads_are_enough() {
 }
 
 #[test]
-fn a_full_disk_keeps_the_old_file_and_releases_nothing() {
-    let sandbox = Sandbox::new();
-    sandbox.write("big", noise(100_000));
-    for writer in [
-        "b3sum -l 9000 a -o b",
-        "b3tree encode big b",
-        "b3sum --passthrough --expect $(b3sum --no-names big) big",
-    ] {
-        sandbox.shell(&format!("ulimit -f 4; {writer}")).exits(1).prints("").says("File too large");
-        assert_eq!((sandbox.read("b"), sandbox.names().len()), (b"xyz".into(), 4));
-    }
-}
-
-#[test]
-fn a_kill_in_mid_write_keeps_the_old_file() {
-    for writer in ["b3sum a big -o b", "b3tree encode big --outboard b"] {
-        let sandbox = Sandbox::new();
-        sandbox
-            .shell(&format!("truncate -s 200G big; {writer} & pid=$!; {}", once_reading("kill -KILL $pid")))
-            .exits(137);
-        assert_eq!(sandbox.read("b"), b"xyz");
-    }
-}
-
-#[test]
-fn an_output_keeps_its_link_and_its_mode_and_a_device_is_written_directly() {
-    let script = "chmod 640 b; ln -s b link; b3sum a -o link && stat -c '%a %F' b link && cat b && b3sum a -o /dev/null && b3sum a -o /dev/stdout";
-    Sandbox::new().shell(script).exits(0).prints("640 regular file\n777 symbolic link\n@  a\n@  a\n");
-}
-
-#[test]
-fn the_file_behind_a_descriptor_is_added_to_and_not_replaced() {
-    let script = "echo old >log; { b3sum a -o /dev/stderr; b3sum a -o /dev/fd/3; echo after >&2; } 2>>log 3>>log; cat log";
-    Sandbox::new().shell(script).exits(0).prints("old\n@  a\n@  a\nafter\n");
+fn with_sigpipe_ignored_b2sum_reports_a_closed_pipe_as_gnus_does() {
+    let script = "ln -s $(command -v b3sum) b2sum; mkfifo wait; { ./b2sum wait; } | { exec <&-; : >wait; }";
+    Sandbox::new().shell(script).exits(141).says_only("");
+    Sandbox::new()
+        .shell(&format!("trap '' PIPE; {script}"))
+        .exits(1)
+        .says_only("b2sum: write error: Broken pipe\n");
 }

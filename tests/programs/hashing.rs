@@ -75,6 +75,7 @@ fn keys_come_from_stdin_or_a_file() {
     let sandbox = Sandbox::new();
     let expected = format!("{}\n", blake3::keyed_hash(KEY, b"abc"));
     sandbox.pipe(KEY, "b3sum --no-names --keyed a").exits(0).prints(&expected);
+    sandbox.pipe(KEY, "b3sum --no-names --keyed --num-threads 1 a").exits(0).prints(&expected);
     sandbox.pipe("abc", "b3sum --no-names --key-file key").exits(0).prints(&expected);
     sandbox
         .write("hex", format!("\u{feff}{}\r\n", hex(KEY).to_uppercase().replacen("66", "66\n", 1)))
@@ -126,7 +127,21 @@ fn what_cannot_be_is_a_usage_error() {
         "-l x a",
         "--bits 12 a",
         "--seek 18446744073709551615 -l 2 a",
-        "--quiet a",
+        "--status a",
+        "-c --passthrough a",
+        "--expect @ --only a a",
+        "--expect @ -w a",
+        "--self-test -r",
+        "--self-test --key-file key",
+        "--benchmark --json",
+        "--strip-prefix t a",
+        "--expect @ --files-from a",
+        "--files-from a --files0-from a",
+        "--key-file key --derive-key c a",
+        "--keyed --key-file key a",
+        "--json -z a",
+        "--raw --base64 a",
+        "-c --audit . --ignore-missing a",
         "-c --tag a",
         "-c -o out a",
         "-c -r a",

@@ -23,11 +23,10 @@ fn upstream_b3sum_agrees_and_each_checks_the_others_lists() {
         .for_each(|name| _ = sandbox.write(name, noise(if *name == "big" { 5_000_001 } else { 9 })));
     let both = |arguments: &[&str], stdin: &[u8]| {
         let theirs = Run::of(sandbox.prepare(Command::new(peer("b3sum"))).args(arguments).write_stdin(stdin));
-        assert_eq!(
-            Run::of(sandbox.command("b3sum").args(arguments).write_stdin(stdin)),
-            theirs,
-            "{arguments:?}"
-        );
+        let mut ours = Run::of(sandbox.command("b3sum").args(arguments).write_stdin(stdin));
+        ours.stderr =
+            ours.stderr.split_inclusive('\n').filter(|line| !line.starts_with("b3sum: hint: ")).collect();
+        assert_eq!(ours, theirs, "{arguments:?}");
         theirs
     };
     for flags in [

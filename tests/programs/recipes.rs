@@ -81,7 +81,9 @@ fn sign_with_gnupg() {
 
 #[test]
 fn audit_an_archive() {
-    follow(RECIPES, "Audit", "", "").exits(0).says("40 ok, 0 failed");
+    follow(RECIPES, "Audit", "", "").exits(0).prints("").says_only("");
+    follow(RECIPES, "Audit", "trap 'cp a archive; b3sum -c archive.b3 --audit archive --quiet' EXIT", "")
+        .prints("archive/a: NEW\n");
 }
 
 #[test]

@@ -98,6 +98,21 @@ impl Sandbox {
     }
 }
 
+#[cfg(target_os = "linux")]
+impl Sandbox {
+    /// A script with mounts of its own, in which `device FILE` sets `$D` to a loop device over it.
+    pub fn shell_as_root(&self, script: &str) -> Run {
+        let device =
+            r#"device() { D=$(losetup --find --show "$1"); exec {held}<"$D"; losetup --detach "$D"; }"#;
+        self.write("script", format!("{device}\n{script}")).shell("unshare --mount bash -o pipefail script")
+    }
+}
+
+/// A script's line that waits until process `$pid` has had the file `big` open for a moment.
+#[cfg(target_os = "linux")]
+pub const ONCE_READING: &str =
+    "until ls -l /proc/$pid/fd 2>/dev/null | grep -q '/big$'; do sleep 0.01; done; sleep 0.1";
+
 #[derive(Debug, PartialEq)]
 pub struct Run {
     pub status: Option<i32>,
@@ -135,6 +150,12 @@ impl Run {
     #[track_caller]
     pub fn says(self, part: &str) -> Self {
         assert!(self.stderr.contains(part), "{part:?} is not in: {}", self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn does_not_say(self, part: &str) -> Self {
+        assert!(!self.stderr.contains(part), "{part:?} is in: {}", self.stderr);
         self
     }
 

@@ -103,11 +103,7 @@ fn an_audit_tells_changed_missing_new_and_moved_apart() {
         .for_each(|name| _ = sandbox.write(format!("t/{name}"), name));
     sandbox.run("b3sum -r t -o t/SUMS").exits(0);
     for folder in ["t", "./t/", "t/../t"] {
-        sandbox
-            .run(&format!("b3sum -c t/SUMS --quiet --audit {folder}"))
-            .exits(0)
-            .prints("")
-            .says("4 ok, 0 failed");
+        sandbox.run(&format!("b3sum -c t/SUMS --audit {folder}")).exits(0).says("4 ok, 0 failed");
     }
     sandbox.write("t/added", "").run("b3sum -c t/SUMS --quiet --audit t").exits(1).prints("t/added: NEW\n");
     sandbox.run("b3sum -c t/SUMS --audit t --exclude added").exits(0);

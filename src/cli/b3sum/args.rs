@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use crate::Algorithm;
 use clap::builder::{OsStringValueParser, PossibleValuesParser, TypedValueParser};
-use clap::{Parser, ValueEnum, ValueHint};
+use clap::{ArgGroup, Parser, ValueEnum, ValueHint};
 
-use crate::cli::progress::When;
+use crate::cli::flags::When;
 
 const DIGEST: &str = "Choosing the digest";
 const KEYS: &str = "Keys";
@@ -22,13 +22,28 @@ const MACHINE: &str = "The machine";
 /// The exit status is 0 only if everything asked for was read, verified and written.
 #[derive(Debug, Default, PartialEq, Parser)]
 #[command(name = "b3sum", version, args_override_self = true, max_term_width = 100)]
+// Clap waives a required flag that conflicts with one given, but never a required group.
+#[command(groups = [
+    ArgGroup::new("mode").args(["check", "expect", "self_test", "benchmark"]),
+    ArgGroup::new("checking").args(["check"]),
+    ArgGroup::new("expecting").args(["expect"]),
+    ArgGroup::new("verifying").args(["check", "expect"]),
+    ArgGroup::new("testing").args(["self_test", "benchmark"]).conflicts_with_all(["inputs", "key", "output", "json"]),
+    ArgGroup::new("key").args(["keyed", "key_file"]).conflicts_with("derive_key"),
+    ArgGroup::new("names").args(["files_from", "files0_from"]).conflicts_with_all(["expect", "raw"]),
+    ArgGroup::new("inputs").args(["files", "recursive", "files_from", "files0_from"]).multiple(true),
+    ArgGroup::new("walking").args(["recursive", "audit"]).multiple(true),
+    ArgGroup::new("form").args(["tag", "raw", "no_names", "binary"]).multiple(true).conflicts_with_all(["verifying", "json"]),
+])]
 pub struct Args {
     /// Files to hash, or lists to check; none, or -, is stdin
-    #[arg(value_name = "FILE", value_hint = ValueHint::AnyPath, value_parser = OsStringValueParser::new().map(PathBuf::from))]
+    #[arg(value_name = "FILE", value_hint = ValueHint::AnyPath)]
+    #[arg(value_parser = OsStringValueParser::new().map(PathBuf::from))]
     pub files: Vec<PathBuf>,
 
     /// blake3 (default), blake2{b,s,bp,sp} or blake{224,256,384,512}
-    #[arg(short, long, value_name = "NAME", help_heading = DIGEST, ignore_case = true, hide_possible_values = true, value_parser = algorithms())]
+    #[arg(short, long, value_name = "NAME", help_heading = DIGEST)]
+    #[arg(ignore_case = true, hide_possible_values = true, value_parser = algorithms())]
     pub algorithm: Option<Algorithm>,
     /// The digest's length in bytes
     #[arg(short, long, value_name = "LEN", help_heading = DIGEST, overrides_with = "bits")]
@@ -43,13 +58,13 @@ pub struct Args {
     /// Use the keyed mode, and read the key from stdin
     ///
     /// A key is 32 bytes for BLAKE3, 1 to 64 for BLAKE2b and bp, and 1 to 32 for BLAKE2s and sp.
-    #[arg(long, help_heading = KEYS)]
+    #[arg(long, help_heading = KEYS, requires = "inputs")]
     pub keyed: bool,
     /// Use the keyed mode, and read the key from PATH
     #[arg(long, value_name = "PATH", help_heading = KEYS)]
     pub key_file: Option<PathBuf>,
     /// How the key is written: raw (default) or hex
-    #[arg(long, value_name = "FORMAT", help_heading = KEYS, hide_possible_values = true)]
+    #[arg(long, value_name = "FORMAT", help_heading = KEYS, hide_possible_values = true, requires = "key")]
     pub key_format: Option<KeyFormat>,
     /// Use BLAKE3's key derivation mode with this context
     #[arg(long, value_name = "CONTEXT", help_heading = KEYS, value_hint = ValueHint::Other)]
@@ -59,17 +74,17 @@ pub struct Args {
     ///
     /// The order is that of `find DIR -type f | LC_ALL=C sort`. Symbolic links and special files are passed
     /// over and counted. With no FILE, the folder is the current one.
-    #[arg(short, long, help_heading = INPUT)]
+    #[arg(short, long, help_heading = INPUT, conflicts_with_all = ["verifying", "raw"])]
     pub recursive: bool,
     /// Follow symbolic links inside folders
-    #[arg(short = 'L', long, help_heading = INPUT)]
+    #[arg(short = 'L', long, help_heading = INPUT, requires = "walking")]
     pub follow: bool,
     /// Leave out names or paths that match; repeatable
     ///
     /// A file or folder is left out if its base name or its whole path matches. A glob has *, ? and [...],
     /// which stop at a slash, and **, which does not. On Windows write --exclude=GLOB, or it is
     /// expanded like any other argument.
-    #[arg(long, value_name = "GLOB", help_heading = INPUT)]
+    #[arg(long, value_name = "GLOB", help_heading = INPUT, requires = "walking")]
     pub exclude: Vec<String>,
     /// Read more names from FILE, one to a line
     #[arg(long, value_name = "FILE", help_heading = INPUT)]
@@ -88,7 +103,7 @@ pub struct Args {
     ///
     /// After any failure the old file stays. If only inputs failed, the lines that were made are kept as
     /// FILE.partial.
-    #[arg(short, long, value_name = "FILE", help_heading = OUTPUT)]
+    #[arg(short, long, value_name = "FILE", help_heading = OUTPUT, conflicts_with = "verifying")]
     pub output: Option<PathBuf>,
     /// Write BSD-style lines: BLAKE3 (FILE) = DIGEST
     #[arg(long, help_heading = OUTPUT)]
@@ -100,10 +115,10 @@ pub struct Args {
     #[arg(long, help_heading = OUTPUT)]
     pub raw: bool,
     /// Write digests in base64
-    #[arg(long, help_heading = OUTPUT)]
+    #[arg(long, help_heading = OUTPUT, conflicts_with = "raw")]
     pub base64: bool,
     /// Write one JSON object a line
-    #[arg(long, help_heading = OUTPUT)]
+    #[arg(long, help_heading = OUTPUT, conflicts_with_all = ["zero", "passthrough"])]
     pub json: bool,
     /// End lines with NUL, and do not escape names
     #[arg(short, long, help_heading = OUTPUT)]
@@ -118,8 +133,18 @@ pub struct Args {
     ///
     /// It goes to stderr: bytes, files, rate and time left. With auto it is shown only on a terminal, after
     /// one second. The bare flag means always.
-    #[arg(long, value_name = "WHEN", help_heading = OUTPUT, num_args = 0..=1, require_equals = true, default_missing_value = "always", hide_possible_values = true)]
+    #[arg(long, value_name = "WHEN", help_heading = OUTPUT, hide_possible_values = true)]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "always")]
     pub progress: Option<When>,
+    /// Colour verdicts: auto (default), always or never
+    ///
+    /// With auto they are coloured only on a terminal, and not if NO_COLOR is set. The bare flag means always.
+    #[arg(long, value_name = "WHEN", help_heading = OUTPUT, hide_possible_values = true)]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "always")]
+    pub color: Option<When>,
+    /// Print no OK lines, and nothing on stderr if all is well
+    #[arg(long, help_heading = OUTPUT)]
+    pub quiet: bool,
 
     /// Read sum lists from the FILEs and check them
     #[arg(short, long, help_heading = CHECK)]
@@ -127,34 +152,41 @@ pub struct Args {
     /// Check only this file against the lists; repeatable
     ///
     /// The entry is the one of that name or, if there is none, the one with the same last path component.
-    #[arg(long, value_name = "NAME", help_heading = CHECK)]
+    #[arg(long, value_name = "NAME", help_heading = CHECK, requires = "checking")]
     pub only: Vec<PathBuf>,
     /// Also report missing, new and moved files under DIR
+    ///
+    /// With -C, DIR is taken from that folder.
     #[arg(long, value_name = "DIR", help_heading = CHECK, value_hint = ValueHint::DirPath)]
+    #[arg(requires = "checking", conflicts_with_all = ["only", "ignore_missing"])]
     pub audit: Option<PathBuf>,
+    /// Take this folder off the front of each name in a list
+    ///
+    /// With -C, a list of /home/u/photos/x or D:\photos\x can then check a copy. / and \ count alike. A name
+    /// that is not in the folder fails.
+    #[arg(long, value_name = "PREFIX", help_heading = CHECK, value_hint = ValueHint::DirPath)]
+    #[arg(requires = "checking")]
+    pub strip_prefix: Option<PathBuf>,
     /// Compare one input with this digest
     #[arg(long, value_name = "DIGEST", help_heading = CHECK, value_hint = ValueHint::Other)]
     pub expect: Option<OsString>,
     /// With --expect, copy the input to stdout once verified
     ///
     /// Not one byte is written before all of it has verified. Until then it is held in an unlinked file
-    /// under TMPDIR.
-    #[arg(long, help_heading = CHECK)]
+    /// under TMPDIR. In a pipeline, use `set -o pipefail`, or the next command's exit status hides a failure.
+    #[arg(long, help_heading = CHECK, requires = "expecting")]
     pub passthrough: bool,
     /// Pass over listed files that do not exist
-    #[arg(long, help_heading = CHECK)]
+    #[arg(long, help_heading = CHECK, requires = "checking")]
     pub ignore_missing: bool,
-    /// Do not print OK lines
-    #[arg(long, help_heading = CHECK)]
-    pub quiet: bool,
     /// Print no results; the exit status tells
-    #[arg(long, help_heading = CHECK)]
+    #[arg(long, help_heading = CHECK, requires = "verifying")]
     pub status: bool,
     /// Report every malformed line, with its place
-    #[arg(short, long, help_heading = CHECK)]
+    #[arg(short, long, help_heading = CHECK, requires = "checking")]
     pub warn: bool,
     /// Fail on malformed lines (b3sum always does)
-    #[arg(long, help_heading = CHECK)]
+    #[arg(long, help_heading = CHECK, requires = "checking")]
     pub strict: bool,
 
     /// The salt; for BLAKE2 it is padded with zeros
@@ -167,13 +199,13 @@ pub struct Args {
     #[arg(long, help_heading = BLAKE2)]
     pub tree: bool,
     /// The tree's fanout (default 2; 0 is unlimited)
-    #[arg(long, value_name = "N", help_heading = BLAKE2)]
+    #[arg(long, value_name = "N", help_heading = BLAKE2, requires = "tree")]
     pub fanout: Option<u8>,
     /// The tree's greatest depth (default 255)
-    #[arg(long, value_name = "N", help_heading = BLAKE2)]
+    #[arg(long, value_name = "N", help_heading = BLAKE2, requires = "tree")]
     pub depth: Option<u8>,
     /// The bytes in a leaf (default 4096; 0 is unlimited)
-    #[arg(long, value_name = "N", help_heading = BLAKE2)]
+    #[arg(long, value_name = "N", help_heading = BLAKE2, requires = "tree")]
     pub leaf_size: Option<u32>,
 
     /// The most threads to use (default: one for each core)
@@ -209,8 +241,8 @@ impl Args {
         let is_option =
             |argument: &OsString| argument != "-" && argument.as_encoded_bytes().starts_with(b"-");
         let last_option = arguments.iter().skip(1).rposition(is_option);
-        // An option may take the next argument as its value.
-        let names = arguments.split_off(last_option.map_or(1, |index| index + 3).min(arguments.len()));
+        // An option may take the next argument as its value, and another may need an operand.
+        let names = arguments.split_off(last_option.map_or(1, |index| index + 4).min(arguments.len()));
         let mut args = if last_option.is_some() { parser(arguments)? } else { Self::default() };
         args.files.extend(names.into_iter().map(PathBuf::from));
         Ok(args)

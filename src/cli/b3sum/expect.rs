@@ -3,68 +3,68 @@
 use std::fs::File;
 use std::io::{self, BufReader, Seek, Write};
 
-use crate::engine::Input;
-use crate::sumlist::Encoding;
-use crate::{Algorithm, sys};
 use anyhow::{Context, Result};
 
-use crate::cli::b3sum::check::{Status, TRY_BLAKE2B, Verdict};
-use crate::cli::b3sum::printer::{Printer, text_of};
-use crate::cli::b3sum::settings::{Settings, Verbosity};
+use super::check::TRY_BLAKE2B;
+use super::printer::text_of;
+use super::results::Results;
+use super::settings::Settings;
+use crate::check::{Claim, Verdict};
 use crate::cli::console::Console;
 use crate::cli::progress::{Progress, Totals};
+use crate::function::Algorithm;
+use crate::sumlist::Encoding;
+use crate::sys;
 
-pub fn run(settings: Settings, digest: &[u8], passthrough: bool, console: &mut Console) -> Result<bool> {
-    let (engine, mut functions) = settings.start::<(), ()>(Some(settings.algorithm()), console)?;
-    let function = functions.get(settings.algorithm(), digest.len() as u64)?;
+pub fn run(settings: &Settings, digest: Vec<u8>, passthrough: bool, console: &mut Console) -> Result<bool> {
+    let (opener, mut functions) = settings.start(Some(settings.algorithm()), console)?;
+    let functions = functions.get(settings.algorithm(), digest.len() as u64)?;
     let spool = passthrough
         .then(tempfile::tempfile)
         .transpose()
         .context("cannot hold the input in a temporary file")?;
     settings.enter_directory()?;
-    let input = Input::operand(&settings.operands.given[0]);
-    let name = input.name().to_owned();
-    console.progress = Progress::start(settings.progress, move || Totals::of([name]));
+    let (operand, given) = (&settings.operands.given[0], settings.operands.given.clone());
+    console.progress = Progress::start(settings.progress, move || Totals::of(&given));
 
     console.waiting(0);
-    let progress = &mut |bytes| console.waiting(bytes);
-    let sum = match &spool {
-        Some(spool) => engine.hash_and_copy(&function, &input, Spool(spool), progress),
-        None => engine.hash(&function, &input, progress),
+    let mut bytes = 0;
+    let on_bytes = &mut |len| {
+        bytes += len;
+        console.waiting(bytes);
     };
+    let result = opener.open(operand).and_then(|mut source| match &spool {
+        // What is passed on has the digest, whatever becomes of the file meanwhile.
+        Some(spool) => Ok(settings.hasher.hash_and_copy(&mut source, &functions, Spool(spool), on_bytes)?),
+        None => settings.hasher.hash(source, &functions, on_bytes),
+    });
     console.progress.count_file();
     console.progress.finish();
 
-    let name = sys::path_to_bytes(input.name());
-    let verdict = Verdict::new(&name, function.algorithm(), digest, &sum);
-    let shown_name = settings.dialect.quote(input.name());
-    match (spool, &sum) {
-        (None, _) => verdict.print(
-            &settings,
-            &mut Printer { console, style: settings.style, threads: settings.engine.threads.clone() },
-        )?,
-        (Some(mut spool), _) if verdict.status == Status::Ok => {
-            spool.rewind()?;
-            sys::widen_pipe(sys::stdout());
-            console
-                .directly(|out| io::copy(&mut BufReader::with_capacity(128 << 10, spool), out).map(drop))?;
+    let verdict =
+        Verdict::of(Claim::new(sys::path_to_bytes(operand.name()).into(), digest, functions), result);
+    let name = settings.dialect.quote(operand.name());
+    match (spool, &verdict) {
+        (None, _) => Results::new(settings, console).print(&verdict)?,
+        (Some(spool), Verdict::Ok(..)) => pass_on(spool, console)?,
+        (Some(_), Verdict::Missing(_, error) | Verdict::Unreadable(_, error)) => {
+            console.error(format_args!("{name}: {}", settings.dialect.describe(error)));
         }
-        (Some(_), Ok(_)) => console.warn(format_args!("{shown_name}: FAILED, so nothing was passed on")),
-        (Some(_), Err(error)) => {
-            console.warn(format_args!("{shown_name}: {}", settings.dialect.describe(error)))
-        }
+        (Some(_), _) => console.error(format_args!("{name}: FAILED, so nothing was passed on")),
     }
-    if let (Status::Failed, Ok(sum), true) = (verdict.status, &sum, settings.verbosity > Verbosity::Status) {
-        console.warn(format_args!("expected {}", text_of(digest, Encoding::Hex)));
-        console.warn(format_args!(
-            "computed {}",
-            text_of(sum.read_at(0, &mut vec![0; digest.len()]), Encoding::Hex)
-        ));
-        if (function.algorithm(), digest.len()) == (Algorithm::Blake3, 64) {
+    if let Verdict::Differs(claim, hashed) = &verdict {
+        console.warn(format_args!("expected {}", text_of(&claim.digest, Encoding::Hex)));
+        console.warn(format_args!("computed {}", text_of(&hashed.sums[0].to_vec(), Encoding::Hex)));
+        if (settings.algorithm(), claim.digest.len()) == (Algorithm::Blake3, 64) {
             console.warn(format_args!("hint: {TRY_BLAKE2B}"));
         }
     }
-    Ok(verdict.status == Status::Ok)
+    Ok(matches!(verdict, Verdict::Ok(..)))
+}
+
+fn pass_on(mut spool: File, console: &mut Console) -> io::Result<()> {
+    spool.rewind()?;
+    console.directly(|out| io::copy(&mut BufReader::with_capacity(128 << 10, spool), out).map(drop))
 }
 
 /// Says whose error it is, as it is reported under the input's name.
@@ -72,13 +72,13 @@ struct Spool<'a>(&'a File);
 
 impl Write for Spool<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let named = |error| {
+        sys::Blocking(self.0).write(bytes).map_err(|error| {
+            let folder = std::env::temp_dir();
             io::Error::other(format!(
                 "cannot hold it in a temporary file under {}: {error}",
-                std::env::temp_dir().display()
+                folder.display()
             ))
-        };
-        self.0.write(bytes).map_err(named)
+        })
     }
 
     fn flush(&mut self) -> io::Result<()> {

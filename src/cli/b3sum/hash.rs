@@ -1,23 +1,24 @@
 //! Making a list.
 
-use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use crate::engine::{Engine, Function, Input, Outcome, Sink, Sum};
-use crate::sys::{self, FileId};
 use anyhow::{Context, Result, bail};
 
-use crate::cli::b3sum::dialect::Plain;
-use crate::cli::b3sum::operands::{Operand, Operands};
-use crate::cli::b3sum::printer::{Printer, Record, Style};
-use crate::cli::b3sum::settings::{Settings, Usage};
-use crate::cli::b3sum::walk::{Found, Walker, passed_over_note};
+use super::failure::usage;
+use super::operands::Next;
+use super::printer::{Printer, Record};
+use super::settings::Settings;
+use super::walk_notes;
 use crate::cli::console::Console;
-use crate::cli::output_file::OutputFile;
+use crate::cli::output::ListOutput;
 use crate::cli::progress::{Progress, Totals};
-
-const PARTIAL: &str = ".partial";
+use crate::engine::{Consumer, Hashed, Queue, Reply, Request};
+use crate::function::FunctionSet;
+use crate::storage::{Opener, Operand, ReadError};
+use crate::sys::{self, Folder};
+use crate::walk::Found;
 
 #[derive(PartialEq)]
 enum Origin {
@@ -26,157 +27,124 @@ enum Origin {
 }
 
 enum Note {
-    Unreadable(PathBuf, io::Error),
+    Unwalked(PathBuf, io::Error),
     Failed(String),
 }
 
-pub fn run(settings: Settings, output: Option<PathBuf>, console: &mut Console) -> Result<bool> {
-    if matches!(settings.style, Style::Raw) && settings.operands.given.len() > 1 {
-        bail!(Plain("Only one filename can be provided when using --raw".into()));
+pub fn run(settings: &Settings, output: Option<&Path>, console: &mut Console) -> Result<bool> {
+    let list = output.map(|path| open_output(settings, path, console)).transpose()?;
+    let (opener, mut functions) = settings.start(Some(settings.algorithm()), console)?;
+    let functions = functions.get(settings.algorithm(), settings.len())?;
+    let operands = settings.operands.open(settings.dialect, &opener)?;
+    if let Some(list) = &list {
+        opener.mark_output(list.file());
     }
-    if let Some(output) = &output {
-        refuse_to_replace_an_input(&settings, output)?;
-    }
-    let (mut engine, mut functions) = settings.start(Some(settings.algorithm()), console)?;
-    let function = functions.get(settings.algorithm(), settings.len())?;
-    let operands = settings.operands.open(settings.dialect, &mut engine)?;
-    let output = output.map(|path| {
-        open_output(&path, &mut engine, console)
-            .with_context(|| settings.dialect.quote(&path))
-            .map(|file| (path, file))
-    });
-    let output = output.transpose()?;
-    engine.mark_output(sys::stdout());
-    let left = settings.enter_directory()?;
-    console.progress = progress(&settings, left);
+    console.progress = progress(settings, settings.enter_directory()?);
 
+    let mut queue = Queue::new(settings.hasher.clone(), opener.clone());
     let mut lines = Lines {
-        printer: Printer { console, style: settings.style, threads: settings.engine.threads.clone() },
-        settings: &settings,
-        digest_of_nothing: settings.recipe.context.as_ref().map(|_| function.hash(&[])),
-        replaces_output: output.as_ref().is_some_and(|(_, file)| file.is_staged()),
+        printer: settings.printer(console),
+        settings,
+        opener,
+        list,
         failed: false,
+        has_hinted: false,
     };
     let mut passed_over = 0;
-    for operand in operands {
-        match operand {
-            Operand::Name(name) if settings.walker.excludes(&name) => {}
-            Operand::Name(name) if settings.recursive && is_folder(&name) => {
-                passed_over += push_folder(&settings.walker, &name, &function, &mut engine, &mut lines)?;
+    for next in operands {
+        match next {
+            Next::Operand(operand) if is_excluded(settings, &operand) => {}
+            Next::Operand(Operand::Path(folder)) if settings.recursive && folder.is_dir() => {
+                passed_over += push_folder(&folder, &functions, &mut queue, &mut lines)?;
             }
-
-            Operand::Name(name) => engine.push(&function, Input::operand(name), Origin::Named, &mut lines)?,
-            Operand::Failed(message) => engine.push_note(Note::Failed(message), &mut lines)?,
-            Operand::Stalled => {
-                engine.drain(&mut lines)?;
-                lines.printer.console.flush()?;
+            Next::Operand(operand) => {
+                queue.push(Request::new(operand, &functions), Origin::Named, &mut lines)?
             }
+            Next::Failed(message) => queue.push_note(Note::Failed(message), 0, &mut lines)?,
+            Next::Stalled => queue.drain(&mut lines)?,
         }
     }
-    engine.drain(&mut lines)?;
-    let failed = lines.failed;
-    passed_over_note(passed_over).into_iter().for_each(|note| console.warn(note));
-    match output {
-        Some((path, file)) => commit(file, failed, console).with_context(|| settings.dialect.quote(&path)),
-        None => Ok(!failed),
+    queue.drain(&mut lines)?;
+
+    let Lines { list, failed, .. } = lines;
+    walk_notes::after_walking(&settings.walker, passed_over, console);
+    if let Some((list, path)) = list.zip(output) {
+        let has_lines = console.finish()?;
+        commit(list, has_lines, failed, settings.len()).with_context(|| settings.dialect.quote(path))?;
     }
+    Ok(!failed)
 }
 
-fn is_folder(operand: &Path) -> bool {
-    operand.as_os_str() != "-" && operand.is_dir()
+fn is_excluded(settings: &Settings, operand: &Operand) -> bool {
+    settings.walker.exclusions.exclude(operand.name())
 }
 
 /// Returns how many entries were passed over.
 fn push_folder(
-    walker: &Walker,
     folder: &Path,
-    function: &Function,
-    engine: &mut Engine<Origin, Note>,
+    functions: &FunctionSet,
+    queue: &mut Queue<Origin, Note>,
     lines: &mut Lines<'_>,
 ) -> io::Result<u64> {
     let mut passed_over = 0;
-    for found in walker.walk(folder) {
+    for found in lines.settings.walker.walk(folder) {
         match found {
-            Found::File(path) => engine.push(function, Input::path(path), Origin::Walked, lines)?,
-            Found::PassedOver => passed_over += 1,
-            Found::Failed(path, error) => engine.push_note(Note::Unreadable(path, error), lines)?,
+            Found::File(path) => queue.push(Request::regular_file(path, functions), Origin::Walked, lines)?,
+            Found::Link(_) | Found::Special => passed_over += 1,
+            Found::Failed(path, error) => queue.push_note(Note::Unwalked(path, error), 0, lines)?,
         }
     }
     Ok(passed_over)
 }
 
-fn refuse_to_replace_an_input(settings: &Settings, output: &Path) -> Result<()> {
-    let Some(id) =
-        output.is_file().then(|| FileId::at(output)).flatten().filter(|_| output.as_os_str() != "-")
-    else {
-        return Ok(());
-    };
-    let is_output = |folder: &Path, name: &Path| {
-        Some(id)
-            == if name.as_os_str() == "-" { FileId::of(sys::stdin()) } else { FileId::at(&folder.join(name)) }
-    };
-    let (here, folder) = (Path::new(""), settings.directory.as_deref().unwrap_or(Path::new("")));
-    let what = match settings {
-        Settings { key: Some(key), .. } if is_output(here, key.input.name()) => "the key",
-        Settings { operands: Operands { from: Some((names, _)), .. }, .. } if is_output(here, names) => {
-            "the file of names"
+/// Sends the console's lines to the file, unless it is one that the run is known to read.
+fn open_output(settings: &Settings, path: &Path, console: &mut Console) -> Result<ListOutput> {
+    let shown = settings.dialect.quote(path);
+    let mut list = ListOutput::create(path).context(shown.clone())?;
+    if list.could_destroy_anything() {
+        let here = Folder::default();
+        // If that fails, so will entering it.
+        let directory = settings.directory.as_ref().and_then(|directory| here.hold(directory).ok());
+        let key = settings.key.iter().map(|key| (&key.operand, &here, "the key"));
+        let names = settings.operands.from.iter().map(|(file, _)| (file, &here, "the file of names"));
+        let given = settings.operands.given.iter().filter(|operand| !is_excluded(settings, operand));
+        let inputs = given.map(|operand| (operand, directory.as_ref().unwrap_or(&here), "an input"));
+        for (operand, folder, what) in key.chain(names).chain(inputs) {
+            if !list.spare(operand.stat(folder).ok().and_then(|stat| stat.id)) {
+                return Err(usage(format!("the output {shown} is also {what}")));
+            }
         }
-        Settings { operands, .. } if operands.given.iter().any(|name| is_output(folder, name)) => "an input",
-        _ => return Ok(()),
-    };
-    bail!(Usage(format!("the output {} is also {what}", settings.dialect.quote(output))))
-}
-
-fn open_output(
-    path: &Path,
-    engine: &mut Engine<Origin, Note>,
-    console: &mut Console,
-) -> io::Result<OutputFile> {
-    let output = OutputFile::create(path)?;
-    engine.mark_output(output.file());
-    let mut partial = path.to_owned();
-    partial.as_mut_os_string().push(PARTIAL);
-    for old in [path, &partial].into_iter().filter(|old| output.is_staged() && old.is_file()) {
-        File::open(old).iter().for_each(|old| engine.mark_output(old));
     }
-    console.redirect(output.file().clone());
-    Ok(output)
+    console.redirect(shown, list.file().clone());
+    Ok(list)
 }
 
-fn commit(output: OutputFile, failed: bool, console: &mut Console) -> Result<bool> {
-    match (console.finish()?, failed) {
+fn commit(list: ListOutput, has_lines: bool, failed: bool, digest_len: u64) -> Result<()> {
+    match (has_lines, failed) {
         (false, false) => bail!("no file was hashed, so nothing was written"),
-        (false, true) => {}
-        (true, false) => output.commit("")?,
-        (true, true) if output.is_staged() => {
-            output.commit(PARTIAL)?;
-            bail!(
-                "left as it was, as an input failed; the lines made are beside it, with .partial added to the name"
-            );
-        }
-        (true, true) => {}
+        (true, false) => Ok(list.commit(digest_len)?),
+        (true, true) if list.is_staged() => match list.commit_partial()? {
+            Some(partial) => {
+                bail!("left as it was, as an input failed; the lines made are in {}", partial.display())
+            }
+            None => bail!("left as it was, as an input failed"),
+        },
+        (_, true) => Ok(()),
     }
-    Ok(!failed)
 }
 
-/// `left` is the folder that a file of names is taken from, where `-C` has left it.
-fn progress(settings: &Settings, left: Option<PathBuf>) -> Progress {
-    let (mut operands, walker, recursive) =
+/// `left` is the folder that a file of names is taken from.
+fn progress(settings: &Settings, left: Arc<Folder>) -> Progress {
+    let (operands, walker, recursive) =
         (settings.operands.clone(), settings.walker.clone(), settings.recursive);
-    if let (Some((names, _)), Some(left)) = (&mut operands.from, left) {
-        *names = left.join(&names);
-    }
     Progress::start(settings.progress, move || {
         let mut totals = Totals::default();
-        for name in operands.again()? {
-            if !(recursive && is_folder(&name)) {
-                totals.add(&name)?;
-                continue;
-            }
-            for found in walker.walk(&name) {
-                if let Found::File(path) = found {
-                    totals.add(&path)?;
+        for operand in operands.again(&left)? {
+            match operand {
+                Operand::Path(folder) if recursive && folder.is_dir() => {
+                    totals.add_folder(&walker, &folder)?
                 }
+                _ => totals.add(&operand)?,
             }
         }
         Some(totals)
@@ -186,55 +154,70 @@ fn progress(settings: &Settings, left: Option<PathBuf>) -> Progress {
 struct Lines<'a> {
     printer: Printer<'a>,
     settings: &'a Settings,
-    /// Recognises an empty input, where that deserves a warning.
-    digest_of_nothing: Option<Sum>,
-    replaces_output: bool,
+    opener: Opener,
+    list: Option<ListOutput>,
     failed: bool,
+    has_hinted: bool,
 }
 
 impl Lines<'_> {
-    fn fail(&mut self, name: &Path, error: &io::Error) -> io::Result<()> {
-        let (dialect, algorithm) = (self.settings.dialect, Some(self.settings.algorithm()));
+    fn print(&mut self, name: &Path, Hashed { sums, is_empty, .. }: Hashed) -> io::Result<()> {
+        if is_empty && self.settings.recipe.context.is_some() {
+            let name = self.settings.dialect.quote(name);
+            let warning =
+                format_args!("warning: {name}: the key material is empty, so the derived key is no secret");
+            self.printer.console.warn(warning);
+        }
+        self.printer.sum(&sys::path_to_bytes(name), self.settings.algorithm(), &sums[0])
+    }
+
+    fn fail(&mut self, name: &Path, error: &dyn std::fmt::Display) -> io::Result<()> {
+        let dialect = self.settings.dialect;
         let error = dialect.describe(error);
         self.failed = true;
-        self.printer.console.warn(format_args!("{}: {error}", dialect.quote(name)));
-        self.printer.json(&Record {
-            path: &sys::path_to_bytes(name),
-            algorithm,
-            error: Some(&error),
-            ..Record::default()
-        })
+        self.printer.console.error(format_args!("{}: {error}", dialect.quote(name)));
+        let record = Record::about(&sys::path_to_bytes(name));
+        self.printer.json(
+            Record { algorithm: Some(self.settings.algorithm().name()), error: Some(error), ..record },
+            None,
+        )
+    }
+
+    fn hint_at_folders(&mut self, error: &ReadError) {
+        let is_folder =
+            matches!(error, ReadError::Read(error) if error.kind() == io::ErrorKind::IsADirectory);
+        if is_folder && self.settings.dialect.gives_hints() && !std::mem::replace(&mut self.has_hinted, true)
+        {
+            self.printer.console.warn("hint: to hash each file in a folder, use -r");
+        }
     }
 }
 
-impl Sink<Origin, Note> for Lines<'_> {
-    fn hashed(&mut self, origin: Origin, Outcome { input, sum, is_output, .. }: Outcome) -> io::Result<()> {
+impl Consumer<Origin, Note> for Lines<'_> {
+    fn reply(&mut self, origin: Origin, Reply { operand, result }: Reply) -> io::Result<()> {
         self.printer.console.progress.count_file();
-        let sum = match sum {
-            Ok(_) if is_output && origin == Origin::Walked => return Ok(()),
-            Ok(_) if is_output && self.replaces_output => {
-                return self.fail(input.name(), &io::Error::other("this input is also the output"));
+        let stat = result.as_ref().map(|hashed| hashed.stat).or_else(|_| operand.stat(&Folder::default()));
+        let (name, id) = (operand.name(), stat.ok().and_then(|stat| stat.id));
+        if origin == Origin::Walked {
+            if self.opener.is_output(id) || self.list.as_ref().is_some_and(|list| list.is_own_name(name, id))
+            {
+                return Ok(());
             }
-            Ok(sum) => sum,
-            Err(error) => return self.fail(input.name(), &error),
-        };
-        if self.digest_of_nothing.as_ref().is_some_and(|nothing| {
-            sum.size() >= 8 && nothing.read_at(0, &mut [0; 32]) == sum.read_at(0, &mut [0; 32])
-        }) {
-            let name = self.settings.dialect.quote(input.name());
-            self.printer.console.warn(format_args!(
-                "warning: {name}: the key material is empty, so the derived key is no secret"
-            ));
+        } else if self.list.as_mut().is_some_and(|list| !list.spare(id)) {
+            return self.fail(name, &"this input is also the output");
         }
-        self.printer.sum(&sys::path_to_bytes(input.name()), self.settings.algorithm(), &sum)
+        match result {
+            Ok(hashed) => self.print(name, hashed),
+            Err(error) => self.fail(name, &error).map(|()| self.hint_at_folders(&error)),
+        }
     }
 
     fn note(&mut self, note: Note) -> io::Result<()> {
         match note {
-            Note::Unreadable(name, error) => self.fail(&name, &error),
+            Note::Unwalked(name, error) => self.fail(&name, &error),
             Note::Failed(message) => {
                 self.failed = true;
-                self.printer.console.warn(message);
+                self.printer.console.error(message);
                 Ok(())
             }
         }

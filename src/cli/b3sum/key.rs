@@ -1,41 +1,29 @@
 //! Reading a key. It passes through no buffer but our own, and those are wiped.
 
-use crate::Algorithm;
-use crate::engine::{Engine, Input};
-use crate::sys::{self, Blocking};
 use anyhow::{Context, Result};
 use data_encoding::HEXLOWER_PERMISSIVE;
 use zeroize::Zeroizing;
 
-use crate::cli::b3sum::args::KeyFormat;
-use crate::cli::b3sum::dialect::Plain;
+use super::args::KeyFormat;
+use super::failure::Plain;
+use crate::function::Algorithm;
+use crate::storage::{Opener, Operand, ReadError, Role, read_consistently};
+use crate::sys::{self, Folder};
 
 const LONGEST_KEY: usize = 64;
 /// The longest key in hex, with room for blanks and a byte order mark.
 const READ_LIMIT: usize = 256;
 
 pub struct KeySource {
-    pub input: Input,
+    pub operand: Operand,
     pub format: KeyFormat,
 }
 
 impl KeySource {
     /// Reads a key that suits `algorithm`, or with none, a key that some algorithm takes.
-    pub fn read<T, N>(
-        &self,
-        engine: &mut Engine<T, N>,
-        algorithm: Option<Algorithm>,
-    ) -> Result<Zeroizing<Vec<u8>>> {
-        let (source, reason) = match self.input.is_stdin() {
-            true => ("stdin".into(), "Cannot open `-` in keyed mode"),
-            false => (
-                self.input.name().display().to_string(),
-                "the key is read from this stream, so it cannot be an input too",
-            ),
-        };
-        let mut text = Zeroizing::new(vec![0; READ_LIMIT]);
-        let len = engine.claim(&self.input, reason).and_then(|file| sys::fill(Blocking(&file), &mut text));
-        text.truncate(len.with_context(|| format!("cannot read the key from {source}"))?);
+    pub fn read(&self, opener: &Opener, algorithm: Option<Algorithm>) -> Result<Zeroizing<Vec<u8>>> {
+        let source = self.operand.path().map_or("stdin".into(), |path| path.display().to_string());
+        let text = self.read_text(opener).with_context(|| format!("cannot read the key from {source}"))?;
         let key = match self.format {
             KeyFormat::Raw => text,
             KeyFormat::Hex => decode(&text).ok_or_else(|| {
@@ -43,17 +31,15 @@ impl KeySource {
             })?,
         };
 
-        let longest = algorithm.map_or(LONGEST_KEY, |algorithm| algorithm.default_len() as usize);
+        let (shortest, longest) = algorithm.map_or(1..=LONGEST_KEY, Algorithm::key_lens).into_inner();
         let problem = match key.len() {
             len if len > longest => format!("read more than {longest} key bytes from {source}"),
-            len @ ..32 if algorithm == Some(Algorithm::Blake3) => {
-                format!("expected 32 key bytes from {source}, found {len}")
-            }
-            0 => format!("expected a key from {source}, found 0 key bytes"),
-            _ => return Ok(key),
+            len if len >= shortest => return Ok(key),
+            len if shortest == longest => format!("expected {shortest} key bytes from {source}, found {len}"),
+            len => format!("expected a key from {source}, found {len} key bytes"),
         };
         // For stdin the message stays as scripts know it.
-        let hint = match (self.format, self.input.is_stdin()) {
+        let hint = match (self.format, self.operand == Operand::Stdin) {
             (KeyFormat::Raw, false) if !key.is_empty() && decode(&key).is_some() => {
                 " (it looks like hex: try --key-format hex)"
             }
@@ -61,6 +47,15 @@ impl KeySource {
             _ => "",
         };
         Err(Plain(problem + hint).into())
+    }
+
+    fn read_text(&self, opener: &Opener) -> Result<Zeroizing<Vec<u8>>, ReadError> {
+        let role = if self.operand == Operand::Stdin { Role::KeyOnStdin } else { Role::Key };
+        let mut source = opener.claim(&Folder::default(), &self.operand, role)?;
+        let mut text = Zeroizing::new(vec![0; READ_LIMIT]);
+        let len = read_consistently(&mut source, |source| sys::fill(source, &mut text))?;
+        text.truncate(len);
+        Ok(text)
     }
 }
 

@@ -3,14 +3,14 @@
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-use crate::engine::{Function, Recipe, Sum};
-use crate::sumlist::Encoding;
-use crate::{Algorithm, Backend};
 use anyhow::Result;
 
-use crate::cli::b3sum::printer::text_of;
-use crate::cli::b3sum::settings::Settings;
+use super::printer::text_of;
+use super::settings::Settings;
+use crate::Backend;
 use crate::cli::console::Console;
+use crate::function::{Algorithm, Function, Recipe, Sum};
+use crate::sumlist::Encoding;
 
 /// Long enough to fill the widest lanes twice, and to leave some of each width over.
 const TEST_INPUT_LEN: usize = 45_001;
@@ -34,9 +34,7 @@ const BENCHMARK_ROUND: Duration = Duration::from_millis(5);
 const BENCHMARK_ROUNDS: usize = 5;
 
 fn function(algorithm: Algorithm, len: u64, backend: Backend) -> Result<Function> {
-    let mut recipe = Recipe::default();
-    recipe.backend = Some(backend);
-    Ok(Function::new(algorithm, len, &recipe)?)
+    Ok(Function::new(algorithm, len, &Recipe { backend: Some(backend), ..Recipe::default() })?)
 }
 
 fn pattern(len: usize) -> Vec<u8> {
@@ -54,10 +52,7 @@ pub fn self_test(console: &mut Console) -> Result<bool> {
         let mut wrong = Vec::from_iter((!backend.gives_known_answers()).then_some("start-up test"));
         for (algorithm, len, answer) in KNOWN_ANSWERS {
             let function = function(algorithm, len, backend)?;
-            let is_right = |sum: &Sum| {
-                text_of(&sum.read_at(0, &mut vec![0; len as usize])[len as usize - 16..], Encoding::Hex)
-                    == answer
-            };
+            let is_right = |sum: &Sum| text_of(&sum.to_vec()[len as usize - 16..], Encoding::Hex) == answer;
             // Eighteen inputs take the widest lanes, and then narrow ones.
             if !(is_right(&function.hash(&input))
                 && function.hash_many(&[&input[..]; 18]).iter().all(is_right))

@@ -1,32 +1,34 @@
-//! `b3sum`: prints and checks BLAKE3, BLAKE2 and BLAKE checksums.
+//! `b3sum`: prints and checks checksums.
 
 mod args;
 mod check;
 mod dialect;
 mod expect;
-mod functions;
+mod failure;
 mod hash;
 mod key;
-mod list_file;
 mod machine;
+mod mode;
 mod operands;
 mod printer;
+mod results;
 mod settings;
-mod walk;
+mod walk_notes;
 
 use std::ffi::OsString;
 
 use anyhow::Result;
 
-use crate::cli::b3sum::dialect::Dialect;
-use crate::cli::b3sum::settings::{Mode, Settings};
-use crate::cli::console::Console;
+use self::dialect::Dialect;
+use self::mode::Mode;
+use self::settings::Settings;
+use super::console::Console;
 
 /// Runs the program, and returns its exit status.
 pub fn main(arguments: Vec<OsString>) -> u8 {
     let dialect = Dialect::of_program(arguments.first());
     let mut console = Console::new(dialect.program());
-    match run(dialect, arguments, &mut console).and_then(|success| Ok(console.finish().map(|_| success)?)) {
+    match run(dialect, arguments, &mut console) {
         Ok(success) => u8::from(!success),
         Err(error) => {
             console.progress.finish();
@@ -37,12 +39,19 @@ pub fn main(arguments: Vec<OsString>) -> u8 {
 
 /// Returns whether all that was asked for was done. What was not has been reported.
 fn run(dialect: Dialect, arguments: Vec<OsString>, console: &mut Console) -> Result<bool> {
-    let (mode, settings) = Settings::resolve(dialect, dialect.parse(arguments)?)?;
-    match mode {
-        Mode::Hash { output } => hash::run(settings, output, console),
-        Mode::Check(options) => check::run(settings, &options, console),
-        Mode::Expect { digest, passthrough } => expect::run(settings, &digest, passthrough, console),
+    let mut args = dialect.parse(arguments)?;
+    let settings = Settings::resolve(dialect, &mut args)?;
+    console.verbosity = settings.verbosity;
+    console.set_color(settings.color);
+    let success = match Mode::resolve(&settings, args)? {
+        Mode::Hash { output } => hash::run(&settings, output.as_deref(), console),
+        Mode::Check { policy, audit, warns_of_all } => {
+            check::run(&settings, &policy, audit.as_deref(), warns_of_all, console)
+        }
+        Mode::Expect { digest, passthrough } => expect::run(&settings, digest, passthrough, console),
         Mode::SelfTest => machine::self_test(console),
         Mode::Benchmark => machine::benchmark(&settings, console),
-    }
+    }?;
+    console.finish()?;
+    Ok(success)
 }

@@ -3,22 +3,22 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::engine::{Engine, Input};
-use crate::sumlist::{Item, Problem, Reader, Syntax};
-use crate::sys;
 use anyhow::{Context, Result};
 
-use crate::cli::b3sum::dialect::Dialect;
-use crate::cli::b3sum::list_file::{Event, ListFile};
+use super::dialect::Dialect;
+use crate::check::{Event, ListFile, without_trailing_blanks};
+use crate::storage::{Opener, Operand, Role, is_no_such_name};
+use crate::sumlist::{Item, Problem, Reader, Syntax};
+use crate::sys::{self, Folder, Kind};
 
 #[derive(Clone)]
 pub struct Operands {
-    pub given: Arc<[PathBuf]>,
-    pub from: Option<(PathBuf, Syntax)>,
+    pub given: Arc<[Operand]>,
+    pub from: Option<(Operand, Syntax)>,
 }
 
-pub enum Operand {
-    Name(PathBuf),
+pub enum Next {
+    Operand(Operand),
     /// See [`Event::Stalled`].
     Stalled,
     /// The file of names is at fault, in the way that this message says.
@@ -26,78 +26,62 @@ pub enum Operand {
 }
 
 impl Operands {
-    pub fn open<T, N>(
-        &self,
-        dialect: Dialect,
-        engine: &mut Engine<T, N>,
-    ) -> Result<impl Iterator<Item = Operand> + use<T, N>> {
-        let mut from = None;
-        if let Some((path, syntax)) = &self.from {
-            let syntax = *syntax;
-            let (name, reason) = (
-                dialect.quote_list(path),
-                "the names are read from this stream, so it cannot be an input too",
-            );
-            let file = engine.claim(&Input::operand(path), reason).context(name.clone())?;
-            from = Some(
-                ListFile::new(file, Reader::new(syntax))
-                    .map(move |event| operand(event, &name, syntax, dialect)),
-            );
+    pub fn open(&self, dialect: Dialect, opener: &Opener) -> Result<impl Iterator<Item = Next> + use<'_>> {
+        let mut from_file = None;
+        if let Some((file, syntax)) = &self.from {
+            let shown = dialect.quote_list(file);
+            let source = opener.claim(&Folder::default(), file, Role::Names).context(shown.clone())?;
+            let events = ListFile::new(source, Reader::new(*syntax));
+            from_file = Some(events.map(move |event| next_name(event, &shown, *syntax, dialect)));
         }
-        let given = self.given.clone();
-        Ok((0..given.len())
-            .map(move |index| Operand::Name(given[index].clone()))
-            .chain(from.into_iter().flatten()))
+        Ok(self.given.iter().cloned().map(Next::Operand).chain(from_file.into_iter().flatten()))
     }
 
-    /// All the names, if they can be read a second time.
-    pub fn again(&self) -> Option<impl Iterator<Item = PathBuf>> {
-        let from = match &self.from {
-            Some((path, syntax)) => Some(reread(path, *syntax)?),
+    /// All the names, if they can be read a second time. A file of them is taken from `folder`.
+    pub fn again(&self, folder: &Folder) -> Option<impl Iterator<Item = Operand>> {
+        let items = match &self.from {
+            Some((file, syntax)) => Some(reread(folder, file, *syntax)?),
             None => None,
         };
         let name = |item| if let Item::Name(name) = item { sys::path_from_bytes(name) } else { None };
-        Some(self.given.iter().cloned().chain(from.into_iter().flatten().filter_map(name)))
+        Some(self.given.iter().cloned().chain(items.into_iter().flatten().filter_map(name).map(Operand::new)))
     }
 }
 
 /// The items of a list, if it is a regular file and so can be read without disturbing anyone.
-pub fn reread(path: &std::path::Path, syntax: Syntax) -> Option<impl Iterator<Item = Item> + use<>> {
-    let file =
-        (path.is_file() && !Input::operand(path).names_stdin()).then(|| std::fs::File::open(path).ok())??;
-    Some(
-        ListFile::new(file, Reader::new(syntax))
-            .filter_map(|event| if let Event::Item(_, item) = event { Some(item) } else { None }),
-    )
+pub fn reread(folder: &Folder, list: &Operand, syntax: Syntax) -> Option<impl Iterator<Item = Item> + use<>> {
+    if list.names_stdin() || list.stat(folder).ok()?.kind != Kind::File {
+        return None;
+    }
+    let events = ListFile::new(Opener::default().claim(folder, list, Role::List).ok()?, Reader::new(syntax));
+    Some(events.filter_map(|event| if let Event::Item(_, item) = event { Some(item) } else { None }))
+}
+
+fn next_name(event: Event, file: &str, syntax: Syntax, dialect: Dialect) -> Next {
+    let (line, item) = match event {
+        Event::Item(line, item) => (line, item),
+        Event::Stalled => return Next::Stalled,
+        Event::Failed(error) => return Next::Failed(format!("{file}: {}", dialect.describe(&error))),
+    };
+    let problem = match item {
+        Item::Name(name) => {
+            match if syntax == Syntax::Names { as_saved(name) } else { sys::path_from_bytes(name) } {
+                Some(path) => return Next::Operand(Operand::new(path)),
+                None => "the name is not UTF-8".into(),
+            }
+        }
+        Item::Broken(problem) if problem != Problem::UnmarkedUtf16 => problem.to_string(),
+        _ => "a NUL in a name; use --files0-from for NUL-separated names, and save text as UTF-8".into(),
+    };
+    Next::Failed(format!("{file}:{line}: {problem}"))
 }
 
 /// A name from a text file. Blanks after it are dropped only if no file has them.
 fn as_saved(name: Vec<u8>) -> Option<PathBuf> {
-    let trimmed = sys::path_from_bytes(name.trim_ascii_end().into())?;
+    let trimmed = sys::path_from_bytes(without_trailing_blanks(&name).into())?;
     let written = sys::path_from_bytes(name)?;
-    Some(if written.as_os_str() == trimmed.as_os_str() {
-        written
-    } else {
-        Input::path(written).or_else(trimmed).found_at().into()
-    })
-}
-
-fn operand(event: Event, list: &str, syntax: Syntax, dialect: Dialect) -> Operand {
-    let (line, problem) = match event {
-        Event::Stalled => return Operand::Stalled,
-        Event::Failed(error) => return Operand::Failed(format!("{list}: {}", dialect.describe(&error))),
-        Event::Item(line, Item::Name(name)) => {
-            match if syntax == Syntax::Names { as_saved(name) } else { sys::path_from_bytes(name) } {
-                Some(path) => return Operand::Name(path),
-                None => (line, "the name is not UTF-8".into()),
-            }
-        }
-        Event::Item(line, Item::Malformed(_) | Item::Broken(Problem::UnmarkedUtf16)) => (
-            line,
-            "a NUL in a name; use --files0-from for NUL-separated names, and save text as UTF-8".into(),
-        ),
-        Event::Item(line, Item::Broken(problem)) => (line, problem.to_string()),
-        Event::Item(line, _) => (line, "not a name".into()),
-    };
-    Operand::Failed(format!("{list}:{line}: {problem}"))
+    let is_better = trimmed.as_os_str() != written.as_os_str()
+        && written.symlink_metadata().is_err_and(|error| is_no_such_name(&error))
+        && trimmed.exists();
+    Some(if is_better { trimmed } else { written })
 }

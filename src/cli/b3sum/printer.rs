@@ -2,11 +2,12 @@
 
 use std::io::{self, Write};
 
-use crate::engine::Sum;
-use crate::sumlist::{Encoding, Format};
-use crate::{Algorithm, Threads, sys};
+use serde::Serialize;
 
+use crate::Threads;
 use crate::cli::console::Console;
+use crate::function::{Algorithm, Sum};
+use crate::sumlist::{Encoding, Format};
 
 /// Digests up to this length go through the console's buffer.
 const SHORT_LEN: usize = 1024;
@@ -22,23 +23,56 @@ pub enum Style {
     Raw,
 }
 
+impl Style {
+    pub fn encoding(self) -> Encoding {
+        match self {
+            Self::Lines(Format { encoding, .. }) | Self::Json(encoding) => encoding,
+            Self::Raw => Encoding::Hex,
+        }
+    }
+}
+
 pub struct Printer<'a> {
     pub console: &'a mut Console,
     pub style: Style,
     pub threads: Threads,
 }
 
-/// A JSON object. Fields that are `None` are left out.
-#[derive(Default)]
-pub struct Record<'a> {
-    pub path: &'a [u8],
+/// A JSON object, but for its digest. Fields that are `None` are left out.
+#[derive(Default, Serialize)]
+pub struct Record {
+    pub path: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path_base64: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub from: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub from_base64: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<u64>,
-    pub algorithm: Option<Algorithm>,
-    pub status: Option<&'a str>,
-    pub from: Option<&'a [u8]>,
-    pub expected: Option<&'a [u8]>,
-    pub error: Option<&'a str>,
-    pub digest: Option<&'a Sum>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub algorithm: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub status: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expected: Option<String>,
+}
+
+impl Record {
+    pub fn about(name: &[u8]) -> Self {
+        Self { path: String::from_utf8_lossy(name).into(), path_base64: unless_utf8(name), ..Self::default() }
+    }
+
+    pub fn moved_from(self, name: Option<&[u8]>) -> Self {
+        let from = name.map(|name| String::from_utf8_lossy(name).into());
+        Self { from, from_base64: name.and_then(unless_utf8), ..self }
+    }
+}
+
+fn unless_utf8(name: &[u8]) -> Option<String> {
+    str::from_utf8(name).is_err().then(|| text_of(name, Encoding::Base64))
 }
 
 impl Printer<'_> {
@@ -49,45 +83,22 @@ impl Printer<'_> {
                 (sum, format.encoding),
                 |out| format.write_after_digest(name, out),
             ),
-            Style::Json(_) => self.json(&Record {
-                path: name,
-                algorithm: Some(algorithm),
-                digest: Some(sum),
-                ..Record::default()
-            }),
+            Style::Json(_) => {
+                self.json(Record { algorithm: Some(algorithm.name()), ..Record::about(name) }, Some(sum))
+            }
             Style::Raw => self.console.directly(|out| write_long(sum, None, &self.threads, out)),
         }
     }
 
     /// Writes the record if the style is JSON.
-    pub fn json(&mut self, record: &Record<'_>) -> io::Result<()> {
+    pub fn json(&mut self, record: Record, digest: Option<&Sum>) -> io::Result<()> {
         let Style::Json(encoding) = self.style else { return Ok(()) };
-        let mut fields = Vec::new();
-        let mut add = |key: &str, value: serde_json::Value| fields.push(format!("\"{key}\":{value}"));
-        for (key, name) in [("path", Some(record.path)), ("from", record.from)] {
-            let Some(name) = name else { continue };
-            add(key, String::from_utf8_lossy(name).into());
-            if std::str::from_utf8(name).is_err() {
-                add(&format!("{key}_base64"), text_of(name, Encoding::Base64).into());
-            }
-        }
-        let others = [
-            ("line", record.line.map(Into::into)),
-            ("algorithm", record.algorithm.map(|algorithm| algorithm.name().into())),
-            ("status", record.status.map(Into::into)),
-            ("error", record.error.map(Into::into)),
-            ("expected", record.expected.map(|digest| text_of(digest, encoding).into())),
-        ];
-        others.into_iter().for_each(|(key, value)| value.into_iter().for_each(|value| add(key, value)));
-        let fields = fields.join(",");
-        match record.digest {
-            Some(sum) => self.around_digest(
-                |out| out.extend(format!("{{{fields},\"digest\":\"").bytes()),
-                (sum, encoding),
-                |out| out.extend(b"\"}\n"),
-            ),
-            None => self.console.line(|out| out.extend(format!("{{{fields}}}\n").bytes())),
-        }
+        let mut object = serde_json::to_string(&record)?;
+        let Some(sum) = digest else { return self.console.line(|out| out.extend((object + "\n").bytes())) };
+        // A digest may be too long to hold, so it is written into the open object.
+        object.pop();
+        object += ",\"digest\":\"";
+        self.around_digest(|out| out.extend(object.bytes()), (sum, encoding), |out| out.extend(b"\"}\n"))
     }
 
     fn around_digest(
@@ -132,9 +143,6 @@ fn write_long(
     let turn_len = PARTS_PER_TURN * PART_LEN as u64;
     let [mut own, mut ahead, mut ready] =
         [(); 3].map(|()| Stretch { sum, encoding, bytes: Vec::new(), text: Vec::new() });
-    if sum.size() > turn_len {
-        sys::widen_pipe(sys::stdout());
-    }
     let mut offset = 0;
     while sum.size() - offset >= 2 * turn_len {
         let here = || {

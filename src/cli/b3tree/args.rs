@@ -8,7 +8,7 @@ use crate::blake3::Hash;
 use clap::error::ErrorKind;
 use clap::{ArgGroup, CommandFactory, Parser, Subcommand};
 
-use crate::cli::progress::When;
+use crate::cli::flags::When;
 
 /// Verified streaming, damage repair and incremental hashing with BLAKE3's tree
 ///
@@ -20,8 +20,12 @@ pub struct Args {
     #[command(subcommand)]
     pub command: Command,
     /// Show progress: auto (default), always or never
-    #[arg(long, global = true, value_name = "WHEN", num_args = 0..=1, require_equals = true, default_missing_value = "always", hide_possible_values = true, display_order = 100)]
+    #[arg(long, global = true, value_name = "WHEN", hide_possible_values = true, display_order = 100)]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "always")]
     pub progress: Option<When>,
+    /// Write nothing on stderr if all is well
+    #[arg(long, global = true, display_order = 100)]
+    pub quiet: bool,
     /// The most threads to use (default: one for each core)
     #[arg(long, global = true, value_name = "NUM", display_order = 100)]
     pub num_threads: Option<usize>,
@@ -48,7 +52,7 @@ pub enum Command {
     /// Mend a file's damaged ranges from another copy
     ///
     /// The copy may be damaged elsewhere. Only what verifies is written, and the file is never truncated.
-    /// What is still damaged is printed, as START:COUNT.
+    /// What is still damaged is printed, as START:COUNT. A file that was mended is then verified again.
     Repair(Repair),
     /// Update a tree after edits, trusting the rest of the file, and print the new hash
     ///

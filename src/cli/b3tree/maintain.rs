@@ -4,24 +4,43 @@ use std::io;
 use std::ops::Range;
 use std::path::Path;
 
-use crate::bao::{self, Kind};
-use crate::sys;
 use anyhow::{Result, ensure};
 
-use crate::cli::b3tree::args::{Repair, Update, Verify};
-use crate::cli::b3tree::files::{Named, with_name};
-use crate::cli::b3tree::session::Session;
-use crate::cli::output_file::OutputFile;
+use super::args::{Repair, Update, Verify};
+use super::named::{Named, with_name};
+use super::session::{Session, claimed_len_and_size};
+use crate::bao::{self, Kind, Patient};
+use crate::blake3::Hash;
+use crate::cli::output::OutputFile;
+use crate::sys::written::{confirm, sync};
+use crate::sys::{Change, Stat};
 
 pub fn verify(session: &mut Session<'_>, Verify { hash, file }: &Verify) -> Result<bool> {
     let (mut input, mut tree) = (session.input(&file.input)?, session.input(&file.outboard)?);
     session.choose_group(&file.group, Some(&mut tree))?;
     session.refuse_overlap(Path::new("-"))?;
     session.watch(&mut input, u64::MAX);
-    let mut damage = Damage::default();
-    bao::verify(&mut input, tree, *hash, &session.options, |range| damage.print(range, session))?;
-    input.expect_unchanged()?;
+    let damage = find_damage(session, &mut input, &mut tree, *hash)?;
     Ok(damage.sum_up(&input, "damaged", session))
+}
+
+fn find_damage(
+    session: &Session<'_>,
+    input: &mut Named<'_>,
+    tree: &mut Named<'_>,
+    hash: Hash,
+) -> io::Result<Damage> {
+    let (mut damage, mut is_second_read) = (Damage::default(), false);
+    input.read_consistently(|input| {
+        // What has been printed cannot be taken back, and a tree from a pipe cannot be had again.
+        if std::mem::replace(&mut is_second_read, true)
+            && (damage.ranges != 0 || tree.source.restart().is_err())
+        {
+            return Err(input.changed());
+        }
+        bao::verify(input, &mut *tree, hash, &session.options, |range| damage.print(range, session))
+    })?;
+    Ok(damage)
 }
 
 pub fn repair(
@@ -31,19 +50,33 @@ pub fn repair(
     let (mut tree, copy) = (session.input(&file.outboard)?, session.input(from)?);
     let mut input = session.in_place(&file.input)?;
     session.choose_group(&file.group, Some(&mut tree))?;
-    if !tree.is_regular() || io::Seek::stream_position(&mut tree)? != 0 {
+    if !tree.is_regular() || tree.source.start() != 0 {
         // The tree is read more than once, from its file's start.
         let mut spool = Named::temporary(None)?;
         io::copy(&mut tree, &mut spool)?;
         tree = spool;
     }
     session.watch(&mut input, u64::MAX);
-    let (mut damage, progress) = (Damage::default(), |bytes| session.console.borrow_mut().waiting(bytes));
-    let repaired = bao::repair(&input.file, &tree.file, copy, *hash, &session.options, progress, |range| {
-        damage.print(range, session)
-    });
-    input.named(input.file.sync_data())?;
+
+    let mut damage = Damage::default();
+    let mut patient =
+        Patient { content: input.source.file(), tree: tree.source.file(), hash: *hash, mended: 0 };
+    let progress = |bytes| session.console.borrow_mut().waiting(bytes);
+    let repaired = patient.repair(copy, &session.options, progress, |range| damage.print(range, session));
+    let mended = patient.mended;
+    input.named(sync(input.source.file()))?;
+    session.console.borrow_mut().note(format_args!("{}: mended {mended} bytes", input.name));
     repaired.map_err(|error| with_name(&format!("cannot repair {}", input.name), &error))?;
+
+    let change = input.named(input.source.change())?;
+    if mended == 0 && change == Change::Content {
+        return Err(input.changed().into());
+    }
+    // Our own writes have moved its times, so only another read can show that no one else wrote.
+    if damage.ranges == 0 && (mended != 0 || change != Change::None) {
+        input.source.start_afresh().and(tree.source.restart())?;
+        damage = find_damage(session, &mut input, &mut tree, *hash)?;
+    }
     Ok(damage.sum_up(&input, "still damaged", session))
 }
 
@@ -54,28 +87,45 @@ pub fn update(session: &mut Session<'_>, Update { file, ranges }: &Update) -> Re
     ensure!(tree.is_regular(), "{} must be a regular file", tree.name);
     session.choose_group(&file.group, Some(&mut tree))?;
     session.watch(&mut input, u64::MAX);
-
     session.expect_whole_tree(&mut tree, Kind::Outboard)?;
-    let len = input.remaining().unwrap_or(u64::MAX);
-    for Range { start, .. } in ranges.iter().filter(|range| range.start >= len && !range.is_empty()) {
-        session
-            .console
-            .borrow_mut()
-            .warn(format_args!("warning: the range at {start} lies past the end of {}", input.name));
-    }
+    warn_of_idle_ranges(session, &input, claimed_len_and_size(&mut tree)?.map(|(len, _)| len), ranges);
 
     let (name, mut replacement) = (tree.name.clone(), None);
-    let new_tree = || {
-        let output = OutputFile::create(&file.outboard).map_err(|error| with_name(&name, &error))?;
-        Ok(Named::new(&name, replacement.insert(output).file().clone()))
-    };
-    let (hash, _) = bao::update(&mut input, &mut tree, ranges, new_tree, &session.options)?;
-    input.expect_unchanged()?;
-    let confirmed = sys::process::confirm_writes(&tree.file);
+    let hash = input.read_consistently(|input| {
+        let new_tree = || {
+            let output = OutputFile::create(&file.outboard).map_err(|error| with_name(&name, &error))?;
+            if !output.is_staged() {
+                return Err(io::Error::other(format!(
+                    "{name}: the tree must be replaced, so give it by its name"
+                )));
+            }
+            Named::writing_to(&name, replacement.insert(output))
+        };
+        tree.source.restart()?;
+        bao::update(input, &mut tree, ranges, new_tree, &session.options).map(|(hash, _)| hash)
+    })?;
+    let confirmed = confirm(tree.source.file());
     // Windows does not replace a file that is open.
     drop(tree);
-    replacement.map_or(confirmed, |output| output.commit("")).map_err(|error| with_name(&name, &error))?;
+    replacement.map_or(confirmed, OutputFile::commit).map_err(|error| with_name(&name, &error))?;
     Ok(session.print(hash)?)
+}
+
+fn warn_of_idle_ranges(
+    session: &Session<'_>,
+    input: &Named<'_>,
+    old_len: Option<u64>,
+    ranges: &[Range<u64>],
+) {
+    let (mut console, len) = (session.console.borrow_mut(), input.source.likely_len());
+    for Range { start, end } in ranges {
+        if start < end && Some(*start) >= len {
+            console.warn(format_args!("warning: the range at {start} lies past the end of {}", input.name));
+        }
+    }
+    if len == old_len && ranges.iter().all(Range::is_empty) {
+        console.warn("warning: no range was given and the length is the same, so nothing was hashed");
+    }
 }
 
 #[derive(Default)]
@@ -87,7 +137,8 @@ struct Damage {
 
 impl Damage {
     fn print(&mut self, Range { start, end }: Range<u64>, session: &Session<'_>) -> io::Result<()> {
-        (self.ranges, self.bytes) = (self.ranges + 1, self.bytes + (end - start));
+        self.ranges += 1;
+        self.bytes += end - start;
         self.end = end;
         session.print(format_args!("{start}:{}", end - start))
     }
@@ -97,13 +148,13 @@ impl Damage {
         let Self { ranges, bytes, end } = *self;
         if ranges != 0 {
             // The last leaf is what proves the length, and a lone leaf the hash.
-            let doubt = match input.file.metadata().map_or(0, |metadata| metadata.len()) {
+            let doubt = match Stat::of(input.source.file()).map_or(0, |stat| stat.len) {
                 len if end < len => "",
                 _ if bytes == end => "; or else the hash, or the length in the tree, is wrong",
                 _ => "; at the end, the length in the tree may be what is wrong",
             };
             let plural = if ranges == 1 { "" } else { "s" };
-            session.console.borrow_mut().warn(format_args!(
+            session.console.borrow_mut().error(format_args!(
                 "{}: the data is {what} in {ranges} range{plural}, {bytes} bytes in all{doubt}",
                 input.name
             ));

@@ -1,8 +1,9 @@
 //! `b3tree`: verified streaming, finding and repairing damage, and incremental updates.
 
 mod args;
-mod files;
+mod hash;
 mod maintain;
+mod named;
 mod session;
 mod stream;
 
@@ -12,9 +13,9 @@ use std::ffi::OsString;
 use anyhow::Result;
 use clap::Parser;
 
-use crate::cli::b3tree::args::{Args, Command};
-use crate::cli::b3tree::session::Session;
-use crate::cli::console::Console;
+use self::args::{Args, Command};
+use self::session::Session;
+use super::console::{Console, die_if_pipe_closed};
 
 /// Runs the program, and returns its exit status.
 pub fn main(arguments: Vec<OsString>) -> u8 {
@@ -28,7 +29,8 @@ pub fn main(arguments: Vec<OsString>) -> u8 {
         Err(Err(error)) => Err(error),
     };
     status.unwrap_or_else(|error| {
-        console.warn(format_args!("{error:#}"));
+        die_if_pipe_closed(&error);
+        console.error(format_args!("{error:#}"));
         1
     })
 }
@@ -38,7 +40,7 @@ fn run(arguments: Vec<OsString>, console: &RefCell<Console>) -> Result<bool> {
     let args = Args::try_parse_from(arguments)?;
     let session = &mut Session::new(&args, console)?;
     match args.command {
-        Command::Hash { inputs } => return stream::hash(session, inputs),
+        Command::Hash { inputs } => return hash::run(session, inputs),
         Command::Encode(encode) => stream::encode(session, &encode)?,
         Command::Decode(decode) => stream::decode(session, &decode)?,
         Command::Slice(slice) => stream::slice(session, &slice)?,

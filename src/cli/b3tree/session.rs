@@ -5,51 +5,63 @@ use std::fs::File;
 use std::io::{self, IsTerminal, Read, Seek, SeekFrom};
 use std::path::Path;
 
-use crate::Threads;
-use crate::bao::{Group, Kind, Options};
-use crate::engine::{Engine, Input};
-use crate::sys::{self, FileId};
 use anyhow::{Context, Result, bail};
 
-use crate::cli::b3tree::args::{Args, GroupFlag, usage};
-use crate::cli::b3tree::files::Named;
-use crate::cli::backend_from_environment;
+use super::args::{Args, GroupFlag, usage};
+use super::named::Named;
+use crate::Threads;
+use crate::bao::{Group, Kind, Options};
 use crate::cli::console::Console;
-use crate::cli::output_file::OutputFile;
-use crate::cli::progress::{Progress, Totals, When};
+use crate::cli::flags::{Verbosity, When, backend_from_environment};
+use crate::cli::output::OutputFile;
+use crate::cli::progress::{Progress, Totals};
+use crate::engine::FileHasher;
+use crate::function::{Algorithm, Function, Recipe};
+use crate::storage::{Opener, Operand, Role, Source, is_dash};
+use crate::sys::{self, FileId, Folder};
 
 pub struct Session<'a> {
     pub console: &'a RefCell<Console>,
     pub options: Options,
     pub progress: When,
-    /// Here for its record of the streams that are in use.
-    claims: Engine<(), ()>,
+    pub opener: Opener,
     inputs: Vec<FileId>,
 }
 
 impl<'a> Session<'a> {
     pub fn new(args: &Args, console: &'a RefCell<Console>) -> Result<Self> {
-        let mut options = Options::default();
-        options.threads = Threads::new(args.num_threads.unwrap_or(0));
-        options.backend = backend_from_environment().map_err(usage)?;
-        Ok(Self {
-            console,
-            options,
-            progress: args.progress.unwrap_or_default(),
-            claims: Engine::new(Default::default()),
-            inputs: Vec::new(),
-        })
+        let options = Options {
+            threads: Threads::new(args.num_threads.unwrap_or(0)),
+            backend: backend_from_environment().map_err(usage)?,
+            ..Options::default()
+        };
+        if args.quiet {
+            console.borrow_mut().verbosity = Verbosity::Quiet;
+        }
+        let progress = args.progress.unwrap_or_default();
+        Ok(Self { console, options, progress, opener: Opener::default(), inputs: Vec::new() })
+    }
+
+    pub fn blake3(&self) -> Result<Function> {
+        Ok(Function::new(
+            Algorithm::Blake3,
+            32,
+            &Recipe { backend: self.options.backend, ..Recipe::default() },
+        )?)
+    }
+
+    pub fn file_hasher(&self) -> FileHasher {
+        FileHasher { threads: self.options.threads.clone(), mmap: true }
     }
 
     pub fn input(&mut self, path: &Path) -> Result<Named<'a>> {
         let name = name_of(path, "standard input");
-        let file = self
-            .claims
-            .claim(&Input::operand(path), "one stream cannot be two inputs")
-            .context(name.clone())?;
-        let input = Named::new(name, file);
-        self.inputs.extend(FileId::of(&input.file).filter(|_| input.can_seek() || input.is_pipe()));
-        Ok(input)
+        let source =
+            self.opener.claim(&Folder::default(), &Operand::new(path), Role::Input).context(name.clone())?;
+        // A terminal or a socket can be read and written at once.
+        let stat = source.stat();
+        self.inputs.extend(stat.id.filter(|_| stat.is_seekable() || stat.kind == sys::Kind::Pipe));
+        Ok(Named::new(name, source))
     }
 
     /// Opens the inputs of a command that may have an outboard, and settles the group size.
@@ -79,9 +91,8 @@ impl<'a> Session<'a> {
     pub fn expect_whole_tree(&self, tree: &mut Named<'_>, kind: Kind) -> Result<()> {
         let Some((len, size)) = claimed_len_and_size(tree)? else { return Ok(()) };
         let outboard_size = size.saturating_sub(if kind == Kind::Combined { len } else { 0 });
-        let parents = len.div_ceil(self.options.group.bytes()).saturating_sub(1);
         match Group::of_outboard(len, outboard_size) {
-            _ if outboard_size == 8 + 64 * parents => Ok(()),
+            _ if outboard_size == self.options.group.outboard_len(len) => Ok(()),
             Some(group) => {
                 bail!("{}: going by its size, this tree needs --group {}K", tree.name, group.bytes() >> 10)
             }
@@ -94,7 +105,7 @@ impl<'a> Session<'a> {
 
     /// Call it after opening the inputs. Standard output counts as an output of every command.
     pub fn refuse_overlap(&self, output: &Path) -> Result<()> {
-        let id = if output.as_os_str() == "-" { None } else { FileId::at(output) };
+        let id = if is_dash(output) { None } else { FileId::at(output) };
         for (id, name) in [(id, output), (FileId::of(sys::stdout()), Path::new("-"))] {
             if id.is_some_and(|id| self.inputs.contains(&id)) {
                 return Err(usage(format!(
@@ -113,7 +124,7 @@ impl<'a> Session<'a> {
         if self.progress == When::Auto && output.file().is_terminal() {
             self.progress = When::Never;
         }
-        let writer = Named::new(name, output.file().clone());
+        let writer = Named::writing_to(&name, &output)?;
         Ok((output, writer))
     }
 
@@ -121,21 +132,23 @@ impl<'a> Session<'a> {
     pub fn in_place(&mut self, path: &Path) -> Result<Named<'a>> {
         self.refuse_overlap(path)?;
         let name = name_of(path, "standard input");
-        let open = || File::options().read(true).write(true).open(path).context(name.clone());
-        let file = (path.as_os_str() != "-")
-            .then(open)
-            .transpose()?
-            .map(|file| Named::new(&name, file))
-            .filter(Named::can_seek);
-        let file =
-            file.ok_or_else(|| usage(format!("{name} must be a file or a disk, as it is changed in place")))?;
-        self.inputs.extend(FileId::of(&file.file));
+        let cannot_be = || usage(format!("{name} must be a file or a disk, as it is changed in place"));
+        if is_dash(path) {
+            return Err(cannot_be());
+        }
+        let source =
+            File::options().read(true).write(true).open(path).and_then(Source::new).context(name.clone())?;
+        if !source.stat().is_seekable() {
+            return Err(cannot_be());
+        }
+        self.inputs.extend(source.stat().id);
+        let file = Named::new(name, source);
         self.refuse_overlap(Path::new("-")).map(|()| file)
     }
 
     /// Shows progress through the input, of which at most `most` bytes are wanted.
     pub fn watch(&self, input: &mut Named<'a>, most: u64) {
-        let totals = input.remaining().map(|len| Totals { bytes: len.min(most), files: 1 });
+        let totals = input.source.likely_len().map(|len| Totals { bytes: len.min(most), files: 1 });
         self.console.borrow_mut().progress = Progress::start(self.progress, move || totals);
         input.show_progress_on(self.console);
     }
@@ -146,12 +159,12 @@ impl<'a> Session<'a> {
 }
 
 fn name_of(path: &Path, dash: &str) -> String {
-    if path.as_os_str() == "-" { dash.into() } else { path.display().to_string() }
+    if is_dash(path) { dash.into() } else { path.display().to_string() }
 }
 
 /// The content's length as a tree in a regular file claims it, and the size of that file.
-fn claimed_len_and_size(tree: &mut Named<'_>) -> io::Result<Option<(u64, u64)>> {
-    let (Some(size @ 8..), true) = (tree.remaining(), tree.is_regular()) else { return Ok(None) };
+pub fn claimed_len_and_size(tree: &mut Named<'_>) -> io::Result<Option<(u64, u64)>> {
+    let (Some(size @ 8..), true) = (tree.source.likely_len(), tree.is_regular()) else { return Ok(None) };
     let mut header = [0; 8];
     tree.read_exact(&mut header)?;
     tree.seek(SeekFrom::Current(-8))?;

@@ -1,12 +1,15 @@
-//! Advice after a failed list, where the cause is plain.
+//! Advice after a failed list, where the cause is plain. Each kind is given once in a run.
 
-use std::path::Path;
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
 
-use crate::Algorithm;
-use crate::sumlist::Problem;
-
-use super::Tally;
-use super::report::{Listed, Malformed};
+use crate::check::{Claim, Fault, List, Malformed, Verdict};
+use crate::cli::b3sum::dialect::for_shell;
+use crate::cli::b3sum::printer::text_of;
+use crate::function::Algorithm;
+use crate::storage::Operand;
+use crate::sumlist::{Encoding, Problem};
+use crate::sys::{self, FileId, Folder, Kind};
 
 /// What a list's name may hold, and the algorithm that it suggests.
 const FOREIGN_NAMES: [(&str, &str); 6] = [
@@ -20,61 +23,180 @@ const FOREIGN_NAMES: [(&str, &str); 6] = [
 
 pub const TRY_BLAKE2B: &str = "128 digits with no tag are often BLAKE2b: try -a blake2b";
 
+/// Looking for a missing file elsewhere takes time, so only the first few are looked for.
+const MOST_SOUGHT: usize = 16;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Cause {
+    OtherAlgorithm,
+    NoList,
+    NulEnds,
+    BesideList,
+    OtherFolder,
+    Renamed,
+    OtherCase,
+    NotUtf8,
+    ListsItself,
+    Stdin,
+}
+
+pub struct Hints<'a> {
+    list_folder: &'a Folder,
+    seen: Seen,
+    given: Vec<Cause>,
+}
+
+/// The symptoms of one list.
 #[derive(Default)]
-pub struct Hints {
+struct Seen {
+    list_id: Option<FileId>,
     may_be_blake2b: bool,
     has_nul: bool,
     has_no_form: bool,
-    /// The last component of a missing name, where a file of that name is here.
-    found_here: Option<String>,
+    lists_itself: bool,
+    missing: Vec<Claim>,
 }
 
-impl Hints {
-    pub fn saw_mismatch(&mut self, Listed { entry, function, .. }: &Listed) {
-        self.may_be_blake2b |= entry.algorithm.is_none()
-            && function.algorithm() == Algorithm::Blake3
-            && entry.digest.len() == 64;
+impl<'a> Hints<'a> {
+    pub fn new(list_folder: &'a Folder) -> Self {
+        Self { list_folder, seen: Seen::default(), given: Vec::new() }
     }
 
-    pub fn saw_missing(&mut self, name: &Path) {
-        if self.found_here.is_none() {
-            self.found_here = name
-                .file_name()
-                .filter(|last| Path::new(last).is_file())
-                .map(|last| last.display().to_string());
+    pub fn start(&mut self, list: &List) {
+        self.seen = Seen { list_id: list.id, ..Seen::default() };
+    }
+
+    pub fn observe(&mut self, verdict: &Verdict) {
+        let seen = &mut self.seen;
+        match verdict {
+            Verdict::Differs(claim, hashed) => {
+                seen.lists_itself |= seen.list_id.is_some() && hashed.stat.id == seen.list_id;
+                seen.may_be_blake2b |= !claim.states_algorithm
+                    && claim.function().algorithm() == Algorithm::Blake3
+                    && claim.digest.len() == 64;
+            }
+            Verdict::Missing(claim, _) | Verdict::Ignored(claim) if seen.missing.len() < MOST_SOUGHT => {
+                seen.missing.push(claim.clone());
+            }
+            Verdict::Malformed(_, Malformed::Unparsed(problem))
+            | Verdict::Fault(Fault::Broken(_, problem)) => {
+                seen.has_nul |= *problem == Problem::Nul;
+                seen.has_no_form |= matches!(problem, Problem::Form | Problem::LongLine | Problem::Utf16);
+            }
+            _ => {}
         }
     }
 
-    pub fn saw_malformed(&mut self, why: &Malformed) {
-        self.has_nul |= matches!(why, Malformed::Unparsed(Problem::Nul));
-        self.has_no_form |=
-            matches!(why, Malformed::Unparsed(Problem::Form | Problem::LongLine | Problem::Utf16));
+    pub fn on_reading_stdin(&mut self) -> Option<String> {
+        let hint = || "the list names -, so this waits for that file on stdin; Ctrl-D ends it".into();
+        (sys::stdin().is_terminal() && self.is_first(Cause::Stdin)).then(hint)
     }
 
-    pub fn advice(&self, list: &Path, tally: &Tally) -> Option<String> {
-        let (is_named, shown) = (list.as_os_str() != "-", list.display());
-        let name = list.file_name()?.to_string_lossy().to_ascii_lowercase().replace(['-', '_'], "");
-        let foreign = FOREIGN_NAMES.iter().find(|(mark, _)| name.contains(mark));
-        let advice = match (foreign, &self.found_here) {
-            (Some((_, algorithm)), _)
-                if tally.verified == 0 && (tally.mismatched != 0 || tally.entries == 0) =>
-            {
-                format!("by its name, {shown} holds {algorithm} sums, which b3sum does not compute")
-            }
-            _ if self.may_be_blake2b => TRY_BLAKE2B.into(),
-            _ if is_named && tally.entries == 0 && self.has_no_form => {
-                format!(
-                    "{shown} is no sum list; if it is the download, give its list to -c, or its digest to --expect"
-                )
-            }
-            _ if is_named && tally.entries == 0 && self.has_nul => {
-                format!("if the lines of {shown} end in NUL, add -z")
-            }
-            (_, Some(here)) if tally.verified == 0 || tally.unreadable != 0 => {
-                format!("the list has {here} in another folder; to check the one here, use --only {here}")
-            }
-            _ => return None,
-        };
-        Some(format!("hint: {advice}"))
+    pub fn advice(&mut self, list: &List) -> Vec<String> {
+        let mut found = Vec::from_iter(self.about_the_lines(list));
+        if self.seen.lists_itself {
+            let hint = "the list names itself, and no list can hold its own digest: remove that line";
+            found.push((Cause::ListsItself, hint.into()));
+        }
+        // Files that may be missing are worth a hint only if there was nothing else.
+        if list.tally.missing != 0 || list.tally.ok == 0 {
+            found.extend(self.seen.missing.iter().find_map(|claim| self.about_missing(claim, list)));
+        }
+        found.into_iter().filter(|&(cause, _)| self.is_first(cause)).map(|(_, hint)| hint).collect()
     }
+
+    fn is_first(&mut self, cause: Cause) -> bool {
+        let is_first = !self.given.contains(&cause);
+        if is_first {
+            self.given.push(cause);
+        }
+        is_first
+    }
+
+    fn about_the_lines(&self, list: &List) -> Option<(Cause, String)> {
+        let (shown, is_empty) =
+            (list.operand.name().display(), list.operand != Operand::Stdin && list.entries == 0);
+        let name =
+            list.operand.name().file_name()?.to_string_lossy().to_ascii_lowercase().replace(['-', '_'], "");
+        if let Some((_, algorithm)) = FOREIGN_NAMES.iter().find(|(mark, _)| name.contains(mark))
+            && list.tally.ok == 0
+            && (list.tally.differ != 0 || list.entries == 0)
+        {
+            let hint = format!("by its name, {shown} holds {algorithm} sums, which b3sum does not compute");
+            Some((Cause::OtherAlgorithm, hint))
+        } else if self.seen.may_be_blake2b {
+            Some((Cause::OtherAlgorithm, TRY_BLAKE2B.into()))
+        } else if is_empty && self.seen.has_no_form {
+            let hint = format!(
+                "{shown} is no sum list; if it is the download, give its list to -c, or its digest to --expect"
+            );
+            Some((Cause::NoList, hint))
+        } else if is_empty && self.seen.has_nul {
+            Some((Cause::NulEnds, format!("if the lines of {shown} end in NUL, add -z")))
+        } else {
+            None
+        }
+    }
+
+    fn about_missing(&self, claim: &Claim, list: &List) -> Option<(Cause, String)> {
+        let is_file_by_list =
+            |path: &Path| self.list_folder.stat(path).is_ok_and(|stat| stat.kind == Kind::File);
+        let quoted = |path: &Path| for_shell(&sys::path_to_bytes(path));
+        let (name, list_name) = (sys::path_from_bytes(claim.name.clone())?, list.operand.name());
+
+        if let Some(folder) = list.operand.path().and_then(Path::parent)
+            && is_file_by_list(&folder.join(&name))
+        {
+            let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
+            return Some((
+                Cause::BesideList,
+                format!("the files are beside the list: use -C {}", quoted(folder)),
+            ));
+        }
+        if let Some(last) = name.file_name().map(Path::new).filter(|last| last.is_file()) {
+            let last = quoted(last);
+            let hint =
+                format!("the list has {last} in another folder; to check the one here, use --only {last}");
+            return Some((Cause::OtherFolder, hint));
+        }
+        if list.entries == 1
+            && list_name.extension().is_some()
+            && is_file_by_list(&list_name.with_extension(""))
+        {
+            let (file, digest) =
+                (quoted(&list_name.with_extension("")), text_of(&claim.digest, Encoding::Hex));
+            let algorithm = claim.function().algorithm().name();
+            let hint = format!(
+                "to check the file that the list is named after: b3sum -a {algorithm} --expect {digest} {file}"
+            );
+            return Some((Cause::Renamed, hint));
+        }
+        if let Some(found) = in_any_letter_case(&name) {
+            return Some((
+                Cause::OtherCase,
+                format!("{} exists in another letter case: {}", quoted(&name), quoted(&found)),
+            ));
+        }
+        let hint = || {
+            let list = quoted(list_name);
+            format!(
+                "a missing name is not UTF-8; convert the list, as with: iconv -f WINDOWS-1252 -t UTF-8 {list}"
+            )
+        };
+        name.to_str().is_none().then(|| (Cause::NotUtf8, hint()))
+    }
+}
+
+fn in_any_letter_case(path: &Path) -> Option<PathBuf> {
+    let mut found = PathBuf::new();
+    for component in path {
+        if found.join(component).exists() {
+            found.push(component);
+            continue;
+        }
+        let wanted = component.to_str()?.to_lowercase();
+        let mut names = Path::new(".").join(&found).read_dir().ok()?.flatten().map(|entry| entry.file_name());
+        found.push(names.find(|name| name.to_str().is_some_and(|name| name.to_lowercase() == wanted))?);
+    }
+    (found != path).then_some(found)
 }

@@ -9,7 +9,7 @@ use clap::{CommandFactory, FromArgMatches};
 
 use super::gnu_quote;
 use crate::cli::b3sum::args::Args;
-use crate::cli::b3sum::settings::Usage;
+use crate::cli::b3sum::failure::Usage;
 
 /// GNU's own long options, which may be shortened, in the order that it suggests them.
 const GNU_OPTIONS: [&str; 13] = [
@@ -52,11 +52,18 @@ pub fn parse(mut arguments: Vec<OsString>) -> Result<Args> {
             *argument = full.into();
         }
     }
-    match command.try_get_matches_from(&arguments) {
-        Ok(matches) => Ok(Args::from_arg_matches(&matches)?),
-        Err(error) if error.use_stderr() => Err(Usage(reword(&error, &arguments)).into()),
-        Err(help) => Err(help.into()),
+    let error = match command.clone().try_get_matches_from(&arguments) {
+        Ok(matches) => return refuse_as_gnu_does(Args::from_arg_matches(&matches)?),
+        Err(help) if !help.use_stderr() => return Err(help.into()),
+        Err(error) => error,
+    };
+    // Where GNU objects to the same flags, its words come first.
+    if matches!(error.kind(), ErrorKind::ArgumentConflict | ErrorKind::MissingRequiredArgument) {
+        refuse_as_gnu_does(Args::from_arg_matches(
+            &command.ignore_errors(true).try_get_matches_from(&arguments)?,
+        )?)?;
     }
+    Err(Usage(reword(&error, &arguments)).into())
 }
 
 /// The whole of a shortened option.
@@ -99,11 +106,17 @@ fn reword(error: &clap::Error, arguments: &[OsString]) -> String {
             }
             _ => format!("option '{option}' requires an argument"),
         },
-        _ => error.to_string().lines().next().unwrap_or_default().trim_start_matches("error: ").into(),
+        _ => {
+            let text = error.to_string();
+            let first_paragraph: Vec<_> =
+                text.lines().take_while(|line| !line.is_empty()).map(str::trim).collect();
+            first_paragraph.join(" ").trim_start_matches("error: ").into()
+        }
     }
 }
 
-pub fn parse_length(text: &str, algorithm: Algorithm) -> Result<Option<u64>> {
+pub fn parse_length(text: &str, algorithm: Option<Algorithm>) -> Result<Option<u64>> {
+    let algorithm = algorithm.unwrap_or(Algorithm::Blake2b);
     let invalid = format!("invalid length: {}", gnu_quote::value(text));
     let number = text.trim_ascii_start();
     let digits = number.strip_prefix(['+', '-']).unwrap_or(number);
@@ -122,7 +135,10 @@ pub fn parse_length(text: &str, algorithm: Algorithm) -> Result<Option<u64>> {
     Err(BadLength(lines).into())
 }
 
-pub fn refuse_conflicts(args: &Args) -> Result<()> {
+fn refuse_as_gnu_does(args: Args) -> Result<Args> {
+    if let Some(length) = &args.length {
+        parse_length(length, args.algorithm)?;
+    }
     let verifying = args.check || args.expect.is_some();
     let for_verifying = [
         (args.ignore_missing, "ignore-missing"),
@@ -139,7 +155,7 @@ pub fn refuse_conflicts(args: &Args) -> Result<()> {
         }
         Some((_, name)) => format!("the --{name} option is meaningful only when verifying checksums"),
         None if args.tag && args.text => "--tag does not support --text mode".into(),
-        None => return Ok(()),
+        None => return Ok(args),
     };
     Err(Usage(message).into())
 }

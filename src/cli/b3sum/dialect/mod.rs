@@ -7,27 +7,26 @@ use std::ffi::OsString;
 use std::fmt::Display;
 use std::path::Path;
 
-use crate::sumlist::{Syntax, escape};
-use crate::{Algorithm, sys};
 use anyhow::Result;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser};
 
-use crate::cli::b3sum::args::Args;
-use crate::cli::b3sum::check::Tally;
-use crate::cli::b3sum::settings::Usage;
-use crate::cli::console::Console;
+pub use self::gnu_quote::file_name as for_shell;
+use super::args::Args;
+use super::failure::{Plain, Usage};
+use crate::check::{LengthRule, Policy, Tally};
+use crate::cli::console::{Console, die_if_pipe_closed};
+use crate::cli::flags::When;
+use crate::function::Algorithm;
+use crate::storage::{Operand, ReadError};
+use crate::sumlist::{Syntax, escape};
+use crate::sys;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Dialect {
     B3sum,
     Gnu,
 }
-
-/// An error that the BLAKE3 team's tool prints after `Error:`, which scripts may look for.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct Plain(pub String);
 
 impl Dialect {
     pub fn of_program(name: Option<&OsString>) -> Self {
@@ -57,7 +56,7 @@ impl Dialect {
     }
 
     /// The length in bytes that `-l` asks for. `None` is the default.
-    pub fn parse_length(self, text: &str, algorithm: Algorithm) -> Result<Option<u64>> {
+    pub fn parse_length(self, text: &str, algorithm: Option<Algorithm>) -> Result<Option<u64>> {
         match self {
             Self::B3sum => {
                 Ok(Some(text.parse().map_err(|error| {
@@ -68,17 +67,38 @@ impl Dialect {
         }
     }
 
-    pub fn refuse_conflicts(self, args: &Args) -> Result<()> {
-        if self == Self::Gnu { gnu_args::refuse_conflicts(args) } else { Ok(()) }
-    }
-
-    pub fn list_syntax(self, algorithm: Algorithm) -> Syntax {
-        self.pick(Syntax::Lines, Syntax::Gnu(algorithm))
-    }
-
     /// GNU takes any length from a list, opens names only as written, and lets a malformed line pass.
-    pub fn is_gnu(self) -> bool {
-        self == Self::Gnu
+    pub fn adapt(self, policy: Policy, is_strict: bool) -> Policy {
+        match self {
+            Self::B3sum => policy,
+            Self::Gnu => Policy {
+                syntax: Syntax::Gnu(policy.algorithm),
+                lengths: LengthRule::Any,
+                mends_names: false,
+                allows_malformed: !is_strict,
+                refuses_stdin_twice: true,
+                ..policy
+            },
+        }
+    }
+
+    pub fn default_color(self) -> When {
+        self.pick(When::Auto, When::Never)
+    }
+
+    /// Whether stderr may have advice and counts that GNU's does not.
+    pub fn gives_hints(self) -> bool {
+        self == Self::B3sum
+    }
+
+    /// GNU only counts malformed lines, and under `-w` says where they are.
+    pub fn explains_malformed(self) -> bool {
+        self == Self::B3sum
+    }
+
+    /// GNU says on stderr why a file cannot be read, and not in its result.
+    pub fn has_errors_in_results(self) -> bool {
+        self == Self::B3sum
     }
 
     /// A name in a message.
@@ -90,12 +110,8 @@ impl Dialect {
         if self == Self::Gnu { gnu_quote::file_name(name) } else { String::from_utf8_lossy(name).into() }
     }
 
-    pub fn quote_list(self, list: &Path) -> String {
-        self.quote(if self == Self::Gnu && list.as_os_str() == "-" {
-            Path::new("standard input")
-        } else {
-            list
-        })
+    pub fn quote_list(self, list: &Operand) -> String {
+        self.quote(list.path().unwrap_or(Path::new(self.pick("-", "standard input"))))
     }
 
     /// Appends a name at the start of a result line.
@@ -116,19 +132,28 @@ impl Dialect {
         }
     }
 
+    pub fn describe_unreadable_list(self, error: &ReadError) -> String {
+        if let (Self::Gnu, ReadError::Read(_)) = (self, error) {
+            "read error".into()
+        } else {
+            self.describe(error)
+        }
+    }
+
     /// The warnings after each list.
     pub fn warnings_after_list(self, tally: &Tally) -> Vec<String> {
         let warnings = [
             counted(tally.malformed, "line is", "lines are", "improperly formatted"),
-            counted(tally.unreadable, "listed file", "listed files", "could not be read"),
-            mismatches(tally.mismatched),
+            counted(tally.missing + tally.unreadable, "listed file", "listed files", "could not be read"),
+            mismatches(tally.differ),
         ];
         warnings.into_iter().flatten().filter(|_| self == Self::Gnu).collect()
     }
 
     /// The warning after all lists.
     pub fn closing_warning(self, tally: &Tally) -> Option<String> {
-        mismatches(tally.malformed + tally.unreadable + tally.mismatched).filter(|_| self == Self::B3sum)
+        mismatches(tally.malformed + tally.missing + tally.unreadable + tally.differ)
+            .filter(|_| self == Self::B3sum)
     }
 
     /// Prints the error that ended the run, and returns the exit status.
@@ -138,7 +163,7 @@ impl Dialect {
                 Ok(Args::command().error(ErrorKind::ArgumentConflict, message))
             }
             (Ok(Usage(message)), Self::Gnu) => {
-                console.warn(message);
+                console.error(message);
                 console.say("Try 'b2sum --help' for more information.");
                 return 1;
             }
@@ -148,12 +173,18 @@ impl Dialect {
             Ok(status) => return status,
             Err(error) => error,
         };
+        // GNU is ended by SIGPIPE only where that is not ignored.
+        if self == Self::B3sum {
+            die_if_pipe_closed(&error);
+        }
         if error.is::<Plain>() && self == Self::B3sum {
             console.say(format_args!("Error: {error}"));
         } else if let Some(gnu_args::BadLength(lines)) = error.downcast_ref() {
-            lines.iter().for_each(|line| console.warn(line));
+            for line in lines {
+                console.error(line);
+            }
         } else {
-            console.warn(self.describe(&error));
+            console.error(self.describe(&error));
         }
         1
     }

@@ -22,12 +22,12 @@ impl Sum {
         Self::short(digest.as_bytes().len(), |bytes| bytes.copy_from_slice(digest.as_bytes()))
     }
 
-    pub(super) fn cut(mut output: OutputReader, seek: u64, len: u64) -> Self {
+    pub(super) fn cut(output: &mut OutputReader, seek: u64, len: u64) -> Self {
         output.set_position(seek);
         if len <= Digest::MAX_LEN as u64 {
             return Self::short(len as usize, |bytes| output.fill(bytes));
         }
-        Self(Kind::Long { output: Box::new(output), len })
+        Self(Kind::Long { output: Box::new(output.clone()), len })
     }
 
     fn short(len: usize, fill: impl FnOnce(&mut [u8])) -> Self {
@@ -58,6 +58,13 @@ impl Sum {
             }
         }
         out
+    }
+
+    /// All the bytes, of a digest that is known to fit in memory.
+    pub(crate) fn to_vec(&self) -> Vec<u8> {
+        let mut bytes = vec![0; self.size() as usize];
+        self.read_at(0, &mut bytes);
+        bytes
     }
 
     /// Compares with a digest in constant time. An empty digest matches nothing.

@@ -1,6 +1,6 @@
 //! Any algorithm's hasher behind one interface.
 
-use super::Sum;
+use super::sum::Sum;
 use crate::blake2::{self, B, S, Variant};
 use crate::{Digest, blake, blake3};
 
@@ -34,7 +34,7 @@ impl State {
 
     pub fn finish(&self, seek: u64, len: u64) -> Sum {
         match self {
-            Self::Blake3(hasher) => Sum::cut(hasher.finalize_xof(), seek, len),
+            Self::Blake3(hasher) => Sum::cut(&mut hasher.finalize_xof(), seek, len),
             Self::Blake2b(hasher) => Sum::whole(hasher.finalize()),
             Self::Blake2s(hasher) => Sum::whole(hasher.finalize()),
             Self::Blake(hasher) => Sum::whole(hasher.finalize()),

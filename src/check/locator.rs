@@ -1,0 +1,66 @@
+//! Where a name lies, so that `t`, `./t/` and the full path are one, even if the file is gone.
+
+use std::path::{Component, Path, PathBuf};
+
+use crate::sys::{self, FileId};
+
+#[derive(Debug, Clone, Default)]
+pub struct Locator {
+    /// Empty if the system cannot tell. No absolute name is then under it.
+    current: PathBuf,
+    /// Other paths to the same folder, through links.
+    aliases: Vec<PathBuf>,
+}
+
+impl Locator {
+    /// For the current folder, which may also go by the shell's name for it, or by `other_names`.
+    pub fn here(other_names: impl IntoIterator<Item = PathBuf>) -> Self {
+        let id = FileId::at(Path::new("."));
+        let mut aliases: Vec<_> =
+            other_names.into_iter().chain(std::env::var_os("PWD").map(PathBuf::from)).collect();
+        aliases.retain(|alias| alias.is_absolute() && id.is_some() && FileId::at(alias) == id);
+        Self { current: std::env::current_dir().unwrap_or_default(), aliases }
+    }
+
+    /// The absolute paths by which a list might know `path`.
+    pub fn names_of(&self, path: &Path) -> Vec<PathBuf> {
+        self.aliases.iter().chain([&self.current]).map(|current| normalised(&current.join(path))).collect()
+    }
+
+    pub fn absolute(&self, path: &Path) -> PathBuf {
+        let path = self.aliases.iter().find_map(|alias| path.strip_prefix(alias).ok()).unwrap_or(path);
+        normalised(&self.current.join(path))
+    }
+
+    pub fn is_under_current(&self, path: &Path) -> bool {
+        self.current.has_root() && self.absolute(path).starts_with(&self.current)
+    }
+
+    /// Equal for two names of one place. It is kept short, as millions may be held.
+    pub fn key(&self, path: &Path) -> Box<[u8]> {
+        let absolute = self.absolute(path);
+        sys::path_to_bytes(absolute.strip_prefix(&self.current).unwrap_or(&absolute)).into()
+    }
+
+    pub fn key_of_name(&self, name: &[u8]) -> Box<[u8]> {
+        sys::path_from_bytes(name.into()).map_or_else(|| name.into(), |path| self.key(&path))
+    }
+}
+
+/// Links are not followed, except before a `..`, where one name could otherwise pass for another file's.
+fn normalised(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::with_capacity(path.as_os_str().len());
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if normal.file_name().is_some() || normal.has_root() => {
+                if cfg!(unix) && normal.is_symlink() {
+                    normal = normal.canonicalize().unwrap_or(normal);
+                }
+                normal.pop();
+            }
+            _ => normal.push(component),
+        }
+    }
+    normal
+}

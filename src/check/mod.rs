@@ -1,0 +1,34 @@
+//! Checking lists. Every entry gives one verdict, and the tally of the verdicts is the result.
+//!
+//! ```text
+//! ListFile -> Planner -> Mixed, Selection -> Queue -> Judge -> Tally
+//!   items      claims     which are checked   digests  verdicts   \-> Observer
+//! ```
+//!
+//! Nothing here prints. The [`Observer`] is shown each verdict, and cannot change the result.
+
+mod audit;
+mod checker;
+mod claim;
+mod compare;
+mod judge;
+mod list_file;
+mod locator;
+mod mixed;
+mod only;
+mod planner;
+mod policy;
+mod spelling;
+mod tally;
+mod verdict;
+
+pub use audit::Audit;
+pub use checker::Checker;
+pub use claim::Claim;
+pub use judge::{List, Observer, Remark};
+pub use list_file::{Event, ListFile};
+pub use locator::Locator;
+pub use policy::{LengthRule, Policy};
+pub use spelling::without_trailing_blanks;
+pub use tally::Tally;
+pub use verdict::{Fault, Malformed, Refusal, Verdict};

@@ -1,0 +1,193 @@
+//! The verdict on a file, as a line or as JSON.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+use std::io;
+
+use clap::builder::styling::AnsiColor;
+
+use super::dialect::Dialect;
+use super::printer::{Printer, Record, Style, text_of};
+use super::settings::Settings;
+use crate::check::{Claim, Malformed, Verdict};
+use crate::cli::console::Console;
+use crate::cli::flags::Verbosity;
+use crate::function::Sum;
+use crate::sumlist::escape;
+use crate::sys;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Status {
+    Ok,
+    Failed,
+    Missing,
+    Unreadable,
+    New,
+    Moved,
+}
+
+/// All that is shown of one file.
+pub struct Finding<'a> {
+    pub name: Cow<'a, [u8]>,
+    pub status: Status,
+    /// For a moved file, it has the old name.
+    pub claim: Option<&'a Claim>,
+    pub sum: Option<&'a Sum>,
+    pub error: Option<&'a dyn Display>,
+}
+
+impl<'a> Finding<'a> {
+    /// `None` for a verdict that has no line among the results.
+    pub fn of(verdict: &'a Verdict) -> Option<Self> {
+        let listed = |claim: &'a Claim, status| Self {
+            name: Cow::Borrowed(&claim.name),
+            status,
+            claim: Some(claim),
+            sum: None,
+            error: None,
+        };
+        let walked = |path, status| Self {
+            name: sys::path_to_bytes(path),
+            status,
+            claim: None,
+            sum: None,
+            error: None,
+        };
+        Some(match verdict {
+            Verdict::Ok(claim, hashed) => Self { sum: hashed.sums.first(), ..listed(claim, Status::Ok) },
+            Verdict::Differs(claim, hashed) => {
+                Self { sum: hashed.sums.first(), ..listed(claim, Status::Failed) }
+            }
+            Verdict::Missing(claim, error) => Self { error: Some(error), ..listed(claim, Status::Missing) },
+            Verdict::Unreadable(claim, error) => {
+                Self { error: Some(error), ..listed(claim, Status::Unreadable) }
+            }
+            Verdict::Gone(claim) => listed(claim, Status::Missing),
+            Verdict::Moved(claim, path) => Self { claim: Some(claim), ..walked(path, Status::Moved) },
+            Verdict::New(path) => walked(path, Status::New),
+            Verdict::Unwalked(path, error) => Self { error: Some(error), ..walked(path, Status::Unreadable) },
+            Verdict::Ignored(_) | Verdict::PassedOver => return None,
+            Verdict::Malformed(..) | Verdict::Refused(..) | Verdict::Fault(_) => return None,
+        })
+    }
+
+    fn moved_from(&self) -> Option<&'a [u8]> {
+        self.claim.filter(|_| self.status == Status::Moved).map(|claim| &claim.name[..])
+    }
+
+    /// A name is shown escaped if its entry was.
+    fn is_escaped(&self) -> bool {
+        match self.claim {
+            Some(claim) if self.error.is_some() || self.sum.is_some() => claim.is_escaped,
+            _ => needs_escape(&self.name),
+        }
+    }
+}
+
+pub struct Results<'a> {
+    pub printer: Printer<'a>,
+    dialect: Dialect,
+    /// Reused for each line.
+    buffer: Vec<u8>,
+}
+
+impl<'a> Results<'a> {
+    pub fn new(settings: &Settings, console: &'a mut Console) -> Self {
+        Self { printer: settings.printer(console), dialect: settings.dialect, buffer: Vec::new() }
+    }
+
+    pub fn print(&mut self, verdict: &Verdict) -> io::Result<()> {
+        Finding::of(verdict).map_or(Ok(()), |finding| self.print_finding(&finding))
+    }
+
+    pub fn print_finding(&mut self, finding: &Finding<'_>) -> io::Result<()> {
+        let (dialect, verbosity) = (self.dialect, self.printer.console.verbosity);
+        let error = finding.error.map(|error| dialect.describe(error));
+        if let Some(error) = &error
+            && (verbosity == Verbosity::Status || !dialect.has_errors_in_results())
+        {
+            self.printer.console.error(format_args!("{}: {error}", dialect.quote_bytes(&finding.name)));
+        }
+        match (verbosity, finding.status, self.printer.style) {
+            (Verbosity::Status, ..) | (Verbosity::Quiet, Status::Ok, _) => Ok(()),
+            (.., Style::Lines(format)) => self.line(finding, error, format.zero),
+            _ => self.json(finding, error),
+        }
+    }
+
+    fn line(&mut self, finding: &Finding<'_>, error: Option<String>, zero: bool) -> io::Result<()> {
+        let (word, color) = match finding.status {
+            Status::Ok => ("OK", AnsiColor::Green),
+            Status::New => ("NEW", AnsiColor::Yellow),
+            Status::Moved => ("MOVED", AnsiColor::Yellow),
+            Status::Missing if error.is_none() => ("MISSING", AnsiColor::Red),
+            Status::Missing | Status::Unreadable | Status::Failed => ("FAILED", AnsiColor::Red),
+        };
+        let line = &mut self.buffer;
+        line.clear();
+        self.dialect.write_checked_name(&finding.name, finding.is_escaped() && !zero, line);
+        line.extend_from_slice(b": ");
+        let word_at = line.len();
+        if let Some(old) = finding.moved_from() {
+            line.extend_from_slice(b" from ");
+            self.dialect.write_checked_name(old, needs_escape(old) && !zero, line);
+        }
+        match error {
+            Some(error) if self.dialect.has_errors_in_results() => line.extend(format!(" ({error})").bytes()),
+            Some(_) => line.extend_from_slice(b" open or read"),
+            None => {}
+        }
+        line.push(if zero { 0 } else { b'\n' });
+        self.printer.console.line_with_word(&line[..word_at], word, color.on_default(), &line[word_at..])
+    }
+
+    fn json(&mut self, finding: &Finding<'_>, error: Option<String>) -> io::Result<()> {
+        let (status, plain_error) = match finding.status {
+            Status::Ok => ("ok", None),
+            Status::Failed => ("failed", Some("the digest does not match")),
+            Status::Missing => ("missing", Some("the file is in the list, and not on disk")),
+            Status::Unreadable => ("unreadable", None),
+            Status::New => ("new", Some("the file is not in the list")),
+            Status::Moved => ("moved", Some("the file is in the list under another name")),
+        };
+        let expected = finding.claim.filter(|_| finding.status != Status::Ok);
+        let record = Record {
+            algorithm: finding.claim.map(|claim| claim.function().algorithm().name()),
+            status: Some(status),
+            error: error.or(plain_error.map(String::from)),
+            expected: expected.map(|claim| text_of(&claim.digest, self.printer.style.encoding())),
+            ..Record::about(&finding.name).moved_from(finding.moved_from())
+        };
+        self.printer.json(record, finding.sum)
+    }
+}
+
+fn needs_escape(name: &[u8]) -> bool {
+    escape(name) != name
+}
+
+pub fn explain_malformed(why: &Malformed) -> String {
+    match why {
+        Malformed::Unparsed(problem) => problem.to_string(),
+        Malformed::Impossible(error) => error.to_string(),
+        Malformed::Short { len } => {
+            format!(
+                "Invalid hash length: the digest has only {len} bytes; if that is meant, say so with -l {len}"
+            )
+        }
+        Malformed::OtherLength { len, chosen } => {
+            format!("Invalid hash length: the digest has {len} bytes, and {chosen} were asked for")
+        }
+        Malformed::OnlyBlanks => "Invalid check line format: only blanks follow the digest".into(),
+        Malformed::Nameless => {
+            "Invalid check line format: a digest with no file name; use --expect, or name the list FILE.b3"
+                .into()
+        }
+        Malformed::NotUtf8 => "the name is not UTF-8".into(),
+        Malformed::ReplacementCharacter => "Unicode replacement character in path".into(),
+        Malformed::Foreign { algorithm, name } => format!(
+            "{}: {algorithm} is not an algorithm of ours, and no other line has this file",
+            String::from_utf8_lossy(name)
+        ),
+    }
+}

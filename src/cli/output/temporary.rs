@@ -1,0 +1,72 @@
+//! A file that is being built. Neither a failure nor a signal that can be caught leaves it behind.
+
+use std::fs::File;
+use std::hash::{BuildHasher, RandomState};
+use std::io;
+use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
+
+use super::place::Place;
+use crate::sys::{self, Access};
+
+/// The temporary files that have a name. A fatal signal waits while this is locked.
+static NAMED: Mutex<Vec<Place>> = Mutex::new(Vec::new());
+
+fn named() -> MutexGuard<'static, Vec<Place>> {
+    NAMED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn remove_all() -> MutexGuard<'static, Vec<Place>> {
+    let named = named();
+    for place in named.iter() {
+        let _ = place.folder.remove(&place.name);
+    }
+    named
+}
+
+pub struct Temporary {
+    pub file: Arc<File>,
+    place: Place,
+    /// On Linux it goes without for as long as it can, so that even a kill leaves nothing.
+    has_name: bool,
+}
+
+impl Temporary {
+    pub fn create(near: &Place, mode: u16) -> io::Result<Self> {
+        let place = near.beside(format!(".b3sum-{:016x}", RandomState::new().hash_one(())));
+        if let Some(file) = sys::written::create_unnamed(&place.folder, mode) {
+            return Ok(Self { file: Arc::new(file), place, has_name: false });
+        }
+        let file = give_name(&place, || place.folder.open(&place.name, Access::Create(mode)))?;
+        Ok(Self { file: Arc::new(file), place, has_name: true })
+    }
+
+    /// Runs `hand_over`, which no signal interrupts. The file is its business from then on.
+    pub fn finish<T>(mut self, hand_over: impl FnOnce(&File, &Place) -> io::Result<T>) -> io::Result<T> {
+        let Self { file, place, .. } = &self;
+        if !self.has_name {
+            give_name(place, || sys::written::link_unnamed(file, &place.folder, &place.name))?;
+        }
+        let mut named = named();
+        named.retain(|other| other.name != place.name);
+        self.has_name = false;
+        hand_over(&self.file, &self.place)
+    }
+}
+
+fn give_name<T>(place: &Place, create: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
+    static WATCH: Once = Once::new();
+    WATCH.call_once(|| sys::process::before_fatal_signal(remove_all));
+    let mut named = named();
+    let created = create()?;
+    named.push(place.clone());
+    Ok(created)
+}
+
+impl Drop for Temporary {
+    fn drop(&mut self) {
+        if self.has_name {
+            let _ = self.place.folder.remove(&self.place.name);
+            named().retain(|other| other.name != self.place.name);
+        }
+    }
+}

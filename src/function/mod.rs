@@ -1,0 +1,15 @@
+//! Every algorithm behind one interface, and the table of what each allows.
+
+mod algorithm;
+mod prepared;
+mod recipe;
+mod set;
+mod state;
+mod sum;
+
+pub use algorithm::{Algorithm, Lengths};
+pub use prepared::Function;
+pub use recipe::{FunctionError, Recipe, TreeShape};
+pub use set::{FunctionCache, FunctionSet, Hashers};
+pub use state::State;
+pub use sum::Sum;

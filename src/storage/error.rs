@@ -1,0 +1,83 @@
+//! Why an input has no digest.
+
+use std::io;
+
+use crate::sys;
+
+#[derive(Debug, thiserror::Error)]
+pub enum ReadError {
+    #[error(transparent)]
+    Open(io::Error),
+    #[error(transparent)]
+    Read(#[from] io::Error),
+    #[error("the file changed while it was being read")]
+    Changed,
+    #[error("it is no longer a regular file")]
+    NotRegular,
+    #[error(transparent)]
+    InUse(Role),
+}
+
+/// What a stream is being read for. A second reader would see only what the first has left.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+pub enum Role {
+    #[error("the key is read from this stream, so it cannot be an input too")]
+    Key,
+    /// Scripts know these words from the BLAKE3 team's tool.
+    #[error("Cannot open `-` in keyed mode")]
+    KeyOnStdin,
+    #[error("the list is read from this stream, so it cannot be an input too")]
+    List,
+    #[error("the names are read from this stream, so it cannot be an input too")]
+    Names,
+    #[error("one stream cannot be two inputs")]
+    Input,
+    /// In the words of whoever called [`crate::engine::Engine::claim`].
+    #[error("{0}")]
+    Other(&'static str),
+}
+
+impl ReadError {
+    /// Only a failure to open counts: on some file systems a read can give the same error.
+    pub fn is_missing(&self) -> bool {
+        matches!(self, Self::Open(error) if error.kind() == io::ErrorKind::NotFound)
+    }
+
+    /// Whether no file has this name, also because none can.
+    pub fn is_no_such_name(&self) -> bool {
+        matches!(self, Self::Open(error) if is_no_such_name(error))
+    }
+
+    pub fn is_out_of_descriptors(&self) -> bool {
+        matches!(self, Self::Open(error) if sys::is_out_of_descriptors(error))
+    }
+}
+
+pub fn is_no_such_name(error: &io::Error) -> bool {
+    use io::ErrorKind::{InvalidFilename, NotADirectory, NotFound};
+    matches!(error.kind(), NotFound | NotADirectory | InvalidFilename)
+}
+
+impl From<ReadError> for io::Error {
+    fn from(error: ReadError) -> Self {
+        match error {
+            ReadError::Open(error) | ReadError::Read(error) => error,
+            other => Self::other(other),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_read_that_finds_no_file_does_not_make_it_missing() {
+        let (opening, reading) = (
+            ReadError::Open(io::ErrorKind::NotFound.into()),
+            ReadError::Read(io::ErrorKind::NotFound.into()),
+        );
+        assert!(opening.is_missing() && opening.is_no_such_name());
+        assert!(!reading.is_missing() && !reading.is_no_such_name());
+    }
+}

@@ -1,0 +1,105 @@
+//! Opening inputs, so that no stream is read for two purposes.
+
+use std::fs::File;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::error::{ReadError, Role};
+use super::operand::Operand;
+use super::source::Source;
+use crate::sys::{self, Access, FileId, Folder, Kind};
+
+/// Opens inputs, and remembers what else the process reads and writes. Clones share what they know.
+#[derive(Debug, Clone, Default)]
+pub struct Opener(Arc<Mutex<InUse>>);
+
+#[derive(Debug, Default)]
+struct InUse {
+    stdin: Option<Role>,
+    streams: Vec<(FileId, Role)>,
+    outputs: Vec<FileId>,
+}
+
+impl Opener {
+    fn in_use(&self) -> MutexGuard<'_, InUse> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Declares a file that this process writes. It may change while it is read.
+    pub fn mark_output(&self, file: &File) {
+        self.in_use().outputs.extend(FileId::of(file));
+    }
+
+    pub fn is_output(&self, id: Option<FileId>) -> bool {
+        id.is_some_and(|id| self.in_use().outputs.contains(&id))
+    }
+
+    /// Opens an input to be hashed.
+    pub fn open(&self, operand: &Operand) -> Result<Source, ReadError> {
+        self.open_from(&Folder::default(), operand)
+    }
+
+    /// Opens what should be a regular file, and neither opens nor waits for a FIFO or a device.
+    pub fn open_regular(&self, operand: &Operand) -> Result<Source, ReadError> {
+        let Operand::Path(path) = operand else { return self.open(operand) };
+        let here = Folder::default();
+        // A folder gets the system's own error, at the first read.
+        let is_harmless = |kind| matches!(kind, Kind::File | Kind::Folder);
+        if !is_harmless(here.stat(path).map_err(ReadError::Open)?.kind) {
+            return Err(ReadError::NotRegular);
+        }
+        let file = match here.open(path, Access::ReadAtOnce) {
+            // A file server holds a lease on it, and will give that up.
+            Err(error) if error.kind() == std::io::ErrorKind::WouldBlock => here.open(path, Access::Read),
+            opened => opened,
+        };
+        let source = self.source(file.map_err(ReadError::Open)?)?;
+        if is_harmless(source.stat().kind) { Ok(source) } else { Err(ReadError::NotRegular) }
+    }
+
+    /// Opens an input for another purpose. If it is a stream, nothing else may then read it.
+    pub fn claim(&self, from: &Folder, operand: &Operand, role: Role) -> Result<Source, ReadError> {
+        let source = self.open_from(from, operand)?;
+        let mut in_use = self.in_use();
+        if operand.names_stdin() {
+            in_use.stdin = Some(role);
+        }
+        if std::io::Seek::stream_position(&mut source.file()).is_err() {
+            in_use.streams.extend(source.stat().id.map(|id| (id, role)));
+        }
+        Ok(source)
+    }
+
+    fn open_from(&self, from: &Folder, operand: &Operand) -> Result<Source, ReadError> {
+        if let Some(role) = self.role_of(from, operand) {
+            return Err(ReadError::InUse(role));
+        }
+        let file = match operand {
+            Operand::Stdin => sys::stdin().try_clone(),
+            Operand::Path(path) => from.open(path, Access::Read),
+        };
+        self.source(file.map_err(ReadError::Open)?)
+    }
+
+    fn role_of(&self, from: &Folder, operand: &Operand) -> Option<Role> {
+        let in_use = self.in_use();
+        if in_use.stdin.is_some() && operand.names_stdin() {
+            return in_use.stdin;
+        }
+        if in_use.streams.is_empty() {
+            return None;
+        }
+        let streams = in_use.streams.clone();
+        drop(in_use);
+        // Looked up by name, as opening a FIFO whose writer has left would never return.
+        let id = operand.stat(from).ok()?.id?;
+        streams.into_iter().find(|&(stream, _)| stream == id).map(|(_, role)| role)
+    }
+
+    fn source(&self, file: File) -> Result<Source, ReadError> {
+        let mut source = Source::new(file)?;
+        if self.is_output(source.stat().id) {
+            source.mark_as_output();
+        }
+        Ok(source)
+    }
+}

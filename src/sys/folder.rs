@@ -1,0 +1,154 @@
+//! A folder that is held open.
+//!
+//! Names are looked up from it, so its own path is never needed again. That path may be longer
+//! than the system allows, or lead through a folder that we may not search.
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::stat::{FileId, Stat};
+
+/// The default is whichever folder is the current one at each call.
+#[derive(Debug, Default)]
+pub struct Folder(#[cfg(unix)] Option<std::os::fd::OwnedFd>, #[cfg(windows)] PathBuf);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    Read,
+    /// For what was a regular file a moment ago: if it is a FIFO by now, opening does not wait.
+    ReadAtOnce,
+    Write,
+    Append,
+    /// Makes the file, or empties it.
+    Overwrite,
+    /// Makes a file that does not exist yet, for reading and writing, with this mode less the umask.
+    Create(u16),
+}
+
+#[cfg(unix)]
+mod unix {
+    use std::os::fd::{AsFd, BorrowedFd};
+    use std::os::unix::ffi::OsStringExt;
+
+    use rustix::fs::{self, AtFlags, Mode, OFlags};
+
+    use super::{Access, File, Folder, Path, PathBuf, Stat, io};
+
+    impl AsFd for Folder {
+        fn as_fd(&self) -> BorrowedFd<'_> {
+            self.0.as_ref().map_or(fs::CWD, AsFd::as_fd)
+        }
+    }
+
+    impl Folder {
+        /// Holds the folder at `path`, which may be empty for this one.
+        pub fn hold(&self, path: &Path) -> io::Result<Self> {
+            #[cfg(target_os = "linux")]
+            const ONLY_TO_SEARCH: OFlags = OFlags::PATH;
+            #[cfg(not(target_os = "linux"))]
+            const ONLY_TO_SEARCH: OFlags = OFlags::RDONLY;
+            let path = if path.as_os_str().is_empty() { Path::new(".") } else { path };
+            let flags = ONLY_TO_SEARCH | OFlags::DIRECTORY | OFlags::CLOEXEC;
+            Ok(Self(Some(fs::openat(self, path, flags, Mode::empty())?)))
+        }
+
+        /// Follows links, and does not open the file.
+        pub fn stat(&self, path: &Path) -> io::Result<Stat> {
+            Ok(Stat::from_system(&fs::statat(self, path, AtFlags::empty())?))
+        }
+
+        pub fn stat_without_following(&self, path: &Path) -> io::Result<Stat> {
+            Ok(Stat::from_system(&fs::statat(self, path, AtFlags::SYMLINK_NOFOLLOW)?))
+        }
+
+        pub fn open(&self, path: &Path, access: Access) -> io::Result<File> {
+            let (flags, mode) = match access {
+                Access::Read => (OFlags::RDONLY, 0),
+                Access::ReadAtOnce => (OFlags::RDONLY | OFlags::NONBLOCK, 0),
+                Access::Write => (OFlags::WRONLY, 0),
+                Access::Append => (OFlags::WRONLY | OFlags::APPEND, 0),
+                Access::Overwrite => (OFlags::WRONLY | OFlags::CREATE | OFlags::TRUNC, 0o666),
+                Access::Create(mode) => (OFlags::RDWR | OFlags::CREATE | OFlags::EXCL, mode),
+            };
+            let open = || fs::openat(self, path, flags | OFlags::CLOEXEC, Mode::from_raw_mode(mode as _));
+            Ok(rustix::io::retry_on_intr(open)?.into())
+        }
+
+        pub fn read_link(&self, path: &Path) -> io::Result<PathBuf> {
+            Ok(std::ffi::OsString::from_vec(fs::readlinkat(self, path, Vec::new())?.into_bytes()).into())
+        }
+
+        pub fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
+            Ok(fs::renameat(self, from, self, to)?)
+        }
+
+        pub fn remove(&self, path: &Path) -> io::Result<()> {
+            Ok(fs::unlinkat(self, path, AtFlags::empty())?)
+        }
+    }
+}
+
+/// Here it is only a path, as the standard library's calls take paths of any length.
+#[cfg(windows)]
+impl Folder {
+    pub fn hold(&self, path: &Path) -> io::Result<Self> {
+        let path = std::path::absolute(Path::new(".").join(&self.0).join(path))?;
+        path.metadata().map(|_| Self(path))
+    }
+
+    pub fn stat(&self, path: &Path) -> io::Result<Stat> {
+        self.stat_with_flags(path, 0)
+    }
+
+    pub fn stat_without_following(&self, path: &Path) -> io::Result<Stat> {
+        const FILE_FLAG_OPEN_REPARSE_POINT: u32 = 0x0020_0000;
+        self.stat_with_flags(path, FILE_FLAG_OPEN_REPARSE_POINT)
+    }
+
+    fn stat_with_flags(&self, path: &Path, flags: u32) -> io::Result<Stat> {
+        use std::os::windows::fs::OpenOptionsExt;
+        /// Lets a folder be opened.
+        const FILE_FLAG_BACKUP_SEMANTICS: u32 = 0x0200_0000;
+        let mut options = File::options();
+        options.access_mode(0).custom_flags(flags | FILE_FLAG_BACKUP_SEMANTICS);
+        Stat::of(&options.open(self.0.join(path))?)
+    }
+
+    pub fn open(&self, path: &Path, access: Access) -> io::Result<File> {
+        let mut options = File::options();
+        match access {
+            Access::Read | Access::ReadAtOnce => options.read(true),
+            Access::Write => options.write(true),
+            Access::Append => options.append(true),
+            Access::Overwrite => options.write(true).create(true).truncate(true),
+            Access::Create(_) => options.read(true).write(true).create_new(true),
+        };
+        options.open(self.0.join(path))
+    }
+
+    pub fn read_link(&self, path: &Path) -> io::Result<PathBuf> {
+        self.0.join(path).read_link()
+    }
+
+    pub fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
+        std::fs::rename(self.0.join(from), self.0.join(to))
+    }
+
+    pub fn remove(&self, path: &Path) -> io::Result<()> {
+        std::fs::remove_file(self.0.join(path))
+    }
+}
+
+impl FileId {
+    pub fn at(path: &Path) -> Option<Self> {
+        Stat::at(path).ok()?.id
+    }
+}
+
+impl Stat {
+    /// Follows links, and does not open the file where opening could wait.
+    pub fn at(path: &Path) -> io::Result<Self> {
+        Folder::default().stat(path)
+    }
+}
