@@ -120,7 +120,11 @@ fn verify_lists_the_damage_and_repair_mends_what_it_can() {
         .run(&format!("{repair} copy"))
         .exits(1)
         .prints("5000000:4\n");
-    sandbox.run(&format!("b3tree verify {WRONG} f --outboard tree")).exits(1).prints("").says("hash");
+    sandbox
+        .run(&format!("b3tree verify {WRONG} f --outboard tree"))
+        .exits(1)
+        .prints("")
+        .says("the hash is wrong");
 }
 
 #[test]
@@ -140,6 +144,43 @@ fn update_follows_edits_growth_and_shrinkage() {
     }
     sandbox.run("b3tree update f --outboard tree --group 1K").exits(1).says("--group 2K");
     sandbox.run("b3tree update f --outboard tree --range 1G:1").exits(0).says("past the end");
-    sandbox.run("b3tree update f --outboard b").exits(1).says("tree");
+    sandbox.run("b3tree update f --outboard b").exits(1).says("b3tree: the tree ends too early");
     assert_eq!(sandbox.read("b"), b"xyz");
+}
+
+#[test]
+fn repair_and_update_say_what_they_did_unless_asked_to_be_quiet() {
+    let (sandbox, content, hash) = with_content(50_000);
+    sandbox.write("copy", content).run("b3tree encode f --outboard tree").exits(0);
+    let repair = format!("b3tree repair {hash} f --outboard tree --from copy");
+    sandbox.flip("f", 5);
+    sandbox.run(&repair).exits(0).says("f: mended 1024 bytes");
+    sandbox.flip("f", 5);
+    sandbox.run(&format!("{repair} --quiet")).exits(0).says_only("");
+    sandbox.run("b3tree update f --outboard tree").exits(0).says("nothing was hashed");
+}
+
+#[test]
+fn a_stream_that_fails_at_once_suggests_a_group() {
+    let (sandbox, _, hash) = with_content(50_000);
+    sandbox.run("b3tree encode f enc --group 4K").exits(0);
+    sandbox.run(&format!("b3tree decode {hash} enc")).exits(1).prints("").says("--group");
+    sandbox.run(&format!("b3tree decode {hash} enc --group 2K")).exits(1).does_not_say("--group");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn update_refuses_a_file_whose_size_is_understated() {
+    let script =
+        "b3tree encode /dev/null --outboard tree >/dev/null; b3tree update /proc/version --outboard tree";
+    Sandbox::new().shell(script).exits(1).prints("").says("past its size");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "needs root"]
+fn damage_in_the_middle_of_a_disk_is_not_blamed_on_its_length() {
+    let script = "truncate -s 1M img; hash=$(b3tree encode img --outboard tree); echo x 1<>img; device img
+        b3tree verify $hash $D --outboard tree";
+    Sandbox::new().shell_as_root(script).exits(1).prints("0:1024\n").does_not_say("length");
 }

@@ -249,3 +249,32 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_prefix_is_taken_off_every_name_and_one_without_it_fails() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .check("@  /home/u/a\n@ *\\home\\u\\a\r\n", "--strip-prefix /home/u/")
+        .exits(0)
+        .prints("a: OK\na: OK\n");
+    sandbox
+        .check("@  t/a\n@  a\n", "--strip-prefix t")
+        .exits(1)
+        .prints("a: OK\n")
+        .says("a: the name is not in");
+    sandbox.write("-", "abc").check("@  t/-\n", "--strip-prefix t").exits(0);
+}
+
+#[test]
+fn accents_are_tried_in_the_other_normal_form_for_each_component() {
+    let sandbox = Sandbox::new();
+    let list = "@  cafe\u{301}/noël\n";
+    sandbox.write("café/noe\u{308}l", "abc").check(list, "").exits(0);
+    sandbox.check(list, "--only café/noe\u{308}l").exits(0);
+    sandbox.write("café/noe\u{308}l", "abd").check(&format!("{list}@  a\n"), "--ignore-missing").exits(1);
+}
+
+#[test]
+fn only_prefers_the_name_as_written() {
+    Sandbox::new().check(&format!("{WRONG}  a \n@  a\n"), "--only a").exits(0).prints("a: OK\n");
+}

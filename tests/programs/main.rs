@@ -1,16 +1,26 @@
 //! The two programs, run as users run them.
 
+#[cfg(target_os = "linux")]
+mod audits;
 mod b2sum;
 mod b3tree;
+#[cfg(target_os = "linux")]
+mod changes;
 mod checking;
 mod family;
 #[cfg(target_os = "linux")]
 mod faults;
 mod hashing;
+#[cfg(target_os = "linux")]
+mod messages;
+#[cfg(target_os = "linux")]
+mod outputs;
 mod peers;
 #[cfg(target_os = "linux")]
 mod recipes;
 mod sandbox;
 mod trees;
+#[cfg(target_os = "linux")]
+mod verdicts;
 #[cfg(windows)]
 mod windows;

@@ -23,3 +23,10 @@ fn nul_is_an_empty_input_and_an_output() {
     sandbox.run("b3sum a -o NUL").exits(0).prints("");
     sandbox.run("b3tree encode a NUL").exits(0).prints("@\n");
 }
+
+#[test]
+fn an_output_with_a_long_path_is_replaced() {
+    let (sandbox, name) = (Sandbox::new(), format!("{0}/{0}/SUMS", "n".repeat(150)));
+    sandbox.write(&name, "old").run(&format!("b3sum a -o {name}")).exits(0);
+    sandbox.run(&format!("b3sum -c {name}")).exits(0).prints("a: OK\n");
+}
