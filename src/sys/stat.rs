@@ -39,6 +39,8 @@ pub struct Stat {
     pub stored_len: u64,
     /// Windows has none for pipes and devices.
     pub id: Option<FileId>,
+    /// How many names it has.
+    pub links: u64,
     pub modified: Time,
     /// A writer cannot put this one back. Windows does not tell it.
     status_changed: Time,
@@ -112,6 +114,7 @@ impl Stat {
             len: stat.st_size as u64,
             stored_len: (stat.st_blocks as u64).saturating_mul(512),
             id: Some(id),
+            links: stat.st_nlink as u64,
             modified: (stat.st_mtime as i64, stat.st_mtime_nsec as u32),
             status_changed: (stat.st_ctime as i64, stat.st_ctime_nsec as u32),
         }
@@ -150,8 +153,15 @@ impl Stat {
         const TICKS_A_SECOND: u64 = 10_000_000;
         const SECONDS_FROM_1601_TO_1970: i64 = 11_644_473_600;
 
-        let stream =
-            |kind| Self { kind, len: 0, stored_len: 0, id: None, modified: (0, 0), status_changed: (0, 0) };
+        let stream = |kind| Self {
+            kind,
+            len: 0,
+            stored_len: 0,
+            id: None,
+            links: 1,
+            modified: (0, 0),
+            status_changed: (0, 0),
+        };
         // A pipe passes `Metadata::is_file`, and its size is the bytes that wait in it.
         let handle_type = winapi_util::file::typ(file)?;
         if handle_type.is_pipe() {
@@ -175,7 +185,9 @@ impl Stat {
             len: metadata.len(),
             stored_len: metadata.len(),
             id: information
+                .as_ref()
                 .map(|known| FileId { device: known.volume_serial_number(), inode: known.file_index() }),
+            links: information.as_ref().map_or(1, |known| known.number_of_links()),
             modified: (seconds, (ticks % TICKS_A_SECOND * 100) as u32),
             ..stream(kind)
         })

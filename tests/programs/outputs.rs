@@ -151,3 +151,27 @@ fn a_device_is_never_written_over_its_input_and_its_lost_writes_are_found() {
         b3tree encode f $D; echo $?; b3sum -l 2000000 f >$D; echo $?";
     Sandbox::new().shell_as_root(lost).prints("1\n1\n");
 }
+
+#[test]
+fn only_a_regular_file_gives_way_to_a_partial_list() {
+    let script = "ln -s a S.partial; mkfifo T.partial; b3sum S.partial nope -o S; b3sum a nope -o T; stat -c %F ?.partial";
+    Sandbox::new().shell(script).prints("symbolic link\nfifo\n");
+}
+
+#[test]
+fn an_output_that_is_written_directly_is_no_input_either() {
+    Sandbox::new().shell("mkfifo f; b3sum f -o f").exits(2).says("is also an input");
+    let from_names = "{ echo b; sleep 0.2; echo NAME; } | b3sum --files-from - -o /dev/fd/3 3>>a; wc -c <a";
+    Sandbox::new().shell(&from_names.replace("NAME", "a")).prints("3\n").says("also the output");
+    Sandbox::new().shell(&from_names.replace("NAME", "b")).prints("139\n").says_only("");
+}
+
+#[test]
+#[ignore = "needs root"]
+fn a_copy_in_never_destroys_another_name_that_was_read() {
+    let script = "mkdir t; cp a b t; ln t/a t/S; chmod 666 t/a; cp $(command -v b3sum) tool; chmod 755 .
+        setpriv --reuid 54321 --regid 54321 --clear-groups ./tool -r t -o t/S; echo $?; cat t/a";
+    Sandbox::new().shell(script).prints("1\nabc").says("destroy an input");
+    let bound = "mkdir t; cp a t; touch t/S out; mount --bind t/S out; b3sum -r t -o out && cat t/S";
+    Sandbox::new().shell_as_root(bound).exits(0).prints("@  t/a\n");
+}

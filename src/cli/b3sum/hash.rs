@@ -12,7 +12,7 @@ use super::printer::{Printer, Record};
 use super::settings::Settings;
 use super::walk_notes;
 use crate::cli::console::Console;
-use crate::cli::output::ListOutput;
+use crate::cli::output::{Endangered, ListOutput};
 use crate::cli::progress::{Progress, Totals};
 use crate::engine::{Consumer, Hashed, Queue, Reply, Request};
 use crate::function::FunctionSet;
@@ -100,8 +100,8 @@ fn push_folder(
 /// Sends the console's lines to the file, unless it is one that the run is known to read.
 fn open_output(settings: &Settings, path: &Path, console: &mut Console) -> Result<ListOutput> {
     let shown = settings.dialect.quote(path);
-    let mut list = ListOutput::create(path).context(shown.clone())?;
-    if list.could_destroy_anything() {
+    let mut endangered = Endangered::by(path);
+    if !endangered.is_empty() {
         let here = Folder::default();
         // If that fails, so will entering it.
         let directory = settings.directory.as_ref().and_then(|directory| here.hold(directory).ok());
@@ -110,11 +110,13 @@ fn open_output(settings: &Settings, path: &Path, console: &mut Console) -> Resul
         let given = settings.operands.given.iter().filter(|operand| !is_excluded(settings, operand));
         let inputs = given.map(|operand| (operand, directory.as_ref().unwrap_or(&here), "an input"));
         for (operand, folder, what) in key.chain(names).chain(inputs) {
-            if !list.spare(operand.stat(folder).ok().and_then(|stat| stat.id)) {
+            if operand.stat(folder).is_ok_and(|stat| endangered.add_input(&stat)) {
                 return Err(usage(format!("the output {shown} is also {what}")));
             }
         }
     }
+    let list =
+        ListOutput::create(path, endangered, settings.operands.from.is_none()).context(shown.clone())?;
     console.redirect(shown, list.file().clone());
     Ok(list)
 }
@@ -122,14 +124,14 @@ fn open_output(settings: &Settings, path: &Path, console: &mut Console) -> Resul
 fn commit(list: ListOutput, has_lines: bool, failed: bool, digest_len: u64) -> Result<()> {
     match (has_lines, failed) {
         (false, false) => bail!("no file was hashed, so nothing was written"),
-        (true, false) => Ok(list.commit(digest_len)?),
-        (true, true) if list.is_staged() => match list.commit_partial()? {
+        (false, true) => Ok(()),
+        (true, true) if list.is_staged() => match list.commit_partial() {
             Some(partial) => {
                 bail!("left as it was, as an input failed; the lines made are in {}", partial.display())
             }
             None => bail!("left as it was, as an input failed"),
         },
-        (_, true) => Ok(()),
+        (true, _) => Ok(list.commit(digest_len)?),
     }
 }
 
@@ -197,14 +199,18 @@ impl Consumer<Origin, Note> for Lines<'_> {
     fn reply(&mut self, origin: Origin, Reply { operand, result }: Reply) -> io::Result<()> {
         self.printer.console.progress.count_file();
         let stat = result.as_ref().map(|hashed| hashed.stat).or_else(|_| operand.stat(&Folder::default()));
-        let (name, id) = (operand.name(), stat.ok().and_then(|stat| stat.id));
-        if origin == Origin::Walked {
-            if self.opener.is_output(id) || self.list.as_ref().is_some_and(|list| list.is_own_name(name, id))
+        let name = operand.name();
+        if let Ok(stat) = &stat {
+            let endangered = self.list.as_mut().map(|list| &mut list.endangered);
+            if origin == Origin::Walked
+                && (self.opener.is_output(stat.id)
+                    || endangered.as_ref().is_some_and(|own| own.has_name(name, stat)))
             {
                 return Ok(());
             }
-        } else if self.list.as_mut().is_some_and(|list| !list.spare(id)) {
-            return self.fail(name, &"this input is also the output");
+            if endangered.is_some_and(|endangered| endangered.add_input(stat)) && origin == Origin::Named {
+                return self.fail(name, &"this input is also the output");
+            }
         }
         match result {
             Ok(hashed) => self.print(name, hashed),

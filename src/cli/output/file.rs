@@ -54,7 +54,11 @@ impl OutputFile {
                 temporary
             }
             Err(error) if is_refusal(&error) => {
-                Temporary::create(&Place::for_temporary_files()?, PRIVATE_MODE)?
+                let elsewhere =
+                    Place::for_temporary_files().and_then(|place| Temporary::create(&place, PRIVATE_MODE));
+                let explain =
+                    |error| format!("cannot build the file in its own folder, nor under TMPDIR: {error}");
+                elsewhere.map_err(|error| io::Error::other(explain(error)))?
             }
             Err(error) => return Err(error),
         };
@@ -73,7 +77,7 @@ impl OutputFile {
         self.target().is_some()
     }
 
-    pub(super) fn target(&self) -> Option<&Place> {
+    fn target(&self) -> Option<&Place> {
         match self {
             Self::Direct(_) => None,
             Self::Staged { target, .. } => Some(target),
@@ -89,12 +93,20 @@ impl OutputFile {
     pub fn commit(self) -> io::Result<()> {
         match self {
             Self::Direct(file) => confirm(&file),
-            Self::Staged { temporary, target } => put_in_place(temporary, &target),
+            Self::Staged { temporary, target } => put_in_place(temporary, &target, Fallback::CopyIn),
         }
     }
 }
 
-pub(super) fn put_in_place(temporary: Temporary, target: &Place) -> io::Result<()> {
+/// What to do with a finished file that cannot be renamed into place.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Fallback {
+    CopyIn,
+    /// The old file must stay as it is, under its other names too.
+    GiveUp,
+}
+
+pub(super) fn put_in_place(temporary: Temporary, target: &Place, fallback: Fallback) -> io::Result<()> {
     // Waiting for the disk is worth it only where a crash could cost the old content.
     if target.stat().is_ok() { sync(&temporary.file) } else { confirm(&temporary.file) }?;
     temporary.finish(|file, place| {
@@ -102,6 +114,10 @@ pub(super) fn put_in_place(temporary: Temporary, target: &Place) -> io::Result<(
         match is_beside.then(|| place.folder.rename(&place.name, &target.name)) {
             Some(Ok(())) => Ok(()),
             Some(Err(error)) if !is_refusal(&error) => place.folder.remove(&place.name).and(Err(error)),
+            _ if fallback == Fallback::GiveUp => {
+                let why = "it cannot be replaced by a rename, and writing into it would destroy an input";
+                place.folder.remove(&place.name).and(Err(io::Error::other(why)))
+            }
             _ => match copy_in(file, target) {
                 Ok(()) => place.folder.remove(&place.name),
                 Err(error) => {

@@ -5,75 +5,114 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::file::{OutputFile, put_in_place};
+use super::file::{Fallback, OutputFile, put_in_place};
 use super::place::Place;
 use crate::check::{Event, ListFile};
 use crate::storage::{Source, is_dash};
 use crate::sumlist::{Item, Reader, Syntax};
-use crate::sys::{Access, FileId, Kind, Stat};
+use crate::sys::{Access, Blocking, FileId, Kind, ReadAt, Stat};
 
-pub struct ListOutput {
-    output: OutputFile,
-    /// The file or disk that this writes over.
-    old: Option<FileId>,
-    partial: Option<Partial>,
+const PARTIAL: &str = ".partial";
+
+/// The files that writing a list could destroy, and whether the run reads them.
+pub struct Endangered {
+    target: Old,
+    partial: Old,
 }
 
-struct Partial {
-    place: Place,
-    old: Option<FileId>,
+struct Old {
+    place: Option<Place>,
+    id: Option<FileId>,
     is_input: bool,
 }
 
+impl Old {
+    fn new(place: Option<Place>, stat: Option<Stat>) -> Self {
+        // A terminal can be read and written at once.
+        let id = stat.filter(|stat| stat.is_seekable() || stat.kind == Kind::Pipe).and_then(|stat| stat.id);
+        Self { place, id, is_input: false }
+    }
+
+    fn is(&self, stat: &Stat) -> bool {
+        self.id.is_some() && self.id == stat.id
+    }
+
+    fn has_name(&self, path: &Path, stat: &Stat) -> bool {
+        let is_here =
+            |own| Place::of(path).is_ok_and(|place| place.is_some_and(|place| place.is_same_as(own)));
+        self.is(stat) && (stat.links == 1 || self.place.as_ref().is_some_and(is_here))
+    }
+}
+
+impl Endangered {
+    /// Opens nothing, as opening a FIFO would wait.
+    pub fn by(path: &Path) -> Self {
+        let path = Some(path).filter(|path| !is_dash(path));
+        let place = path.and_then(|path| Place::of(path).ok()?);
+        let partial = place.as_ref().map(|place| place.with_suffix(PARTIAL));
+        let old_partial = partial.as_ref().and_then(|partial| partial.stat().ok());
+        Self {
+            target: Old::new(place, path.and_then(|path| Stat::at(path).ok())),
+            partial: Old::new(partial, old_partial),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.target.id.is_none() && self.partial.id.is_none()
+    }
+
+    /// Takes note of a file that the run reads. Returns whether it is the one to be written.
+    pub fn add_input(&mut self, input: &Stat) -> bool {
+        for old in [&mut self.target, &mut self.partial] {
+            old.is_input |= old.is(input);
+        }
+        self.target.is(input)
+    }
+
+    /// Whether a walk has come upon the name being replaced, or its `.partial`. Other hard links to
+    /// those are ordinary files.
+    pub fn has_name(&self, path: &Path, stat: &Stat) -> bool {
+        self.target.has_name(path, stat) || self.partial.has_name(path, stat)
+    }
+}
+
+pub struct ListOutput {
+    output: OutputFile,
+    /// Holds the lines for an output that is written directly, while that may yet prove to be an input.
+    held: Option<Arc<File>>,
+    pub endangered: Endangered,
+}
+
 impl ListOutput {
-    pub fn create(path: &Path) -> io::Result<Self> {
-        let id_of = |stat: io::Result<Stat>| stat.ok().filter(Stat::is_seekable)?.id;
+    pub fn create(path: &Path, endangered: Endangered, knows_all_inputs: bool) -> io::Result<Self> {
         let output = OutputFile::create(path)?;
-        let partial = output.target().map(|target| target.with_suffix(".partial"));
-        Ok(Self {
-            old: id_of(Stat::at(path)).filter(|_| !is_dash(path)),
-            partial: partial.map(|place| Partial { old: id_of(place.stat()), place, is_input: false }),
-            output,
-        })
+        let must_hold = !knows_all_inputs
+            && !output.is_staged()
+            && endangered.target.id.is_some()
+            && Stat::of(output.file())?.is_seekable();
+        Ok(Self { output, held: must_hold.then(tempfile::tempfile).transpose()?.map(Arc::new), endangered })
     }
 
     pub fn file(&self) -> &Arc<File> {
-        self.output.file()
+        self.held.as_ref().unwrap_or(self.output.file())
     }
 
     pub fn is_staged(&self) -> bool {
         self.output.is_staged()
     }
 
-    pub fn could_destroy_anything(&self) -> bool {
-        self.old.is_some() || self.partial.as_ref().is_some_and(|partial| partial.old.is_some())
-    }
-
-    /// Takes note of a file that the run reads. Returns false if it is the one to be written over.
-    #[must_use]
-    pub fn spare(&mut self, input: Option<FileId>) -> bool {
-        if let Some(partial) = &mut self.partial {
-            partial.is_input |= input.is_some() && input == partial.old;
-        }
-        input.is_none() || input != self.old
-    }
-
-    /// Whether a walk has come upon the name being replaced, or its `.partial`. Other hard links to
-    /// those are ordinary files.
-    pub fn is_own_name(&self, path: &Path, id: Option<FileId>) -> bool {
-        let (Some(target), Some(partial)) = (self.output.target(), &self.partial) else { return false };
-        id.is_some()
-            && (id == self.old || id == partial.old)
-            && Place::of(path).is_ok_and(|place| {
-                place.is_some_and(|place| place.is_same_as(target) || place.is_same_as(&partial.place))
-            })
-    }
-
     /// Also removes the lines that an earlier run kept.
     pub fn commit(self, digest_len: u64) -> io::Result<()> {
-        self.output.commit()?;
+        let Endangered { target, partial } = self.endangered;
+        let OutputFile::Staged { temporary, target: place } = self.output else {
+            if let Some(held) = self.held.filter(|_| !target.is_input) {
+                io::copy(&mut ReadAt { file: &held, offset: 0 }, &mut Blocking(self.output.file()))?;
+            }
+            return self.output.commit();
+        };
+        put_in_place(temporary, &place, if target.is_input { Fallback::GiveUp } else { Fallback::CopyIn })?;
         // Anything else of that name is not ours. The list is in place, so a failure here loses nothing.
-        if let Some(Partial { place, old: Some(_), is_input: false }) = &self.partial
+        if let Old { place: Some(place), id: Some(_), is_input: false } = &partial
             && holds_only_sums(place, digest_len).unwrap_or(false)
         {
             let _ = place.folder.remove(&place.name);
@@ -82,14 +121,13 @@ impl ListOutput {
     }
 
     /// Keeps the lines of a run in which inputs failed, and returns where, if they could be.
-    pub fn commit_partial(self) -> io::Result<Option<PathBuf>> {
-        match (self.output, self.partial) {
-            (OutputFile::Staged { temporary, .. }, Some(Partial { place, is_input: false, .. })) => {
-                put_in_place(temporary, &place)?;
-                Ok(Some(place.shown()))
-            }
-            _ => Ok(None),
+    pub fn commit_partial(self) -> Option<PathBuf> {
+        let OutputFile::Staged { temporary, target } = self.output else { return None };
+        let place = target.with_suffix(PARTIAL);
+        if self.endangered.partial.is_input || place.stat().is_ok_and(|old| old.kind != Kind::File) {
+            return None;
         }
+        put_in_place(temporary, &place, Fallback::GiveUp).ok().map(|()| place.shown())
     }
 }
 

@@ -6,4 +6,4 @@ mod place;
 mod temporary;
 
 pub use file::{OutputFile, is_stdout};
-pub use list::ListOutput;
+pub use list::{Endangered, ListOutput};

@@ -73,7 +73,6 @@ impl Place {
     /// Two hard links to one file are different places.
     pub fn is_same_as(&self, other: &Self) -> bool {
         let folder_id = |place: &Self| place.folder.stat(Path::new(".")).ok()?.id;
-        // Some file systems ignore letter case.
-        self.name.as_os_str().eq_ignore_ascii_case(&other.name) && folder_id(self) == folder_id(other)
+        self.name == other.name && folder_id(self) == folder_id(other)
     }
 }
