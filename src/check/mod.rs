@@ -29,6 +29,6 @@ pub use judge::{List, Observer, Remark};
 pub use list_file::{Event, ListFile};
 pub use locator::Locator;
 pub use policy::{LengthRule, Policy};
-pub use spelling::without_trailing_blanks;
+pub use spelling::{plainest, without_trailing_blanks};
 pub use tally::Tally;
 pub use verdict::{Fault, Malformed, Refusal, Verdict};

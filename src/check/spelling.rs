@@ -1,12 +1,17 @@
 //! What editors and other systems do to a name on its way into a list.
 
 use std::ffi::OsString;
-use std::path::{Components, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use unicode_normalization::UnicodeNormalization;
 
 use crate::storage::is_no_such_name;
 use crate::sys;
+
+type Form = fn(&str) -> String;
+const AS_WRITTEN: Form = str::to_owned;
+const COMPOSED: Form = |text| text.nfc().collect();
+const DECOMPOSED: Form = |text| text.nfd().collect();
 
 pub fn without_trailing_blanks(name: &[u8]) -> &[u8] {
     name.iter().rposition(|byte| !matches!(byte, b' ' | b'\t')).map_or(name, |last| &name[..=last])
@@ -26,7 +31,7 @@ pub fn plainest(name: &[u8], is_escaped: bool) -> Vec<u8> {
     let name = without_trailing_blanks(name);
     let name = if is_escaped { name.to_vec() } else { with_slashes(name) };
     match std::str::from_utf8(&name) {
-        Ok(text) if !text.is_ascii() => text.nfc().collect::<String>().into(),
+        Ok(text) if !text.is_ascii() => COMPOSED(text).into(),
         _ => name,
     }
 }
@@ -53,7 +58,16 @@ fn find(path: &Path, tries_slashes: bool) -> Option<PathBuf> {
         return Some(found.clone());
     }
     let has_accents = |path: &&PathBuf| !path.as_os_str().is_ascii() && sys::split_folder(path).is_some();
-    spellings.iter().filter(has_accents).find_map(|path| in_any_normal_form(Path::new(""), path.components()))
+    let in_any_form = |path: &PathBuf| {
+        [
+            [AS_WRITTEN, COMPOSED, DECOMPOSED],
+            [COMPOSED, DECOMPOSED, AS_WRITTEN],
+            [DECOMPOSED, COMPOSED, AS_WRITTEN],
+        ]
+        .into_iter()
+        .find_map(|forms| in_first_form_that_exists(path, forms))
+    };
+    spellings.iter().filter(has_accents).find_map(in_any_form)
 }
 
 /// A path that cannot be looked at may exist, so it is the one, and its error is reported.
@@ -62,19 +76,15 @@ fn may_exist(path: &Path) -> bool {
 }
 
 /// macOS writes `é` as `e` and an accent. A copy may have some folders in one form and some in the other.
-fn in_any_normal_form(folder: &Path, mut rest: Components<'_>) -> Option<PathBuf> {
-    let Some(component) = rest.next() else { return Some(folder.into()) };
-    let mut forms = vec![OsString::from(component.as_os_str())];
-    if let Some(text) = component.as_os_str().to_str() {
-        for form in [text.nfc().collect::<String>(), text.nfd().collect()] {
-            if form != text {
-                forms.push(form.into());
-            }
-        }
+fn in_first_form_that_exists(path: &Path, forms: [Form; 3]) -> Option<PathBuf> {
+    let mut found = PathBuf::new();
+    for component in path {
+        let in_form = |form: Form| {
+            found.join(component.to_str().map_or(component.into(), |text| OsString::from(form(text))))
+        };
+        found = forms.into_iter().map(in_form).find(|path| path.symlink_metadata().is_ok())?;
     }
-    let mut paths =
-        forms.into_iter().map(|form| folder.join(form)).filter(|path| path.symlink_metadata().is_ok());
-    paths.find_map(|path| in_any_normal_form(&path, rest.clone()))
+    Some(found)
 }
 
 /// The rest of a name that starts with the folder `prefix`, with `/` and `\` alike.

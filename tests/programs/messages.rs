@@ -16,13 +16,15 @@ fn following_a_hint_works() {
     let sandbox = Sandbox::new();
     sandbox.write("my dl/f", "abc").write("my dl/sums", format!("{A}  f\n"));
     sandbox.write("app.tgz", "abc").write("app.tgz.b3", format!("{A}  app-rc2.tgz\n"));
+    sandbox.write("-d/s/f", "abc").write("-d/sums", format!("{A}  s\\f\n"));
     sandbox.write("long", format!("{A}  dist/a\n"));
     sandbox.write("café", "abc").write("latin", [A.as_bytes(), b"  caf\xe9\n"].concat());
     let cases = [
         ("b3sum -c 'my dl/sums'", "use ", "b3sum -c 'my dl/sums' HINT"),
         ("b3sum -c long", "use ", "b3sum -c long HINT"),
         ("b3sum 'my dl'", "use ", "b3sum 'my dl' HINT"),
-        ("b3sum -c app.tgz.b3", "named after: ", "HINT"),
+        ("b3sum -c app.tgz.b3", "use ", "b3sum HINT"),
+        ("b3sum -c -- -d/sums", "use ", "b3sum -c HINT -- -d/sums"),
         ("b3sum -c latin", "as with: ", "HINT | b3sum -c"),
     ];
     for (line, lead, remedy) in cases {

@@ -3,7 +3,7 @@
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use crate::check::{Claim, Fault, List, Malformed, Verdict};
+use crate::check::{Claim, Fault, List, Malformed, Policy, Verdict, plainest};
 use crate::cli::b3sum::dialect::for_shell;
 use crate::cli::b3sum::printer::text_of;
 use crate::function::Algorithm;
@@ -41,6 +41,7 @@ enum Cause {
 }
 
 pub struct Hints<'a> {
+    policy: &'a Policy,
     list_folder: &'a Folder,
     seen: Seen,
     given: Vec<Cause>,
@@ -58,8 +59,8 @@ struct Seen {
 }
 
 impl<'a> Hints<'a> {
-    pub fn new(list_folder: &'a Folder) -> Self {
-        Self { list_folder, seen: Seen::default(), given: Vec::new() }
+    pub fn new(policy: &'a Policy, list_folder: &'a Folder) -> Self {
+        Self { policy, list_folder, seen: Seen::default(), given: Vec::new() }
     }
 
     pub fn start(&mut self, list: &List) {
@@ -141,11 +142,11 @@ impl<'a> Hints<'a> {
     fn about_missing(&self, claim: &Claim, list: &List) -> Option<(Cause, String)> {
         let is_file_by_list =
             |path: &Path| self.list_folder.stat(path).is_ok_and(|stat| stat.kind == Kind::File);
-        let quoted = |path: &Path| for_shell(&sys::path_to_bytes(path));
         let (name, list_name) = (sys::path_from_bytes(claim.name.clone())?, list.operand.name());
+        let plainest = sys::path_from_bytes(plainest(&claim.name, claim.is_escaped))?;
 
         if let Some(folder) = list.operand.path().and_then(Path::parent)
-            && is_file_by_list(&folder.join(&name))
+            && (is_file_by_list(&folder.join(&name)) || is_file_by_list(&folder.join(&plainest)))
         {
             let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
             return Some((
@@ -153,21 +154,19 @@ impl<'a> Hints<'a> {
                 format!("the files are beside the list: use -C {}", quoted(folder)),
             ));
         }
-        if let Some(last) = name.file_name().map(Path::new).filter(|last| last.is_file()) {
+        if let Some(last) = plainest.file_name().map(Path::new).filter(|last| last.is_file()) {
             let last = quoted(last);
             let hint =
                 format!("the list has {last} in another folder; to check the one here, use --only {last}");
             return Some((Cause::OtherFolder, hint));
         }
-        if list.entries == 1
-            && list_name.extension().is_some()
-            && is_file_by_list(&list_name.with_extension(""))
+        if let Some(file) =
+            self.policy.file_of_sidecar(list_name).filter(|file| list.entries == 1 && file.is_file())
         {
-            let (file, digest) =
-                (quoted(&list_name.with_extension("")), text_of(&claim.digest, Encoding::Hex));
+            let (file, digest) = (quoted(&file), text_of(&claim.digest, Encoding::Hex));
             let algorithm = claim.function().algorithm().name();
             let hint = format!(
-                "to check the file that the list is named after: b3sum -a {algorithm} --expect {digest} {file}"
+                "the list is named after {file}; in place of -c, use -a {algorithm} --expect {digest} {file}"
             );
             return Some((Cause::Renamed, hint));
         }
@@ -185,6 +184,12 @@ impl<'a> Hints<'a> {
         };
         name.to_str().is_none().then(|| (Cause::NotUtf8, hint()))
     }
+}
+
+/// A path as it can be pasted into a command.
+fn quoted(path: &Path) -> String {
+    let name = sys::path_to_bytes(path);
+    for_shell(&[if name.starts_with(b"-") { &b"./"[..] } else { b"" }, &name].concat())
 }
 
 fn in_any_letter_case(path: &Path) -> Option<PathBuf> {

@@ -35,7 +35,7 @@ pub fn run(
     let home = names_of_home.map(Locator::here);
     console.progress = progress(settings, policy, list_folder.clone());
 
-    let mut report = Report::new(settings, Hints::new(&list_folder), warns_of_all, console);
+    let mut report = Report::new(settings, Hints::new(policy, &list_folder), warns_of_all, console);
     let mut checker = Checker::new(policy, functions, settings.hasher.clone(), opener, &mut report);
     if let Some(folder) = audited {
         let locator = home.clone().unwrap_or_else(|| Locator::here([]));
