@@ -21,7 +21,7 @@ pub struct ListFile {
     pub reader: Reader,
     buffer: Vec<u8>,
     /// All that was read, in case it must be compared with a second reading.
-    seen: Hasher,
+    seen: Box<Hasher>,
     has_stalled: bool,
 }
 
@@ -31,7 +31,7 @@ impl ListFile {
             source: Some(source),
             reader,
             buffer: vec![0; 64 << 10],
-            seen: Hasher::new(),
+            seen: Box::default(),
             has_stalled: false,
         }
     }

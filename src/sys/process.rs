@@ -12,6 +12,11 @@ use std::io::{self, Write};
 #[macro_export]
 macro_rules! entry_point {
     ($run:path) => {
+        // Loading the shared form of the unwinder would take a twentieth of a short run.
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        #[link(name = "gcc_eh", kind = "static")]
+        unsafe extern "C" {}
+
         #[global_allocator]
         static ALLOCATOR: $crate::cli::ExitWhenFull = $crate::cli::ExitWhenFull;
 

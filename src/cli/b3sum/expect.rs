@@ -16,6 +16,7 @@ use crate::function::Algorithm;
 use crate::sumlist::Encoding;
 use crate::sys;
 
+#[inline(never)]
 pub fn run(settings: &Settings, digest: Vec<u8>, passthrough: bool, console: &mut Console) -> Result<bool> {
     let (opener, mut functions) = settings.start(Some(settings.algorithm()), console)?;
     let functions = functions.get(settings.algorithm(), digest.len() as u64)?;

@@ -46,6 +46,7 @@ fn print(console: &mut Console, line: String) -> Result<()> {
     Ok(console.flush()?)
 }
 
+#[inline(never)]
 pub fn self_test(console: &mut Console) -> Result<bool> {
     let (input, mut all_passed) = (pattern(TEST_INPUT_LEN), true);
     for backend in Backend::available() {
@@ -74,6 +75,7 @@ pub fn self_test(console: &mut Console) -> Result<bool> {
     Ok(all_passed)
 }
 
+#[inline(never)]
 pub fn benchmark(settings: &Settings, console: &mut Console) -> Result<bool> {
     let columns: String = BENCHMARK_SIZES.iter().map(|(_, name)| format!("{name:>9}")).collect();
     print(console, format!("{:<20}{columns}", "MB/s on one thread"))?;

@@ -43,6 +43,7 @@ fn run(dialect: Dialect, arguments: Vec<OsString>, console: &mut Console) -> Res
     let settings = Settings::resolve(dialect, &mut args)?;
     console.verbosity = settings.verbosity;
     console.set_color(settings.color);
+    // The other modes are kept out of line. Their stack would cost every start several page faults.
     let success = match Mode::resolve(&settings, args)? {
         Mode::Hash { output } => hash::run(&settings, output.as_deref(), console),
         Mode::Check { policy, audit, warns_of_all } => {

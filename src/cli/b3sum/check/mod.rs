@@ -21,6 +21,7 @@ use crate::storage::Operand;
 use crate::sumlist::Item;
 use crate::sys::{self, FileId, Folder};
 
+#[inline(never)]
 pub fn run(
     settings: &Settings,
     policy: &Policy,
