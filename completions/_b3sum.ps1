@@ -76,6 +76,7 @@ Register-ArgumentCompleter -Native -CommandName 'b3sum' -ScriptBlock {
             [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Fail on malformed lines (b3sum always does)')
             [CompletionResult]::new('--tree', '--tree', [CompletionResultType]::ParameterName, 'Use the tree mode of BLAKE2b or BLAKE2s')
             [CompletionResult]::new('--no-mmap', '--no-mmap', [CompletionResultType]::ParameterName, 'Read files; never map them into memory')
+            [CompletionResult]::new('--no-cache', '--no-cache', [CompletionResultType]::ParameterName, 'Read from the device, and leave the page cache as it was')
             [CompletionResult]::new('--self-test', '--self-test', [CompletionResultType]::ParameterName, 'Test each back end against known answers')
             [CompletionResult]::new('--benchmark', '--benchmark', [CompletionResultType]::ParameterName, 'Measure each algorithm and back end')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')

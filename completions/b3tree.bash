@@ -77,7 +77,7 @@ _b3tree() {
 
     case "${cmd}" in
         b3tree)
-            opts="-h -V --progress --quiet --num-threads --help --version hash encode decode slice decode-slice verify repair update help"
+            opts="-h -V --progress --no-cache --quiet --num-threads --help --version hash encode decode slice decode-slice verify repair update help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -99,7 +99,7 @@ _b3tree() {
             return 0
             ;;
         b3tree__subcmd__decode)
-            opts="-h --group --outboard --start --count --progress --quiet --num-threads --help"
+            opts="-h --group --outboard --start --count --progress --no-cache --quiet --num-threads --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -137,7 +137,7 @@ _b3tree() {
             return 0
             ;;
         b3tree__subcmd__decode__subcmd__slice)
-            opts="-h --group --progress --quiet --num-threads --help"
+            opts="-h --group --progress --no-cache --quiet --num-threads --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -163,7 +163,7 @@ _b3tree() {
             return 0
             ;;
         b3tree__subcmd__encode)
-            opts="-h --outboard --group --progress --quiet --num-threads --help"
+            opts="-h --outboard --group --progress --no-cache --quiet --num-threads --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -193,7 +193,7 @@ _b3tree() {
             return 0
             ;;
         b3tree__subcmd__hash)
-            opts="-h --progress --quiet --num-threads --help"
+            opts="-h --progress --no-cache --quiet --num-threads --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -355,7 +355,7 @@ _b3tree() {
             return 0
             ;;
         b3tree__subcmd__repair)
-            opts="-h --outboard --group --from --progress --quiet --num-threads --help"
+            opts="-h --outboard --group --from --progress --no-cache --quiet --num-threads --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -389,7 +389,7 @@ _b3tree() {
             return 0
             ;;
         b3tree__subcmd__slice)
-            opts="-h --group --outboard --progress --quiet --num-threads --help"
+            opts="-h --group --outboard --progress --no-cache --quiet --num-threads --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -419,7 +419,7 @@ _b3tree() {
             return 0
             ;;
         b3tree__subcmd__update)
-            opts="-h --outboard --group --range --progress --quiet --num-threads --help"
+            opts="-h --outboard --group --range --progress --no-cache --quiet --num-threads --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -453,7 +453,7 @@ _b3tree() {
             return 0
             ;;
         b3tree__subcmd__verify)
-            opts="-h --outboard --group --progress --quiet --num-threads --help"
+            opts="-h --outboard --group --progress --no-cache --quiet --num-threads --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -1,6 +1,6 @@
 # Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
 function __fish_b3tree_global_optspecs
-    string join \n progress= quiet num-threads= h/help V/version
+    string join \n progress= no-cache quiet num-threads= h/help V/version
 end
 
 function __fish_b3tree_needs_command
@@ -28,6 +28,7 @@ complete -c b3tree -n "__fish_b3tree_needs_command" -l progress -d 'Show progres
 always\t''
 never\t''"
 complete -c b3tree -n "__fish_b3tree_needs_command" -l num-threads -d 'The most threads to use (default: one for each core)' -r
+complete -c b3tree -n "__fish_b3tree_needs_command" -l no-cache -d 'Read from the device, and leave the page cache as it was'
 complete -c b3tree -n "__fish_b3tree_needs_command" -l quiet -d 'Write nothing on stderr if all is well'
 complete -c b3tree -n "__fish_b3tree_needs_command" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c b3tree -n "__fish_b3tree_needs_command" -s V -l version -d 'Print version'
@@ -44,14 +45,16 @@ complete -c b3tree -n "__fish_b3tree_using_subcommand hash" -l progress -d 'Show
 always\t''
 never\t''"
 complete -c b3tree -n "__fish_b3tree_using_subcommand hash" -l num-threads -d 'The most threads to use (default: one for each core)' -r
+complete -c b3tree -n "__fish_b3tree_using_subcommand hash" -l no-cache -d 'Read from the device, and leave the page cache as it was'
 complete -c b3tree -n "__fish_b3tree_using_subcommand hash" -l quiet -d 'Write nothing on stderr if all is well'
-complete -c b3tree -n "__fish_b3tree_using_subcommand hash" -s h -l help -d 'Print help'
+complete -c b3tree -n "__fish_b3tree_using_subcommand hash" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c b3tree -n "__fish_b3tree_using_subcommand encode" -l outboard -d 'Where to write the tree alone' -r -F
 complete -c b3tree -n "__fish_b3tree_using_subcommand encode" -l group -d 'The size of a leaf: a power of two from 1K to 4M' -r
 complete -c b3tree -n "__fish_b3tree_using_subcommand encode" -l progress -d 'Show progress: auto (default), always or never' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c b3tree -n "__fish_b3tree_using_subcommand encode" -l num-threads -d 'The most threads to use (default: one for each core)' -r
+complete -c b3tree -n "__fish_b3tree_using_subcommand encode" -l no-cache -d 'Read from the device, and leave the page cache as it was'
 complete -c b3tree -n "__fish_b3tree_using_subcommand encode" -l quiet -d 'Write nothing on stderr if all is well'
 complete -c b3tree -n "__fish_b3tree_using_subcommand encode" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c b3tree -n "__fish_b3tree_using_subcommand decode" -l group -d 'The size of a leaf: a power of two from 1K to 4M' -r
@@ -62,6 +65,7 @@ complete -c b3tree -n "__fish_b3tree_using_subcommand decode" -l progress -d 'Sh
 always\t''
 never\t''"
 complete -c b3tree -n "__fish_b3tree_using_subcommand decode" -l num-threads -d 'The most threads to use (default: one for each core)' -r
+complete -c b3tree -n "__fish_b3tree_using_subcommand decode" -l no-cache -d 'Read from the device, and leave the page cache as it was'
 complete -c b3tree -n "__fish_b3tree_using_subcommand decode" -l quiet -d 'Write nothing on stderr if all is well'
 complete -c b3tree -n "__fish_b3tree_using_subcommand decode" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c b3tree -n "__fish_b3tree_using_subcommand slice" -l group -d 'The size of a leaf: a power of two from 1K to 4M' -r
@@ -70,6 +74,7 @@ complete -c b3tree -n "__fish_b3tree_using_subcommand slice" -l progress -d 'Sho
 always\t''
 never\t''"
 complete -c b3tree -n "__fish_b3tree_using_subcommand slice" -l num-threads -d 'The most threads to use (default: one for each core)' -r
+complete -c b3tree -n "__fish_b3tree_using_subcommand slice" -l no-cache -d 'Read from the device, and leave the page cache as it was'
 complete -c b3tree -n "__fish_b3tree_using_subcommand slice" -l quiet -d 'Write nothing on stderr if all is well'
 complete -c b3tree -n "__fish_b3tree_using_subcommand slice" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c b3tree -n "__fish_b3tree_using_subcommand decode-slice" -l group -d 'The size of a leaf: a power of two from 1K to 4M' -r
@@ -77,6 +82,7 @@ complete -c b3tree -n "__fish_b3tree_using_subcommand decode-slice" -l progress 
 always\t''
 never\t''"
 complete -c b3tree -n "__fish_b3tree_using_subcommand decode-slice" -l num-threads -d 'The most threads to use (default: one for each core)' -r
+complete -c b3tree -n "__fish_b3tree_using_subcommand decode-slice" -l no-cache -d 'Read from the device, and leave the page cache as it was'
 complete -c b3tree -n "__fish_b3tree_using_subcommand decode-slice" -l quiet -d 'Write nothing on stderr if all is well'
 complete -c b3tree -n "__fish_b3tree_using_subcommand decode-slice" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c b3tree -n "__fish_b3tree_using_subcommand verify" -l outboard -d 'Its tree' -r -F
@@ -85,6 +91,7 @@ complete -c b3tree -n "__fish_b3tree_using_subcommand verify" -l progress -d 'Sh
 always\t''
 never\t''"
 complete -c b3tree -n "__fish_b3tree_using_subcommand verify" -l num-threads -d 'The most threads to use (default: one for each core)' -r
+complete -c b3tree -n "__fish_b3tree_using_subcommand verify" -l no-cache -d 'Read from the device, and leave the page cache as it was'
 complete -c b3tree -n "__fish_b3tree_using_subcommand verify" -l quiet -d 'Write nothing on stderr if all is well'
 complete -c b3tree -n "__fish_b3tree_using_subcommand verify" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c b3tree -n "__fish_b3tree_using_subcommand repair" -l outboard -d 'Its tree' -r -F
@@ -94,6 +101,7 @@ complete -c b3tree -n "__fish_b3tree_using_subcommand repair" -l progress -d 'Sh
 always\t''
 never\t''"
 complete -c b3tree -n "__fish_b3tree_using_subcommand repair" -l num-threads -d 'The most threads to use (default: one for each core)' -r
+complete -c b3tree -n "__fish_b3tree_using_subcommand repair" -l no-cache -d 'Read from the device, and leave the page cache as it was'
 complete -c b3tree -n "__fish_b3tree_using_subcommand repair" -l quiet -d 'Write nothing on stderr if all is well'
 complete -c b3tree -n "__fish_b3tree_using_subcommand repair" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c b3tree -n "__fish_b3tree_using_subcommand update" -l outboard -d 'Its tree' -r -F
@@ -103,6 +111,7 @@ complete -c b3tree -n "__fish_b3tree_using_subcommand update" -l progress -d 'Sh
 always\t''
 never\t''"
 complete -c b3tree -n "__fish_b3tree_using_subcommand update" -l num-threads -d 'The most threads to use (default: one for each core)' -r
+complete -c b3tree -n "__fish_b3tree_using_subcommand update" -l no-cache -d 'Read from the device, and leave the page cache as it was'
 complete -c b3tree -n "__fish_b3tree_using_subcommand update" -l quiet -d 'Write nothing on stderr if all is well'
 complete -c b3tree -n "__fish_b3tree_using_subcommand update" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c b3tree -n "__fish_b3tree_using_subcommand help; and not __fish_seen_subcommand_from hash encode decode slice decode-slice verify repair update help" -f -a "hash" -d 'Print the hash of each input'

@@ -1,6 +1,7 @@
 //! Threads that start only when there is work for them, and are done without if they cannot.
 
 use std::num::NonZero;
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 use std::thread::available_parallelism;
 
@@ -13,6 +14,9 @@ const RESERVED_DESCRIPTORS: u64 = 10;
 /// The C library reserves up to 128 MiB for a thread's heap. Under a limit, that starves the rest.
 const ADDRESS_SPACE_PER_THREAD: u64 = 192 << 20;
 
+/// Enough requests at once to hide a network's round trip.
+const WAITERS: usize = 64;
+
 /// A limit on the threads that work at once. Clones share their threads.
 #[derive(Debug, Clone, Default)]
 pub struct Threads(Arc<Shared>);
@@ -21,13 +25,15 @@ pub struct Threads(Arc<Shared>);
 struct Shared {
     requested: Option<NonZero<usize>>,
     pool: OnceLock<Option<ThreadPool>>,
+    waiters: OnceLock<Option<ThreadPool>>,
 }
 
 impl Threads {
     /// At most `count` threads; more than is useful are not started. Zero, like the default,
-    /// means `RAYON_NUM_THREADS` if that is set, and otherwise one for each core.
+    /// means `RAYON_NUM_THREADS` if that is set, and otherwise one for each core, and more that
+    /// only wait while files are on a network.
     pub fn new(count: usize) -> Self {
-        Self(Arc::new(Shared { requested: NonZero::new(count), pool: OnceLock::new() }))
+        Self(Arc::new(Shared { requested: NonZero::new(count), ..Shared::default() }))
     }
 
     /// Runs `here` on the calling thread and `elsewhere` on another, or else one after the other.
@@ -41,42 +47,77 @@ impl Threads {
         (first, second.expect("a scope waits for what it spawned"))
     }
 
-    /// Runs `here` on the calling thread, and `elsewhere` once for each of the other threads.
-    pub(crate) fn all(&self, here: impl FnOnce(), elsewhere: impl Fn() + Sync) {
-        let Some(pool) = self.pool() else { return here() };
-        pool.in_place_scope(|scope| {
-            for _ in 1..pool.current_num_threads() {
-                scope.spawn(|_| elsewhere());
-            }
-            here();
-        });
-    }
-
     /// How many threads work at once. Asking starts them.
     pub(crate) fn count(&self) -> usize {
         self.pool().map_or(1, ThreadPool::current_num_threads)
+    }
+
+    pub(crate) fn is_one(&self) -> bool {
+        self.0.requested == Some(NonZero::<usize>::MIN)
     }
 
     pub(crate) fn started(&self) -> bool {
         self.0.pool.get().is_some()
     }
 
+    /// The threads that hash.
     pub(crate) fn pool(&self) -> Option<&ThreadPool> {
-        let start = || match self.useful_count() {
-            0 | 1 => None,
-            count => ThreadPoolBuilder::new().num_threads(count).build().ok(),
-        };
-        self.0.pool.get_or_init(start).as_ref()
+        // Counting the cores reads several files.
+        let cores = || if self.is_one() { 1 } else { available_parallelism().map_or(1, NonZero::get) };
+        self.0.pool.get_or_init(|| self.start(cores())).as_ref()
     }
 
-    fn useful_count(&self) -> usize {
-        let cores = available_parallelism().map_or(1, NonZero::get);
+    /// The threads that wait for a network.
+    pub(crate) fn waiters(&self) -> Option<&ThreadPool> {
+        self.0.waiters.get_or_init(|| self.start(WAITERS)).as_ref()
+    }
+
+    fn start(&self, usual_count: usize) -> Option<ThreadPool> {
         let from_environment = || std::env::var("RAYON_NUM_THREADS").ok()?.parse().ok();
-        let wanted = self.0.requested.or_else(from_environment).map_or(cores, NonZero::get);
-        // Threads beyond the cores only hide a slow file system's latency; each holds a file and a folder open.
+        let wanted = self.0.requested.or_else(from_environment).map_or(usual_count, NonZero::get);
+        // Each holds a file and a folder open.
         let descriptors =
             sys::open_file_limit().map_or(u64::MAX, |limit| limit.saturating_sub(RESERVED_DESCRIPTORS) / 2);
         let memory = sys::address_space_limit().map_or(u64::MAX, |limit| limit / ADDRESS_SPACE_PER_THREAD);
-        (wanted.min(cores.max(32)) as u64).min(descriptors).min(memory) as usize
+        match (wanted.min(usual_count.max(32)) as u64).min(descriptors).min(memory) {
+            0 | 1 => None,
+            count => ThreadPoolBuilder::new().num_threads(count as usize).build().ok(),
+        }
+    }
+}
+
+/// How many more files the calling thread may hold open, and leave the others of its pool as many.
+pub(crate) fn spare_descriptors() -> usize {
+    let threads = rayon::current_thread_index().map_or(1, |_| rayon::current_num_threads() as u64);
+    // Half are left for the rest of the process.
+    let own = sys::open_file_limit().unwrap_or(u64::MAX).saturating_sub(RESERVED_DESCRIPTORS) / 2 / threads;
+    usize::try_from(own.saturating_sub(2)).unwrap_or(usize::MAX)
+}
+
+/// Input of which several threads can each borrow a part.
+pub(crate) trait Splittable: Sync {
+    fn len(&self) -> u64;
+
+    /// Shows `borrow` the bytes of `range`, in order. `None` if some could not be had.
+    fn lend(&self, range: Range<u64>, borrow: &mut dyn FnMut(&[u8])) -> Option<()>;
+
+    /// How much one thread of the current pool should take at a time: enough shares that all finish
+    /// together, and at most a huge page. It is a power of two.
+    fn share_len(&self) -> u64 {
+        (self.len() / (16 * rayon::current_num_threads() as u64))
+            .next_power_of_two()
+            .clamp(128 << 10, 2 << 20)
+    }
+}
+
+pub(crate) struct InMemory<'a>(pub &'a [u8]);
+
+impl Splittable for InMemory<'_> {
+    fn len(&self) -> u64 {
+        self.0.len() as u64
+    }
+
+    fn lend(&self, range: Range<u64>, borrow: &mut dyn FnMut(&[u8])) -> Option<()> {
+        self.0.get(range.start as usize..range.end as usize).map(borrow)
     }
 }

@@ -72,7 +72,8 @@ pub fn repair(
     progress: impl FnMut(u64),
     still_damaged: impl FnMut(Range<u64>) -> io::Result<()>,
 ) -> io::Result<()> {
-    Patient { content, tree, hash, mended: 0 }.repair(copy, options, progress, still_damaged)
+    let search = Watched(ReadAt { file: content, offset: 0 }, progress);
+    Patient { content, tree, hash, mended: 0 }.repair(search, copy, options, still_damaged)
 }
 
 /// A file that is being repaired.
@@ -85,12 +86,12 @@ pub(crate) struct Patient<'a> {
 }
 
 impl Patient<'_> {
-    /// See [`repair`].
+    /// See [`repair`]. `search` reads the content from its start.
     pub fn repair(
         &mut self,
+        search: impl Read,
         copy: impl Read + Seek,
         options: &Options,
-        progress: impl FnMut(u64),
         still_damaged: impl FnMut(Range<u64>) -> io::Result<()>,
     ) -> io::Result<()> {
         let Self { content, tree, hash, .. } = *self;
@@ -107,19 +108,13 @@ impl Patient<'_> {
         let (len, mut ranges) = (copy.claimed_len()?, Merger { pending: 0..0, report: still_damaged });
         // Mending a missing tail makes the file longer, which the search must not take for its own.
         let old_len = from_start(content).seek(SeekFrom::End(0))?;
-        let searched = verify(
-            Watched(from_start(content), progress).take(old_len),
-            from_start(tree),
-            hash,
-            options,
-            |damaged| {
-                if damaged.start < len {
-                    copy.start(damaged.clone())?;
-                    self.mend(&mut copy, &mut ranges)?;
-                }
-                ranges.add(damaged.start.max(len)..damaged.end)
-            },
-        );
+        let searched = verify(search.take(old_len), from_start(tree), hash, options, |damaged| {
+            if damaged.start < len {
+                copy.start(damaged.clone())?;
+                self.mend(&mut copy, &mut ranges)?;
+            }
+            ranges.add(damaged.start.max(len)..damaged.end)
+        });
         ranges.flush().and(searched)
     }
 

@@ -1,16 +1,20 @@
 //! The tree mode. Every level does the same job: it cuts a stream into nodes, and passes their
 //! digests up as the next level's stream.
 
+use rayon::prelude::{IntoParallelIterator, ParallelIterator};
+
 use super::params::within;
 use super::{Hasher, ParamError, Params, Variant, nodes};
 use crate::Digest;
 use crate::kernel::Scratch;
 use crate::simd::Word;
+use crate::threads::Splittable;
 
 /// The nodes that are hashed in one call, which is also how many a level waits for.
 const BATCH: usize = 64;
 /// The most digests that a fork hands back.
 const MAX_FORK_NODES: u64 = 256;
+const WANTED_FORK_LEN: u64 = 1 << 20;
 
 /// BLAKE2b's or BLAKE2s's tree mode.
 ///
@@ -84,8 +88,31 @@ impl<V: Variant> TreeHasher<V> {
         unreachable!("the top level has one node")
     }
 
+    /// The input for [`Self::update_split`] must be a multiple of this. `None` if there is one leaf.
+    pub(crate) fn split_unit(&self) -> Option<u64> {
+        self.fork_len(WANTED_FORK_LEN)
+    }
+
+    /// Adds input on all the threads of the current pool. Only such input may have come before it,
+    /// and other input must follow. `None` if some could not be had.
+    pub(crate) fn update_split(&mut self, input: &impl Splittable) -> Option<()> {
+        let len = self.split_unit()?;
+        let offset = self.level(0).closed * u64::from(self.leaf_len);
+        let hash_fork = |index| {
+            let mut fork = self.fork(offset + index * len, WANTED_FORK_LEN);
+            input.lend(index * len..(index + 1) * len, &mut |bytes| _ = fork.update(bytes))?;
+            fork.finish_fork();
+            Some(fork)
+        };
+        let forks: Option<Vec<_>> = (0..input.len() / len).into_par_iter().map(hash_fork).collect();
+        for fork in &forks? {
+            self.join(fork);
+        }
+        Some(())
+    }
+
     /// How long a fork's input is, given that about `wanted` bytes would suit.
-    pub(crate) fn fork_len(&self, wanted: u64) -> Option<u64> {
+    pub(super) fn fork_len(&self, wanted: u64) -> Option<u64> {
         let span = self.fork_level(wanted)?.1;
         Some(span * (wanted / span).clamp(1, MAX_FORK_NODES))
     }
@@ -100,7 +127,7 @@ impl<V: Variant> TreeHasher<V> {
     }
 
     /// A hasher for the [`Self::fork_len`] bytes at `offset`, which must not be the input's last.
-    pub(crate) fn fork(&self, offset: u64, wanted: u64) -> Self {
+    pub(super) fn fork(&self, offset: u64, wanted: u64) -> Self {
         let kept = self.fork_level(wanted).map(|(level, _)| level);
         let levels = Scratch::new(self.params.is_keyed());
         let mut fork = Self { params: self.params.clone(), levels, kept, ..*self };
@@ -113,7 +140,7 @@ impl<V: Variant> TreeHasher<V> {
     }
 
     /// Closes a fork's nodes. This is the rest of its work, so its own thread should do it.
-    pub(crate) fn finish_fork(&mut self) {
+    pub(super) fn finish_fork(&mut self) {
         for depth in 0..self.kept.unwrap_or(0) {
             self.flush(depth);
             self.close(depth);
@@ -121,7 +148,7 @@ impl<V: Variant> TreeHasher<V> {
     }
 
     /// Takes in the finished fork that comes next. Only forks may have come before it.
-    pub(crate) fn join(&mut self, fork: &Self) {
+    pub(super) fn join(&mut self, fork: &Self) {
         let Some(kept) = fork.kept else { return };
         for depth in 0..kept {
             self.level(depth).closed = fork.levels[depth].closed;

@@ -1,10 +1,13 @@
 //! The incremental hasher.
 
+use std::ops::Range;
+
 use arrayvec::ArrayVec;
 use zeroize::Zeroize;
 
 use super::{CHUNK_LEN, Hash, Mode, OutputReader, subtree};
 use crate::kernel::blake3::{Cv, Node};
+use crate::threads::{InMemory, Splittable};
 
 /// A tree over 2^64 bytes is this many parents deep.
 const MAX_DEPTH: usize = 54;
@@ -42,10 +45,9 @@ impl Hasher {
             self.settle();
             let taken;
             if self.buffer.is_empty() && input.len() >= CHUNK_LEN {
-                // The largest subtree that fits the input and may start here.
-                let height = (input.len() / CHUNK_LEN).ilog2().min(self.chunks.trailing_zeros());
-                (taken, input) = input.split_at(CHUNK_LEN << height);
-                self.push(self.next_node(taken), 1 << height);
+                let chunks = self.largest_subtree(input.len() as u64);
+                (taken, input) = input.split_at(CHUNK_LEN * chunks as usize);
+                self.push(self.next_node(taken), chunks);
             } else {
                 (taken, input) = input.split_at(input.len().min(self.buffer.remaining_capacity()));
                 self.buffer.try_extend_from_slice(taken).expect("only what fits was taken");
@@ -55,6 +57,19 @@ impl Hasher {
                 }
             }
         }
+        self
+    }
+
+    /// Adds input on all the threads of rayon's current pool. That pays from a few hundred KiB on.
+    ///
+    /// ```
+    /// # use b3sum::blake3::{self, Hasher};
+    /// let input = vec![7; 5_000_000];
+    /// let digest = Hasher::new().update(&input[..3]).update_rayon(&input[3..]).finalize();
+    /// assert_eq!(digest, blake3::hash(&input));
+    /// ```
+    pub fn update_rayon(&mut self, input: &[u8]) -> &mut Self {
+        self.update_split(&InMemory(input)).expect("a slice has all its bytes");
         self
     }
 
@@ -73,19 +88,54 @@ impl Hasher {
         self.chunks * CHUNK_LEN as u64 + self.buffer.len() as u64
     }
 
-    /// A hasher for the subtree at `offset`, which another thread can run.
-    pub(crate) fn fork(&self, offset: u64) -> Self {
-        let mut fork = Self::with_mode(self.mode.clone());
-        fork.first_chunk = offset / CHUNK_LEN as u64;
-        fork
+    /// Like [`Self::update_rayon`]. `None` if some of the input could not be had, which spoils the hasher.
+    pub(crate) fn update_split(&mut self, input: &impl Splittable) -> Option<()> {
+        let (mut done, share_len) = (0, input.share_len());
+        while done < input.len() {
+            let rest = input.len() - done;
+            // Up to the next multiple of a share, subtrees are too small for more than one thread.
+            let alone = if rest <= share_len { rest } else { self.count().wrapping_neg() % share_len };
+            if alone != 0 {
+                input.lend(done..done + alone, &mut |bytes| _ = self.update(bytes))?;
+                done += alone;
+                continue;
+            }
+            let chunks = self.largest_subtree(rest);
+            self.settle();
+            let range = done..done + chunks * CHUNK_LEN as u64;
+            done = range.end;
+            self.push(self.split_node(input, range, self.first_chunk + self.chunks, share_len)?, chunks);
+        }
+        Some(())
     }
 
-    /// Takes in a fork that has hashed the complete subtree that comes next.
-    pub(crate) fn join(&mut self, fork: &Self) {
-        debug_assert_eq!(self.count(), fork.first_chunk * CHUNK_LEN as u64);
-        debug_assert!(fork.chunks.is_power_of_two() && self.chunks.is_multiple_of(fork.chunks));
-        self.settle();
-        self.push(fork.top(), fork.chunks);
+    /// The top of a complete subtree, whose first chunk has number `counter`. The two children of a
+    /// parent share nothing, so they are hashed side by side, and so on down (the paper's section 5.2).
+    fn split_node(
+        &self,
+        input: &impl Splittable,
+        range: Range<u64>,
+        counter: u64,
+        share_len: u64,
+    ) -> Option<Node> {
+        let half = (range.end - range.start) / 2;
+        if half < share_len {
+            let mut share = Self::with_mode(self.mode.clone());
+            share.first_chunk = counter;
+            input.lend(range, &mut |bytes| _ = share.update(bytes))?;
+            return Some(share.top());
+        }
+        let middle = range.start + half;
+        let (left, right) = rayon::join(
+            || self.split_node(input, range.start..middle, counter, share_len),
+            || self.split_node(input, middle..range.end, counter + half / CHUNK_LEN as u64, share_len),
+        );
+        Some(self.mode.parent_node(left?.cv(), right?.cv()))
+    }
+
+    /// The chunks in the largest subtree that fits in `len` bytes and may start here.
+    fn largest_subtree(&self, len: u64) -> u64 {
+        1 << (len / CHUNK_LEN as u64).ilog2().min((self.first_chunk + self.chunks).trailing_zeros())
     }
 
     fn next_node(&self, input: &[u8]) -> Node {

@@ -149,3 +149,17 @@ fn the_stateful_object_is_the_papers_construction() {
     ::blake3::Hasher::new_keyed(ratcheted.as_bytes()).update(b"c").finalize_xof().fill(&mut expected);
     assert_eq!(actual, expected[64..]);
 }
+
+proptest! {
+    #![proptest_config(cases(24))]
+
+    #[test]
+    fn update_rayon_takes_any_slice_at_any_point(lens in proptest::collection::vec(lengths(128 << 10, 11), 1..4)) {
+        let (input, mut hasher) = (noise(lens.iter().sum()), Hasher::with_mode(Mode::keyed(&[7; 32])));
+        for piece in pieces(&input, &lens) {
+            hasher.update_rayon(piece);
+        }
+        prop_assert_eq!(*hasher.finalize().as_bytes(), *::blake3::keyed_hash(&[7; 32], &input).as_bytes());
+        prop_assert_eq!(hasher.count(), input.len() as u64);
+    }
+}

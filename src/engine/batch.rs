@@ -1,122 +1,131 @@
 //! A run of names on one thread: small files are read into one buffer and hashed in one call.
 
 use std::cell::RefCell;
-use std::io::Read;
 use std::ops::Range;
 
-use super::request::{Hashed, Request};
-use crate::storage::{FolderCache, ReadError, is_no_such_name};
-use crate::sys::{Access, Buffer, Change, Kind, Stat, fill};
+use super::job::{Job, Stage};
+use super::request::Hashed;
+use crate::storage::{LONGEST_SMALL_FILE, Medium, Skip, SmallFile, SmallFiles, Wanted};
+use crate::sys::{Buffer, Stat};
+use crate::threads::spare_descriptors;
 
-const MAX_SMALL_FILE: u64 = 256 << 10;
 /// The buffer is hashed at this size, while it is still in the second-level cache.
 const BATCH_LEN: usize = 192 << 10;
 /// With a lane for each file, a longer batch keeps them fuller, until it leaves the cache.
 const WIDE_BATCH_LEN: usize = 448 << 10;
 
-/// A request on its way through the queue.
-pub struct Job {
-    /// Its place among all the requests.
-    pub number: u64,
-    pub request: Request,
-    pub stage: Stage,
-}
-
-pub enum Stage {
-    /// To be done when all before it is: a stream, which must not be read early, or anything
-    /// that went wrong, so that one path makes every error.
-    AtItsTurn,
-    /// A regular file of this size, which deserves threads of its own.
-    Large(u64),
-    Done(Result<Hashed, ReadError>),
-}
-
-/// Hashes the small regular files among the jobs, and returns the bytes that took.
-pub fn run(jobs: &mut [Job]) -> u64 {
+/// Hashes the small regular files among the jobs, and returns the bytes that took. At the first
+/// file that needs a slow device, the rest are left untouched, to be read in a better way.
+pub fn run(jobs: &mut [Job], wanted: Wanted) -> u64 {
     thread_local! {
         /// Only the pages that are used take memory.
         static BUFFER: RefCell<Buffer> =
-            RefCell::new(Buffer::new(WIDE_BATCH_LEN + MAX_SMALL_FILE as usize + 1));
+            RefCell::new(Buffer::new(WIDE_BATCH_LEN + LONGEST_SMALL_FILE as usize + 1));
     }
     BUFFER.with_borrow_mut(|buffer| {
-        let mut batch = Batch { buffer, folders: FolderCache::default(), files: Vec::new() };
-        let mut hashed = 0;
-        for index in 0..jobs.len() {
-            if !batch.has_room_for(jobs, index) {
-                hashed += batch.hash(jobs);
+        let mut batch = Batch { jobs, buffer, reader: SmallFiles::default(), files: Vec::new(), hashed: 0 };
+        match batch.read_in_turn(wanted) {
+            None => {}
+            Some((index, Medium::Solid)) if wanted == Wanted::Cached => batch.read_with_hints(index),
+            Some((index, _)) => {
+                for job in &mut batch.jobs[index..] {
+                    job.stage = Stage::Cold;
+                }
             }
-            batch.read(&mut jobs[index], index);
         }
-        hashed + batch.hash(jobs)
+        batch.hash();
+        batch.hashed
     })
 }
 
 struct Batch<'a> {
+    jobs: &'a mut [Job],
     buffer: &'a mut Buffer,
-    folders: FolderCache,
+    reader: SmallFiles,
     /// Read, and not yet hashed. They all have the same functions.
-    files: Vec<SmallFile>,
+    files: Vec<Content>,
+    hashed: u64,
 }
 
-struct SmallFile {
+struct Content {
     job: usize,
-    content: Range<usize>,
+    range: Range<usize>,
     stat: Stat,
 }
 
 impl Batch<'_> {
-    fn filled(&self) -> usize {
-        self.files.last().map_or(0, |file| file.content.end.next_multiple_of(64))
-    }
-
-    fn has_room_for(&self, jobs: &[Job], index: usize) -> bool {
-        let Some(first) = self.files.first() else { return true };
-        let functions = &jobs[index].request.functions;
-        let limit = if functions.has_lane_per_input() { WIDE_BATCH_LEN } else { BATCH_LEN };
-        self.filled() < limit && functions.is_clone_of(&jobs[first.job].request.functions)
-    }
-
-    /// Whatever is not plainly a small file that stayed the same is left for its turn.
-    fn read(&mut self, job: &mut Job, index: usize) -> Option<()> {
-        let start = self.filled();
-        let path = job.request.operand.path().filter(|_| !job.request.operand.names_stdin())?;
-        let (folder, name) = self.folders.place(path);
-        // Opening a FIFO or a device has effects, so the kind is found out first.
-        let before = match folder.stat(name) {
-            Ok(stat) if stat.kind == Kind::File => stat,
-            Err(error) if is_no_such_name(&error) => {
-                return if job.request.try_respelling() { self.read(job, index) } else { None };
+    /// Stops at a cold file, and returns its job and its medium.
+    fn read_in_turn(&mut self, wanted: Wanted) -> Option<(usize, Medium)> {
+        for index in 0..self.jobs.len() {
+            if let Err(Skip::Cold(medium)) =
+                self.open(index, wanted).and_then(|file| self.read(index, file, wanted))
+            {
+                return Some((index, medium));
             }
-            _ => return None,
-        };
-        if before.len > MAX_SMALL_FILE {
-            job.stage = Stage::Large(before.len);
-            return None;
         }
-        let content = start..start + before.len as usize;
-        let mut file = folder.open(name, Access::ReadAtOnce).ok()?;
-        // Asking for a byte more shows where the file really ends. A stored file has ended if a
-        // read stops short just there; any other is read until there is nothing.
-        let room = &mut self.buffer[content.start..=content.end];
-        let mut len = file.read(room).ok()?;
-        if len != content.len() || before.stored_len == 0 {
-            len += fill(&file, &mut room[len..]).ok()?;
-        }
-        let stat = Stat::of(&file).ok()?;
-        let is_whole =
-            len == content.len() && stat.id == before.id && stat.change_since(&before) == Change::None;
-        is_whole.then(|| self.files.push(SmallFile { job: index, content, stat }))
+        None
     }
 
-    fn hash(&mut self, jobs: &mut [Job]) -> u64 {
-        let Some(first) = self.files.first() else { return 0 };
-        let contents: Vec<&[u8]> = self.files.iter().map(|file| &self.buffer[file.content.clone()]).collect();
-        let all_sums = jobs[first.job].request.functions.hash_many(&contents);
-        let mut hashed = 0;
-        for (SmallFile { job, stat, .. }, sums) in self.files.drain(..).zip(all_sums) {
-            hashed += stat.len;
-            jobs[job].stage = Stage::Done(Ok(Hashed { sums, stat, is_empty: stat.len == 0 }));
+    /// Asks for as many files as may be open before it reads any. The system takes them more cheaply
+    /// in a burst than one by one.
+    fn read_with_hints(&mut self, first: usize) {
+        let (burst_len, end) = (1 + spare_descriptors().min(self.jobs.len()), self.jobs.len());
+        for start in (first..end).step_by(burst_len) {
+            let mut files = Vec::new();
+            for index in start..end.min(start + burst_len) {
+                if let Ok(file) = self.open(index, Wanted::All) {
+                    file.hint();
+                    files.push((index, file));
+                }
+            }
+            for (index, file) in files {
+                let _ = self.read(index, file, Wanted::All);
+            }
         }
-        hashed
+    }
+
+    /// Whatever is skipped here or in the next has been given the stage that says what to do.
+    fn open(&mut self, index: usize, wanted: Wanted) -> Result<SmallFile, Skip> {
+        let job = &mut self.jobs[index];
+        job.stage = Stage::AtItsTurn;
+        match self.reader.open(job.path().ok_or(Skip::Other)?, wanted) {
+            Err(Skip::NoSuchName) if job.request.try_respelling() => self.open(index, wanted),
+            Err(Skip::Large(len)) => {
+                job.stage = Stage::Large(len);
+                Err(Skip::Large(len))
+            }
+            opened => opened,
+        }
+    }
+
+    fn read(&mut self, index: usize, file: SmallFile, wanted: Wanted) -> Result<(), Skip> {
+        if !self.has_room_for(index) {
+            self.hash();
+        }
+        let start = self.filled();
+        let stat = self.reader.read(file, &mut self.buffer[start..], wanted)?;
+        self.files.push(Content { job: index, range: start..start + stat.len as usize, stat });
+        Ok(())
+    }
+
+    fn filled(&self) -> usize {
+        self.files.last().map_or(0, |file| file.range.end.next_multiple_of(64))
+    }
+
+    fn has_room_for(&self, index: usize) -> bool {
+        let Some(first) = self.files.first() else { return true };
+        let functions = &self.jobs[index].request.functions;
+        let limit = if functions.has_lane_per_input() { WIDE_BATCH_LEN } else { BATCH_LEN };
+        self.filled() < limit && functions.is_clone_of(&self.jobs[first.job].request.functions)
+    }
+
+    fn hash(&mut self) {
+        let Some(first) = self.files.first() else { return };
+        let contents: Vec<&[u8]> = self.files.iter().map(|file| &self.buffer[file.range.clone()]).collect();
+        let all_sums = self.jobs[first.job].request.functions.hash_many(&contents);
+        for (Content { job, stat, .. }, sums) in self.files.drain(..).zip(all_sums) {
+            self.hashed += stat.len;
+            self.jobs[job].stage = Stage::Done(Ok(Hashed { sums, stat, is_empty: stat.len == 0 }));
+        }
     }
 }

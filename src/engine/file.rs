@@ -2,13 +2,24 @@
 
 use std::io::{self, Read, Seek, SeekFrom, Write};
 
-use super::pieces::{self, Extent};
 use super::request::{Hashed, OnBytes};
 use super::stream;
 use crate::Threads;
 use crate::function::{FunctionSet, Hashers};
-use crate::storage::{ReadError, Source, read_consistently};
-use crate::sys;
+use crate::storage::{Race, ReadError, Source, View, read_consistently};
+use crate::sys::{Change, address_space_limit};
+use crate::threads::Splittable;
+
+/// Below this, mapping a file costs more than it saves.
+const WORTH_MAPPING_LEN: u64 = 1 << 20;
+/// Below this, so does starting threads.
+const WORTH_THREADS_LEN: u64 = 2 << 20;
+/// Threads wait for each other at the end of a stretch, so it is long.
+const STRETCH_LEN_PER_THREAD: u64 = 256 << 20;
+/// Where addresses are scarce, a large mapping could leave too little room for memory.
+const SCARCE_STRETCH_LEN: u64 = 32 << 20;
+/// The result of each unit is held until the end of its stretch.
+const MOST_UNITS: u64 = 512;
 
 #[derive(Debug, Clone, Default)]
 pub struct FileHasher {
@@ -18,11 +29,6 @@ pub struct FileHasher {
 }
 
 impl FileHasher {
-    /// The same, but all the work is the calling thread's.
-    pub(super) fn on_one_thread(&self) -> Self {
-        Self { threads: Threads::new(1), ..*self }
-    }
-
     pub fn hash(
         &self,
         mut source: Source,
@@ -52,9 +58,11 @@ impl FileHasher {
         on_bytes: OnBytes<'_>,
     ) -> io::Result<Hashed> {
         let likely_len = source.likely_len();
-        if let Some(len @ pieces::MIN_FILE_LEN..) = likely_len {
+        // A function that is one chain is better served by a second thread that reads for it.
+        let suits_stretches = self.threads.is_one() || functions.can_split();
+        if let Some(len @ WORTH_MAPPING_LEN..) = likely_len.filter(|_| suits_stretches) {
             let mut hashers = functions.start();
-            if self.read_in_pieces(source, len, &mut hashers, on_bytes).is_some() {
+            if let Some(len) = self.read_in_stretches(source, len, &mut hashers, on_bytes) {
                 return Ok(hashed(&hashers, source, len));
             }
             // The size was a lie, or a read failed. Plain reads find the true end or the true error.
@@ -66,24 +74,44 @@ impl FileHasher {
         Ok(hashed(&hashers, source, len))
     }
 
-    /// Hashes pieces where the algorithm has them, and then reads to the end of the file.
-    fn read_in_pieces(
+    /// Returns the true length. `None` leaves the hashers spoilt.
+    fn read_in_stretches(
         &self,
         source: &mut Source,
         len: u64,
         hashers: &mut Hashers<'_>,
         on_bytes: OnBytes<'_>,
-    ) -> Option<()> {
-        let extent = Extent { file: source.file(), start: source.start(), len };
-        sys::advise_sequential(extent.file);
-        let done = match &mut hashers.states[..] {
-            [state] => pieces::hash(state, &extent, &self.threads, self.mmap, on_bytes)?,
-            _ => 0,
+    ) -> Option<u64> {
+        let pool = if len < WORTH_THREADS_LEN { None } else { self.threads.pool() };
+        let stretch_len = match pool {
+            _ if usize::BITS < 64 || address_space_limit().is_some() => SCARCE_STRETCH_LEN,
+            Some(pool) => STRETCH_LEN_PER_THREAD * pool.current_num_threads() as u64,
+            None => STRETCH_LEN_PER_THREAD,
         };
-        source.seek(SeekFrom::Start(source.start() + done)).ok()?;
-        let rest = stream::hash(hashers, source, None, &self.threads, on_bytes).ok()?;
-        // Pieces were hashed as not being the last.
-        (rest != 0).then_some(())
+        // A function that splits only in whole units takes them not to be the input's last bytes.
+        let unit = pool.and_then(|_| hashers.split_unit()).unwrap_or(1);
+        let stretch_len = if unit == 1 { stretch_len } else { stretch_len.min(MOST_UNITS * unit) };
+        let split_len = if unit == 1 { len } else { (len - 1) / unit * unit };
+        let (mut offset, end, race) = (source.start(), source.start() + split_len, Race::default());
+        while offset < end {
+            let wanted = offset..end.min(offset + unit.max(stretch_len / unit * unit));
+            let Some(stretch) = source.prepare(wanted, unit, self.mmap) else { break };
+            let view = View::new(source.file(), stretch, &race);
+            match pool {
+                Some(pool) => pool.install(|| hashers.update_split(&view))?,
+                None => view.lend(0..view.len(), &mut |bytes| hashers.update(bytes))?,
+            }
+            offset += view.len();
+            on_bytes(view.len());
+            // There is no use in going on through a file that has changed.
+            if offset < end && source.change().ok()? == Change::Content {
+                return None;
+            }
+        }
+        source.seek(SeekFrom::Start(offset)).ok()?;
+        let done = offset - source.start();
+        let rest = stream::hash(hashers, source, Some(len - done), &self.threads, on_bytes).ok()?;
+        (rest != 0 || unit == 1).then_some(done + rest)
     }
 }
 

@@ -12,11 +12,13 @@
 
 mod batch;
 mod file;
-mod pieces;
+mod job;
 mod queue;
 mod released;
 mod request;
+mod scheduler;
 mod stream;
+mod sweep;
 #[cfg(test)]
 mod tests;
 

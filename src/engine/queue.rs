@@ -1,16 +1,12 @@
-//! The queue that spreads requests over threads and hands back replies in order.
+//! The queue that hands back replies in the order of the requests, and bounds what is in flight.
 
 use std::collections::VecDeque;
 use std::io;
-use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::mpsc::{Receiver, Sender, channel};
-use std::time::Duration;
 
-use super::batch::{self, Job, Stage};
 use super::file::FileHasher;
+use super::job::{Job, Stage};
 use super::request::{Hashed, Reply, Request};
+use super::scheduler::Scheduler;
 use crate::storage::{Opener, ReadError};
 
 /// What is queued is weighed by its bytes of names and digests, which bounds the memory in flight.
@@ -20,9 +16,8 @@ const LEAST_WEIGHT: u64 = 1 << 10;
 const FIRST_RUN_WEIGHT: u64 = 32 * LEAST_WEIGHT;
 const RUN_GROWTH: u64 = 16 * LEAST_WEIGHT;
 const LONGEST_RUN_WEIGHT: u64 = 256 * LEAST_WEIGHT;
-/// A file that can be split is given all the threads from this size on, and one below it.
-const ALL_THREADS_LEN: u64 = 32 << 20;
-const HEARTBEAT: Duration = Duration::from_millis(100);
+/// How much is gathered before cold files are read.
+const COLD_WEIGHT: u64 = 8192 * LEAST_WEIGHT;
 
 /// Receives what was pushed, in the same order, on the thread that pushes.
 /// `T` goes with a request, and `N` is a note between requests.
@@ -39,9 +34,7 @@ pub trait Consumer<T, N> {
 
 /// Hashes many inputs at once, in bounded memory. Streams are never read ahead of their turn.
 pub struct Queue<T, N> {
-    hasher: FileHasher,
-    opener: Opener,
-    bytes: Arc<AtomicU64>,
+    scheduler: Scheduler,
     /// Everything pushed and not yet delivered, with its weight.
     order: VecDeque<(Pushed<T, N>, u64)>,
     weight: u64,
@@ -52,9 +45,6 @@ pub struct Queue<T, N> {
     run: Vec<Job>,
     run_weight: u64,
     full_run_weight: u64,
-    /// How many sets of jobs are on other threads, and the way by which they come back.
-    away: usize,
-    way_back: (Sender<Vec<Job>>, Receiver<Vec<Job>>),
 }
 
 enum Pushed<T, N> {
@@ -66,9 +56,7 @@ impl<T, N> Queue<T, N> {
     /// It starts no thread until there is enough work.
     pub fn new(hasher: FileHasher, opener: Opener) -> Self {
         Self {
-            hasher,
-            opener,
-            bytes: Arc::default(),
+            scheduler: Scheduler::new(hasher, opener),
             order: VecDeque::new(),
             weight: 0,
             places: VecDeque::new(),
@@ -76,8 +64,6 @@ impl<T, N> Queue<T, N> {
             run: Vec::new(),
             run_weight: 0,
             full_run_weight: FIRST_RUN_WEIGHT,
-            away: 0,
-            way_back: channel(),
         }
     }
 
@@ -87,7 +73,7 @@ impl<T, N> Queue<T, N> {
 
     /// Adds bytes that were hashed outside the queue, and returns the total.
     pub fn count_bytes(&self, len: u64) -> u64 {
-        self.bytes.fetch_add(len, Relaxed) + len
+        self.scheduler.count_bytes(len)
     }
 
     /// When the queue is full, this delivers to `consumer` until it is not.
@@ -116,7 +102,7 @@ impl<T, N> Queue<T, N> {
     /// Finishes and delivers everything that is queued.
     pub fn drain(&mut self, consumer: &mut impl Consumer<T, N>) -> io::Result<()> {
         self.start_run();
-        self.deliver_down_to(0, consumer)
+        self.deliver_until(|_| false, consumer)
     }
 
     fn add(
@@ -134,93 +120,45 @@ impl<T, N> Queue<T, N> {
         }
         self.full_run_weight = (self.full_run_weight + RUN_GROWTH).min(LONGEST_RUN_WEIGHT);
         // Enough runs that no thread goes idle while the oldest is being delivered.
-        let spare_runs = 4 * (self.hasher.threads.count() as u64 - 1);
+        let spare_runs = 4 * (self.scheduler.hasher.threads.count() as u64 - 1);
         self.start_run();
-        self.deliver_down_to(spare_runs * self.full_run_weight, consumer)
+        let has_room = |queue: &Self| {
+            let is_gathering = queue.scheduler.is_gathering_cold_files();
+            let room = if is_gathering { COLD_WEIGHT } else { spare_runs * queue.full_run_weight };
+            queue.weight <= room && !queue.scheduler.is_sweeping()
+        };
+        self.deliver_until(has_room, consumer)
     }
 
     fn start_run(&mut self) {
-        let mut jobs = std::mem::take(&mut self.run);
         self.run_weight = 0;
-        if jobs.len() < 2 {
-            // One small file needs no large buffer.
-            self.take_back(jobs);
-        } else if self.hasher.threads.started() {
-            self.send_away(jobs, |jobs, bytes| _ = bytes.fetch_add(batch::run(jobs), Relaxed));
-        } else {
-            self.count_bytes(batch::run(&mut jobs));
-            self.take_back(jobs);
-        }
+        self.scheduler.start(std::mem::take(&mut self.run));
     }
 
-    /// Has `work` done on another thread, if there is one.
-    fn send_away(&mut self, mut jobs: Vec<Job>, work: impl FnOnce(&mut [Job], &AtomicU64) + Send + 'static) {
-        let Some(pool) = self.hasher.threads.pool() else {
-            work(&mut jobs, &self.bytes);
-            return self.take_back(jobs);
-        };
-        let (bytes, way_back) = (self.bytes.clone(), self.way_back.0.clone());
-        pool.spawn(move || {
-            work(&mut jobs, &bytes);
-            // Sending fails only if the queue is gone, and with it any use for the result.
-            let _ = way_back.send(jobs);
-        });
-        self.away += 1;
-    }
-
-    /// Gives a thread each to the files that cannot use several, unless one is all the work there is.
-    fn take_back(&mut self, jobs: Vec<Job>) {
-        let wants_one_thread = |job: &Job| match job.stage {
-            Stage::Large(len) => len < ALL_THREADS_LEN || !job.request.functions.can_split(),
-            _ => false,
-        };
-        let is_crowded = self.away + jobs.iter().filter(|job| wants_one_thread(job)).count() > 1;
-        for job in jobs {
-            if is_crowded && wants_one_thread(&job) && self.hasher.threads.pool().is_some() {
-                self.hash_on_one_thread(job);
-            } else {
+    /// Delivers what is ready, and works or waits for more until `enough`, or until nothing is left.
+    fn deliver_until(
+        &mut self,
+        enough: impl Fn(&Self) -> bool,
+        consumer: &mut impl Consumer<T, N>,
+    ) -> io::Result<()> {
+        while let Some((oldest, _)) = self.order.front() {
+            for job in self.scheduler.finished.drain(..) {
                 let place = (job.number - self.delivered_jobs) as usize;
                 self.places[place] = Some(job);
             }
-        }
-    }
-
-    fn hash_on_one_thread(&mut self, job: Job) {
-        let (hasher, opener) = (self.hasher.on_one_thread(), self.opener.clone());
-        self.send_away(vec![job], move |jobs, bytes| {
-            let Job { request, stage, .. } = &mut jobs[0];
-            *stage = match opener.open_regular(&request.operand) {
-                Ok(source) => Stage::Done(hasher.hash(source, &request.functions, &mut |len| {
-                    bytes.fetch_add(len, Relaxed);
-                })),
-                Err(_) => Stage::AtItsTurn,
-            };
-        });
-    }
-
-    /// Delivers what is ready, and waits for more until no more than `weight` is left.
-    fn deliver_down_to(&mut self, weight: u64, consumer: &mut impl Consumer<T, N>) -> io::Result<()> {
-        while let Some((oldest, _)) = self.order.front() {
             if matches!(oldest, Pushed::Note(_)) || self.places[0].is_some() {
                 self.deliver_oldest(consumer)?;
-            } else if !self.receive(Duration::ZERO) {
-                if self.weight <= weight {
+            } else if !self.scheduler.poll() {
+                if enough(self) {
                     return Ok(());
                 }
                 consumer.waiting(self.count_bytes(0));
-                self.receive(HEARTBEAT);
+                self.scheduler.go_on(&mut |bytes| consumer.waiting(bytes));
             }
         }
         // On one thread nothing else would call this between runs.
         consumer.waiting(self.count_bytes(0));
         Ok(())
-    }
-
-    fn receive(&mut self, timeout: Duration) -> bool {
-        let Ok(jobs) = self.way_back.1.recv_timeout(timeout) else { return false };
-        self.away -= 1;
-        self.take_back(jobs);
-        true
     }
 
     fn deliver_oldest(&mut self, consumer: &mut impl Consumer<T, N>) -> io::Result<()> {
@@ -245,13 +183,17 @@ impl<T, N> Queue<T, N> {
         request: &mut Request,
         consumer: &mut impl Consumer<T, N>,
     ) -> Result<Hashed, ReadError> {
+        let opener = self.scheduler.opener.clone();
+        let open = if request.must_be_regular { Opener::open_regular } else { Opener::open };
         let source = loop {
             consumer.waiting(self.count_bytes(0));
-            match request.open(&self.opener) {
-                Err(error) if error.is_out_of_descriptors() && self.away > 0 => _ = self.receive(HEARTBEAT),
+            match request.open(|operand| open(&opener, operand)) {
+                Err(error) if error.is_out_of_descriptors() && self.scheduler.wait() => {}
                 opened => break opened?,
             }
         };
-        self.hasher.hash(source, &request.functions, &mut |len| consumer.waiting(self.count_bytes(len)))
+        self.scheduler
+            .hasher
+            .hash(source, &request.functions, &mut |len| consumer.waiting(self.count_bytes(len)))
     }
 }

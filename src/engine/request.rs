@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::function::{FunctionSet, Sum};
-use crate::storage::{Opener, Operand, ReadError, Source};
+use crate::storage::{Operand, ReadError, Source};
 use crate::sys::Stat;
 
 /// Is told of each run of bytes as it is hashed.
@@ -36,14 +36,12 @@ impl Request {
         true
     }
 
-    pub(super) fn open(&mut self, opener: &Opener) -> Result<Source, ReadError> {
-        let opened = if self.must_be_regular {
-            opener.open_regular(&self.operand)
-        } else {
-            opener.open(&self.operand)
-        };
-        match opened {
-            Err(error) if error.is_no_such_name() && self.try_respelling() => self.open(opener),
+    pub(super) fn open(
+        &mut self,
+        open: impl Fn(&Operand) -> Result<Source, ReadError>,
+    ) -> Result<Source, ReadError> {
+        match open(&self.operand) {
+            Err(error) if error.is_no_such_name() && self.try_respelling() => open(&self.operand),
             opened => opened,
         }
     }

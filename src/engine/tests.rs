@@ -1,9 +1,11 @@
 //! Every way of reading gives the digest of the bytes, in the order asked.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io::{self, Seek, SeekFrom, Write};
 
 use super::*;
+use crate::storage::{Medium, Opener, Operand};
+use crate::sys::{Stat, cache};
 use crate::testing::noise;
 use crate::{Algorithm, Threads};
 
@@ -105,12 +107,13 @@ fn a_file_that_shrinks_or_grows_while_it_is_read_has_no_digest() {
     let changes: [fn(&mut fs::File); 3] = [
         |file| file.set_len(0).unwrap(),
         |file| file.set_len((9 << 20) - 1).unwrap(),
-        |file| file.write_all(&noise(10 << 20)).unwrap(),
+        |file| file.write_all(b"more").unwrap(),
     ];
+    let content = noise(9 << 20);
     for function in functions() {
         for (change, mmap) in changes.iter().flat_map(|change| [(change, true), (change, false)]) {
             let mut file = tempfile::NamedTempFile::new().unwrap();
-            file.as_file().set_len(9 << 20).unwrap();
+            file.write_all(&content).unwrap();
             let (input, mut once) = (Input::path(file.path()), Some(change));
             let result = engine::<(), ()>(1, mmap)
                 .hash(&function, &input, &mut |_| _ = once.take().map(|change| change(file.as_file_mut())));
@@ -154,5 +157,91 @@ fn a_file_whose_status_alone_changed_is_read_again_once() {
         });
         let expected = (disguised_writes == 1).then(|| bytes(&function.hash(&content)));
         assert_eq!(result.ok().as_ref().map(bytes), expected);
+    }
+}
+
+#[test]
+fn data_among_holes_hashes_the_same_by_every_path() {
+    let (mut file, mut content) = (tempfile::NamedTempFile::new().unwrap(), vec![0; (45 << 20) + 1]);
+    for (offset, len) in [(5000, 1), (1 << 20, 300_000), ((36 << 20) - 1, 2), (45 << 20, 1)] {
+        content[offset..][..len].fill(7);
+        file.seek(SeekFrom::Start(offset as u64)).unwrap();
+        file.write_all(&content[offset..][..len]).unwrap();
+    }
+    let functions = functions();
+    for function in [&functions[0], &functions[1], &functions[functions.len() - 2]] {
+        let expected = bytes(&function.hash(&content));
+        for threads in [1, 3] {
+            let sum = engine::<(), ()>(threads, true).hash(function, &Input::path(file.path()), &mut |_| {});
+            assert_eq!(bytes(&sum.unwrap()), expected, "{function:?} {threads}");
+        }
+    }
+}
+
+/// Each reply's digest, or its error.
+#[derive(Default)]
+struct Replies {
+    all: Vec<Result<Vec<u8>, String>>,
+}
+
+impl Consumer<(), ()> for Replies {
+    fn reply(&mut self, (): (), reply: Reply) -> io::Result<()> {
+        self.all.push(reply.result.map(|hashed| bytes(&hashed.sums[0])).map_err(|error| error.to_string()));
+        Ok(())
+    }
+
+    fn note(&mut self, (): ()) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn waiting(&mut self, _: u64) {}
+}
+
+/// The medium is one for the whole process, so other tests may meet any of these. They must not mind.
+#[test]
+fn every_medium_gives_the_same_digests_and_errors_in_the_same_order() {
+    let (folder, function) = (tempfile::tempdir().unwrap(), &functions()[0]);
+    let mut paths = Vec::new();
+    // Written in another order than that of their names.
+    for index in (0..300).map(|index| index * 77 % 300) {
+        let path = folder.path().join(format!("{}/{index}", index / 70));
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        let content = noise(if index % 140 == 6 {
+            3 << 20
+        } else {
+            [0, 900, 9000, 70_000, 300_000][index % 5] + index
+        });
+        fs::write(&path, &content).unwrap();
+        paths.push((index, path, Ok(bytes(&function.hash(&content)))));
+    }
+    let mut failing = vec![folder.path().join("0/none"), folder.path().join("1")];
+    failing.extend(cfg!(target_os = "linux").then(|| "/proc/self/mem".into()));
+    for (index, path) in [40, 41, 250].into_iter().zip(failing) {
+        paths.push((index, path.clone(), Err(fs::read(path).unwrap_err().to_string())));
+    }
+    paths.sort();
+    let expected: Vec<_> = paths.iter().map(|(.., result)| result.clone()).collect();
+
+    let (stat, functions) = (Stat::at(folder.path()).unwrap(), function.clone().into());
+    for medium in [Medium::Solid, Medium::Spinning, Medium::Remote, Medium::Unmeasured] {
+        for (threads, bypasses_cache) in [(1, false), (3, false), (3, true)] {
+            medium.remember(&stat);
+            for file in paths
+                .iter()
+                .filter(|(.., result)| result.is_ok())
+                .map(|(_, path, _)| fs::File::open(path).unwrap())
+            {
+                cache::write_back(&file).unwrap();
+                cache::evict(&file, 4 << 20);
+            }
+            let hasher = FileHasher { threads: Threads::new(threads), mmap: true };
+            let (mut queue, mut replies) =
+                (Queue::new(hasher, Opener::new(bypasses_cache)), Replies::default());
+            for (_, path, _) in &paths {
+                queue.push(Request::new(Operand::new(path), &functions), (), &mut replies).unwrap();
+            }
+            queue.drain(&mut replies).unwrap();
+            assert!(replies.all == expected, "{medium:?}, {threads} threads, {bypasses_cache}");
+        }
     }
 }

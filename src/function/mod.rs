@@ -11,5 +11,4 @@ pub use algorithm::{Algorithm, Lengths};
 pub use prepared::Function;
 pub use recipe::{FunctionError, Recipe, TreeShape};
 pub use set::{FunctionCache, FunctionSet, Hashers};
-pub use state::State;
 pub use sum::Sum;

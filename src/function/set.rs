@@ -7,6 +7,7 @@ use super::prepared::Function;
 use super::recipe::{FunctionError, Recipe};
 use super::state::State;
 use super::sum::Sum;
+use crate::threads::Splittable;
 
 /// One function or more, which all see the same bytes. It is cheap to clone.
 #[derive(Debug, Clone)]
@@ -39,7 +40,7 @@ impl FunctionSet {
 
     /// Whether several threads can work on one input.
     pub fn can_split(&self) -> bool {
-        self.0.iter().all(|function| function.fresh().piece_len(1 << 20).is_some())
+        matches!(&self.0[..], [function] if function.fresh().split_unit().is_some())
     }
 
     /// For each input, its digest under each function.
@@ -67,7 +68,7 @@ impl From<Function> for FunctionSet {
 /// A set of functions, part of the way through one input.
 pub struct Hashers<'a> {
     set: &'a FunctionSet,
-    pub states: Vec<State>,
+    states: Vec<State>,
 }
 
 impl Hashers<'_> {
@@ -75,6 +76,16 @@ impl Hashers<'_> {
         for state in &mut self.states {
             state.update(input);
         }
+    }
+
+    /// See [`State::split_unit`]. Only a set of one function splits.
+    pub fn split_unit(&self) -> Option<u64> {
+        self.states[0].split_unit().filter(|_| self.set.can_split())
+    }
+
+    /// See [`State::update_split`].
+    pub fn update_split(&mut self, input: &impl Splittable) -> Option<()> {
+        self.states.iter_mut().try_for_each(|state| state.update_split(input))
     }
 
     pub fn finish(&self) -> Vec<Sum> {

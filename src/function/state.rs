@@ -2,6 +2,7 @@
 
 use super::sum::Sum;
 use crate::blake2::{self, B, S, Variant};
+use crate::threads::Splittable;
 use crate::{Digest, blake, blake3};
 
 // The default algorithm is the large variant, so boxing would only add an allocation.
@@ -41,47 +42,24 @@ impl State {
         }
     }
 
-    /// The length of the pieces that can be hashed apart, given that about `wanted` bytes would
-    /// suit; `None` for an algorithm that is one chain. `wanted` is a power of two of chunks.
-    pub fn piece_len(&self, wanted: u64) -> Option<u64> {
+    /// The input for [`Self::update_split`] must be a multiple of this, and unless it is 1, more
+    /// must follow. `None` for an algorithm that is one chain.
+    pub fn split_unit(&self) -> Option<u64> {
         match self {
-            Self::Blake3(_) => Some(wanted),
-            Self::Blake2b(Blake2::Tree(tree)) => tree.fork_len(wanted),
-            Self::Blake2s(Blake2::Tree(tree)) => tree.fork_len(wanted),
+            Self::Blake3(_) => Some(1),
+            Self::Blake2b(Blake2::Tree(tree)) => tree.split_unit(),
+            Self::Blake2s(Blake2::Tree(tree)) => tree.split_unit(),
             _ => None,
         }
     }
 
-    /// Hashes the piece at `offset`, which `feed` supplies and more input follows.
-    /// Returns `None` if `feed` fails, or if the algorithm has no pieces.
-    pub fn hash_piece(
-        &self,
-        offset: u64,
-        wanted: u64,
-        feed: impl FnOnce(&mut Self) -> Option<()>,
-    ) -> Option<Self> {
-        let mut piece = match self {
-            Self::Blake3(hasher) => Self::Blake3(hasher.fork(offset)),
-            Self::Blake2b(Blake2::Tree(tree)) => Self::Blake2b(Blake2::Tree(tree.fork(offset, wanted))),
-            Self::Blake2s(Blake2::Tree(tree)) => Self::Blake2s(Blake2::Tree(tree.fork(offset, wanted))),
-            _ => return None,
-        };
-        feed(&mut piece)?;
-        match &mut piece {
-            Self::Blake2b(Blake2::Tree(tree)) => tree.finish_fork(),
-            Self::Blake2s(Blake2::Tree(tree)) => tree.finish_fork(),
-            _ => {}
-        }
-        Some(piece)
-    }
-
-    /// Takes in the next piece.
-    pub fn join(&mut self, piece: &Self) {
-        match (self, piece) {
-            (Self::Blake3(hasher), Self::Blake3(piece)) => hasher.join(piece),
-            (Self::Blake2b(Blake2::Tree(tree)), Self::Blake2b(Blake2::Tree(piece))) => tree.join(piece),
-            (Self::Blake2s(Blake2::Tree(tree)), Self::Blake2s(Blake2::Tree(piece))) => tree.join(piece),
-            _ => unreachable!("a piece is of the kind that made it"),
+    /// Adds input on all the threads of the current pool. `None` if some could not be had.
+    pub fn update_split(&mut self, input: &impl Splittable) -> Option<()> {
+        match self {
+            Self::Blake3(hasher) => hasher.update_split(input),
+            Self::Blake2b(Blake2::Tree(tree)) => tree.update_split(input),
+            Self::Blake2s(Blake2::Tree(tree)) => tree.update_split(input),
+            _ => None,
         }
     }
 }

@@ -49,7 +49,7 @@ impl ReadError {
     }
 
     pub fn is_out_of_descriptors(&self) -> bool {
-        matches!(self, Self::Open(error) if sys::is_out_of_descriptors(error))
+        matches!(self, Self::Open(error) | Self::Read(error) if sys::is_out_of_descriptors(error))
     }
 }
 

@@ -1,13 +1,26 @@
-//! Opening inputs, and knowing whether what was read from them can be trusted.
+//! Opening inputs, getting their bytes in the way and the order that suit their device, and knowing
+//! whether what was read can be trusted.
 
+pub mod disk_order;
 mod error;
 mod folder_cache;
+mod holes;
+mod medium;
 mod opener;
 mod operand;
+mod scan;
+mod small;
 mod source;
+#[cfg(test)]
+mod tests;
+mod uncached;
+mod view;
 
 pub use error::{ReadError, Role, is_no_such_name};
 pub use folder_cache::FolderCache;
+pub use medium::Medium;
 pub use opener::Opener;
 pub use operand::{Operand, is_dash};
+pub use small::{LONGEST_SMALL_FILE, Skip, SmallFile, SmallFiles, Wanted};
 pub use source::{Source, read_consistently};
+pub use view::{Race, View};

@@ -10,7 +10,11 @@ use crate::sys::{self, Access, FileId, Folder, Kind};
 
 /// Opens inputs, and remembers what else the process reads and writes. Clones share what they know.
 #[derive(Debug, Clone, Default)]
-pub struct Opener(Arc<Mutex<InUse>>);
+pub struct Opener {
+    in_use: Arc<Mutex<InUse>>,
+    /// Whether content is read from its device, and not from the page cache.
+    pub bypasses_cache: bool,
+}
 
 #[derive(Debug, Default)]
 struct InUse {
@@ -20,8 +24,18 @@ struct InUse {
 }
 
 impl Opener {
+    pub fn new(bypasses_cache: bool) -> Self {
+        Self { in_use: Arc::default(), bypasses_cache }
+    }
+
+    /// Readies a source whose content is to be hashed.
+    pub fn for_content(&self, mut source: Source) -> Result<Source, ReadError> {
+        source.start_scan(self.bypasses_cache)?;
+        Ok(source)
+    }
+
     fn in_use(&self) -> MutexGuard<'_, InUse> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.in_use.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Declares a file that this process writes. It may change while it is read.
@@ -35,7 +49,7 @@ impl Opener {
 
     /// Opens an input to be hashed.
     pub fn open(&self, operand: &Operand) -> Result<Source, ReadError> {
-        self.open_from(&Folder::default(), operand)
+        self.for_content(self.open_from(&Folder::default(), operand)?)
     }
 
     /// Opens what should be a regular file, and neither opens nor waits for a FIFO or a device.
@@ -53,7 +67,7 @@ impl Opener {
             opened => opened,
         };
         let source = self.source(file.map_err(ReadError::Open)?)?;
-        if is_harmless(source.stat().kind) { Ok(source) } else { Err(ReadError::NotRegular) }
+        if is_harmless(source.stat().kind) { self.for_content(source) } else { Err(ReadError::NotRegular) }
     }
 
     /// Opens an input for another purpose. If it is a stream, nothing else may then read it.

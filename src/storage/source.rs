@@ -2,14 +2,17 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::Range;
 
 use super::error::ReadError;
+use super::medium::Medium;
+use super::scan::{Scan, Stretch};
+use super::uncached::Uncached;
 use crate::sys::{Blocking, Change, Kind, Stat, Traffic};
 
 /// Reading more than this may take long enough for a mount's cached attributes to go stale.
 const QUICKLY_READ_LEN: u64 = 256 << 10;
 
-#[derive(Debug)]
 pub struct Source {
     file: File,
     stat: Stat,
@@ -18,6 +21,8 @@ pub struct Source {
     /// This process writes to it too, so it is expected to change.
     is_output: bool,
     traffic: Traffic,
+    /// Without one, reads go straight to the system.
+    scan: Option<Scan>,
 }
 
 impl Source {
@@ -28,11 +33,32 @@ impl Source {
         }
         // Some files in /proc are regular, and yet refuse to seek.
         let start = if stat.is_seekable() { file.stream_position().unwrap_or(0) } else { 0 };
-        Ok(Self { file, stat, start, is_output: false, traffic: Traffic::default() })
+        Ok(Self { file, stat, start, is_output: false, traffic: Traffic::default(), scan: None })
     }
 
     pub(super) fn mark_as_output(&mut self) {
         self.is_output = true;
+    }
+
+    /// From now on, reads suit the device and skip holes. The file must not be written through this.
+    pub(super) fn start_scan(&mut self, bypasses_cache: bool) -> io::Result<()> {
+        let Self { file, stat, .. } = self;
+        if stat.is_seekable() && (bypasses_cache || stat.len > QUICKLY_READ_LEN || stat.stored_len < stat.len)
+        {
+            // Dozens of files on a share are read at once.
+            let longest_read =
+                if Medium::known(stat) == Some(Medium::Remote) { QUICKLY_READ_LEN } else { u64::MAX };
+            let uncached = bypasses_cache.then(|| Uncached::new(file, stat.len, longest_read)).transpose()?;
+            self.scan = Some(Scan::new(file, stat, self.start, uncached));
+        }
+        Ok(())
+    }
+
+    /// Prepares the start of `wanted` for threads to read at once, by a mapping if that is allowed
+    /// and suits. `None` if the file should only be read from front to back.
+    pub fn prepare(&mut self, wanted: Range<u64>, unit: u64, may_map: bool) -> Option<Stretch> {
+        let scan = self.scan.as_mut().filter(|scan| !scan.is_uncached())?;
+        Some(scan.prepare(&self.file, &self.stat, wanted, unit, may_map && !scan.is_sparse()))
     }
 
     pub fn file(&self) -> &File {
@@ -79,6 +105,9 @@ impl Source {
     /// Goes back to the start, and takes the file as it stands now for the one that was opened.
     pub fn start_afresh(&mut self) -> io::Result<()> {
         self.stat = self.look_again()?;
+        if let Some(scan) = &mut self.scan {
+            scan.forget(&self.file, &self.stat)?;
+        }
         self.restart()
     }
 }
@@ -111,15 +140,19 @@ impl AsMut<Self> for Source {
 
 impl Read for Source {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let len = Blocking(&self.file).read(buffer)?;
-        self.traffic.count(&self.file, len);
-        // A device's size is no guess, so it has shrunk, even if it grows back.
-        if self.stat.kind == Kind::BlockDevice
-            && len == 0
-            && !buffer.is_empty()
-            && self.file.stream_position()? < self.stat.len
-        {
-            return Err(ReadError::Changed.into());
+        let Some(scan) = &mut self.scan else {
+            let len = Blocking(&self.file).read(buffer)?;
+            self.traffic.count(&self.file, len);
+            return Ok(len);
+        };
+        let len = scan.read(&self.file, &self.stat, buffer)?;
+        if len == 0 && !buffer.is_empty() {
+            // A device's size is no guess, so it has shrunk, even if it grows back.
+            if self.stat.kind == Kind::BlockDevice && scan.position < self.stat.len {
+                return Err(ReadError::Changed.into());
+            }
+            // Whoever shares standard input with us goes on from here.
+            let _ = self.file.seek(SeekFrom::Start(scan.position));
         }
         Ok(len)
     }
@@ -127,14 +160,19 @@ impl Read for Source {
 
 impl Seek for Source {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        match to {
+        let from = |base: u64, distance| base.checked_add_signed(distance).ok_or(io::ErrorKind::InvalidInput);
+        let to = match (to, &self.scan) {
             // Some streams accept a seek and do nothing.
-            _ if !self.stat.is_seekable() => Err(io::ErrorKind::NotSeekable.into()),
+            _ if !self.stat.is_seekable() => return Err(io::ErrorKind::NotSeekable.into()),
             // Disks on macOS, and files in /proc, cannot seek from their end.
-            SeekFrom::End(distance) => {
-                self.file.seek(SeekFrom::Start(Stat::of(&self.file)?.len.saturating_add_signed(distance)))
-            }
-            _ => self.file.seek(to),
+            (SeekFrom::End(distance), _) => SeekFrom::Start(from(Stat::of(&self.file)?.len, distance)?),
+            (SeekFrom::Current(distance), Some(scan)) => SeekFrom::Start(from(scan.position, distance)?),
+            _ => to,
+        };
+        let position = self.file.seek(to)?;
+        if let Some(scan) = &mut self.scan {
+            scan.position = position;
         }
+        Ok(position)
     }
 }

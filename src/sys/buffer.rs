@@ -15,8 +15,17 @@ pub struct Buffer {
 
 impl Buffer {
     pub fn new(len: usize) -> Self {
-        let memory = vec![0; len + CACHE_LINE];
-        Self { start: memory.as_ptr().addr().wrapping_neg() % CACHE_LINE, memory, len }
+        Self::aligned(len, CACHE_LINE)
+    }
+
+    /// For a device to write into directly.
+    pub fn of_pages(len: usize) -> Self {
+        Self::aligned(len, 4096)
+    }
+
+    fn aligned(len: usize, alignment: usize) -> Self {
+        let memory = vec![0; len + alignment];
+        Self { start: memory.as_ptr().addr().wrapping_neg() % alignment, memory, len }
     }
 
     /// Shrinking keeps the bytes that are left. After growing, all are unspecified.

@@ -89,10 +89,10 @@ pub fn fill(mut reader: impl Read, buffer: &mut [u8]) -> io::Result<usize> {
     Ok(filled)
 }
 
-/// Asks for more read-ahead. It is a hint, and may fail.
-pub fn advise_sequential(_file: &File) {
-    #[cfg(target_os = "linux")]
-    let _ = rustix::fs::fadvise(_file, 0, None, rustix::fs::Advice::Sequential);
+/// A path that leads to an open file, even if that has no name.
+#[cfg(target_os = "linux")]
+pub(super) fn path_in_proc(file: &File) -> PathBuf {
+    format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(file)).into()
 }
 
 /// Counts the bytes through a handle and, if it is a pipe that proves busy, widens it, so that both

@@ -96,14 +96,6 @@ mod guarded {
             Some(Self { map, slot })
         }
 
-        /// Whether the last page is in memory, which suggests that the rest is. It may say so wrongly.
-        pub fn seems_cached(&self) -> bool {
-            let (last, mut residency) = (self.map.as_ptr().wrapping_add(self.map.len() - 1), 0);
-            let page = last.wrapping_sub(last.addr() % rustix::param::page_size());
-            // SAFETY: the page is in our mapping, and one page takes one byte of answer.
-            unsafe { libc::mincore(page.cast_mut().cast(), 1, &mut residency) == 0 && residency & 1 == 1 }
-        }
-
         /// Lends out some of the bytes, then drops their pages from our resident set.
         /// Returns false if any of the window was unreadable, and zeros may have stood in.
         pub fn read(&self, range: Range<usize>, consume: impl FnOnce(&[u8])) -> bool {
@@ -285,10 +277,6 @@ mod unavailable {
     impl Window {
         pub fn map(_: &std::fs::File, _: u64, _: usize) -> Option<Self> {
             None
-        }
-
-        pub fn seems_cached(&self) -> bool {
-            match *self {}
         }
 
         pub fn read(&self, _: std::ops::Range<usize>, _: impl FnOnce(&[u8])) -> bool {

@@ -2,6 +2,8 @@
 #![allow(unsafe_code)]
 
 mod buffer;
+pub mod cache;
+pub mod disk;
 mod file;
 mod folder;
 mod limits;
@@ -14,7 +16,7 @@ mod stdio;
 pub mod written;
 
 pub use buffer::Buffer;
-pub use file::{ReadAt, Traffic, advise_sequential, fill, path_from_bytes, path_to_bytes, split_folder};
+pub use file::{ReadAt, Traffic, fill, path_from_bytes, path_to_bytes, split_folder};
 pub use folder::{Access, Folder};
 pub use limits::{address_space_limit, is_out_of_descriptors, open_file_limit};
 pub use stat::{Change, FileId, Kind, Stat};

@@ -84,7 +84,7 @@ pub fn create_unnamed(_folder: &Folder, _mode: u16) -> Option<File> {
         use rustix::fs::{Mode, OFlags, openat};
         let flags = OFlags::TMPFILE | OFlags::RDWR | OFlags::CLOEXEC;
         let file = openat(_folder, c".", flags, Mode::from_raw_mode(_mode.into())).ok()?.into();
-        path_in_proc(&file).exists().then_some(file)
+        super::file::path_in_proc(&file).exists().then_some(file)
     }
     #[cfg(not(target_os = "linux"))]
     None
@@ -94,13 +94,8 @@ pub fn link_unnamed(_file: &File, _folder: &Folder, _name: &Path) -> io::Result<
     #[cfg(target_os = "linux")]
     {
         use rustix::fs::{AtFlags, CWD, linkat};
-        Ok(linkat(CWD, path_in_proc(_file), _folder, _name, AtFlags::SYMLINK_FOLLOW)?)
+        Ok(linkat(CWD, super::file::path_in_proc(_file), _folder, _name, AtFlags::SYMLINK_FOLLOW)?)
     }
     #[cfg(not(target_os = "linux"))]
     Err(io::ErrorKind::Unsupported.into())
-}
-
-#[cfg(target_os = "linux")]
-fn path_in_proc(file: &File) -> std::path::PathBuf {
-    format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(file)).into()
 }

@@ -6,7 +6,13 @@ use std::fs::DirEntry;
 use std::io;
 use std::path::Path;
 
+use rayon::prelude::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
+
+use crate::Threads;
+use crate::storage::{Medium, disk_order};
 use crate::sys::{Kind, Stat};
+
+const MOST_ENTRIES_AHEAD: usize = 1024;
 
 pub struct Listing {
     pub entries: Vec<Entry>,
@@ -17,15 +23,41 @@ pub struct Listing {
 pub struct Entry {
     pub name: OsString,
     pub kind: io::Result<Kind>,
+    /// Of a folder that was listed ahead of its turn.
+    pub listing: Option<Box<Listing>>,
 }
 
 /// With `follow`, a link has the kind of what it leads to.
 pub fn list(folder: &Path, follow: bool) -> Listing {
+    list_at_most(folder, follow, usize::MAX)
+}
+
+/// Lists several folders at once, or in the order of their disk. Large ones are left for their turn.
+pub fn list_ahead(folders: &[&Path], follow: bool, threads: &Threads) -> Vec<Option<Listing>> {
+    let list = |folder: &&Path| {
+        Some(list_at_most(folder, follow, MOST_ENTRIES_AHEAD + 1))
+            .filter(|listing| listing.entries.len() <= MOST_ENTRIES_AHEAD && listing.failure.is_none())
+    };
+    let pool = match folders.first().map(|folder| Medium::of_folder(folder)) {
+        Some(Medium::Remote | Medium::Solid) => threads.waiters(),
+        _ => None,
+    };
+    if let Some(pool) = pool {
+        return pool.install(|| folders.par_iter().with_max_len(1).map(list).collect());
+    }
+    let mut listings: Vec<_> = folders.iter().map(|_| None).collect();
+    for index in disk_order::order_folders(folders) {
+        listings[index] = list(&folders[index]);
+    }
+    listings
+}
+
+fn list_at_most(folder: &Path, follow: bool, most: usize) -> Listing {
     let mut entries = Vec::new();
     let mut read = || {
-        for entry in folder.read_dir()? {
+        for entry in folder.read_dir()?.take(most) {
             let entry = entry?;
-            entries.push(Entry { kind: kind_of(&entry, follow), name: entry.file_name() });
+            entries.push(Entry { kind: kind_of(&entry, follow), name: entry.file_name(), listing: None });
         }
         Ok(())
     };

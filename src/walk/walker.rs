@@ -2,16 +2,26 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use super::exclusions::Exclusions;
 use super::listing::{self, Entry, Listing};
+use crate::Threads;
 use crate::sys::{FileId, Kind};
+
+/// A cached folder is listed in less time than this, and this much more for each entry.
+const QUICK_LISTING: Duration = Duration::from_micros(250);
+const QUICK_ENTRY: Duration = Duration::from_micros(2);
+const MOST_FOLDERS_AHEAD: usize = 64;
+/// No more folders are listed ahead while this many entries wait.
+const MOST_ENTRIES_AHEAD: usize = 64 << 10;
 
 #[derive(Debug, Clone, Default)]
 pub struct Walker {
     /// Whether symbolic links are followed.
     pub follow: bool,
     pub exclusions: Exclusions,
+    pub threads: Threads,
 }
 
 pub enum Found {
@@ -25,8 +35,8 @@ pub enum Found {
 impl Walker {
     /// The walk holds the entries of each folder that it is in, and no descriptor between steps.
     pub fn walk(&self, root: &Path) -> Walk<'_> {
-        let mut walk = Walk { walker: self, levels: Vec::new() };
-        walk.enter(root.into());
+        let mut walk = Walk { walker: self, levels: Vec::new(), was_slow: false, entries_ahead: 0 };
+        walk.enter(root.into(), None);
         walk
     }
 }
@@ -34,6 +44,9 @@ impl Walker {
 pub struct Walk<'a> {
     walker: &'a Walker,
     levels: Vec<Level>,
+    /// Whether the last listing had to wait for a device.
+    was_slow: bool,
+    entries_ahead: usize,
 }
 
 struct Level {
@@ -42,17 +55,61 @@ struct Level {
     id: Option<FileId>,
     entries: std::vec::IntoIter<Entry>,
     failure: Option<io::Error>,
+    /// How many of the entries that are left have been considered for listing ahead.
+    looked_ahead: usize,
 }
 
 impl Walk<'_> {
-    fn enter(&mut self, folder: PathBuf) {
+    fn enter(&mut self, folder: PathBuf, ready: Option<Box<Listing>>) {
+        self.entries_ahead -= ready.as_ref().map_or(0, |listing| listing.entries.len());
         let id = self.walker.follow.then(|| FileId::at(&folder)).flatten();
         let Listing { entries, failure } = if id.is_some() && self.levels.iter().any(|level| level.id == id) {
             Listing { entries: Vec::new(), failure: Some(io::Error::other("a loop of symbolic links")) }
         } else {
-            listing::list(&folder, self.walker.follow)
+            ready.map_or_else(|| self.list(&folder), |listing| *listing)
         };
-        self.levels.push(Level { folder, id, entries: entries.into_iter(), failure });
+        self.levels.push(Level { folder, id, entries: entries.into_iter(), failure, looked_ahead: 0 });
+    }
+
+    fn list(&mut self, folder: &Path) -> Listing {
+        let start = Instant::now();
+        let listing = listing::list(folder, self.walker.follow);
+        self.was_slow = start.elapsed() > QUICK_LISTING + QUICK_ENTRY * listing.entries.len() as u32;
+        listing
+    }
+
+    /// If a folder is next, and its device is slow, lists it together with those that follow it.
+    fn look_ahead(&mut self) {
+        let Some(level) = self.levels.last_mut().filter(|level| level.looked_ahead == 0) else { return };
+        let (is_folder, entries) =
+            (|entry: &Entry| matches!(entry.kind, Ok(Kind::Folder)), level.entries.as_mut_slice());
+        if !self.was_slow
+            || self.entries_ahead > MOST_ENTRIES_AHEAD
+            || !entries.first().is_some_and(is_folder)
+        {
+            return;
+        }
+        let mut folders = Vec::new();
+        for entry in entries {
+            level.looked_ahead += 1;
+            let path = is_folder(entry).then(|| level.folder.join(&entry.name));
+            folders
+                .extend(path.filter(|path| !self.walker.exclusions.exclude(path)).map(|path| (path, entry)));
+            if folders.len() == MOST_FOLDERS_AHEAD {
+                break;
+            }
+        }
+        if folders.len() < 2 {
+            return;
+        }
+        let (start, paths) = (Instant::now(), Vec::from_iter(folders.iter().map(|(path, _)| path.as_path())));
+        let listings = listing::list_ahead(&paths, self.walker.follow, &self.walker.threads);
+        let entry_count: usize = listings.iter().flatten().map(|listing| listing.entries.len()).sum();
+        self.was_slow = start.elapsed() > 4 * QUICK_LISTING + QUICK_ENTRY * entry_count as u32;
+        self.entries_ahead += entry_count;
+        for ((_, entry), listing) in folders.into_iter().zip(listings) {
+            entry.listing = listing.map(Box::new);
+        }
     }
 }
 
@@ -61,20 +118,22 @@ impl Iterator for Walk<'_> {
 
     fn next(&mut self) -> Option<Found> {
         loop {
+            self.look_ahead();
             let level = self.levels.last_mut()?;
             if let Some(error) = level.failure.take() {
                 return Some(Found::Failed(level.folder.clone(), error));
             }
-            let Some(Entry { name, kind }) = level.entries.next() else {
+            let Some(Entry { name, kind, listing }) = level.entries.next() else {
                 self.levels.pop();
                 continue;
             };
+            level.looked_ahead = level.looked_ahead.saturating_sub(1);
             let path = level.folder.join(name);
             if self.walker.exclusions.exclude(&path) {
                 continue;
             }
             match kind {
-                Ok(Kind::Folder) => self.enter(path),
+                Ok(Kind::Folder) => self.enter(path, listing),
                 Ok(Kind::File) => return Some(Found::File(path)),
                 Ok(Kind::Link) => return Some(Found::Link(path)),
                 Ok(_) => return Some(Found::Special),

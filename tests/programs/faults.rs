@@ -66,6 +66,7 @@ fn a_file_that_shrinks_has_no_digest_and_the_rest_still_run() {
     let readers = [
         "b3sum big a",
         "b3sum --no-mmap big a",
+        "b3sum --no-cache big a",
         "b3sum -a blake2b --tree big a",
         "b3sum -a blake512 big a",
         "b3sum -c list",

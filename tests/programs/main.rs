@@ -19,6 +19,8 @@ mod peers;
 #[cfg(target_os = "linux")]
 mod recipes;
 mod sandbox;
+#[cfg(target_os = "linux")]
+mod storage;
 mod trees;
 #[cfg(target_os = "linux")]
 mod verdicts;

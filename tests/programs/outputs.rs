@@ -18,7 +18,7 @@ fn a_full_disk_keeps_the_old_file_and_releases_nothing() {
 
 #[test]
 fn a_kill_in_mid_write_keeps_the_old_file() {
-    for writer in ["b3sum a big -o b", "b3tree encode big --outboard b"] {
+    for writer in ["b3sum a big -o b", "b3sum --no-cache a big key -o b", "b3tree encode big --outboard b"] {
         let sandbox = Sandbox::new();
         sandbox
             .shell(&format!(

@@ -210,12 +210,18 @@ pub struct Args {
 
     /// The most threads to use (default: one for each core)
     ///
-    /// RAYON_NUM_THREADS, if set, changes the default. 0 is the default.
+    /// By default there are also up to 64 that wait for files on a network. RAYON_NUM_THREADS, if set, changes
+    /// the default. 0 is the default.
     #[arg(long, value_name = "NUM", help_heading = MACHINE)]
     pub num_threads: Option<usize>,
     /// Read files; never map them into memory
     #[arg(long, help_heading = MACHINE)]
     pub no_mmap: bool,
+    /// Read from the device, and leave the page cache as it was
+    ///
+    /// Pending writes go to the device first, so a copy just made to a USB stick is checked on the stick.
+    #[arg(long, help_heading = MACHINE)]
+    pub no_cache: bool,
     /// Test each back end against known answers
     #[arg(long, help_heading = MACHINE)]
     pub self_test: bool,

@@ -40,6 +40,7 @@ pub struct Settings {
     pub progress: When,
     pub color: When,
     pub hasher: FileHasher,
+    pub bypasses_cache: bool,
 }
 
 impl Settings {
@@ -53,6 +54,7 @@ impl Settings {
         let key = args.key_file.take().map(Operand::new).or(args.keyed.then_some(Operand::Stdin));
         let exclusions =
             Exclusions::new(&args.exclude).map_err(|error| usage(format!("--exclude {error}")))?;
+        let threads = Threads::new(args.num_threads.unwrap_or(0));
         Ok(Self {
             dialect,
             chosen_algorithm: args.algorithm,
@@ -61,7 +63,7 @@ impl Settings {
             key: key.map(|operand| KeySource { operand, format: args.key_format.unwrap_or_default() }),
             operands: operands(args),
             recursive: args.recursive,
-            walker: Walker { follow: args.follow, exclusions },
+            walker: Walker { follow: args.follow, exclusions, threads: threads.clone() },
             directory: args.directory.take(),
             style: style(args),
             verbosity: match args {
@@ -71,7 +73,8 @@ impl Settings {
             },
             progress: args.progress.unwrap_or(if args.status { When::Never } else { When::Auto }),
             color: args.color.unwrap_or(dialect.default_color()),
-            hasher: FileHasher { threads: Threads::new(args.num_threads.unwrap_or(0)), mmap: !args.no_mmap },
+            hasher: FileHasher { threads, mmap: !args.no_mmap },
+            bypasses_cache: args.no_cache,
         })
     }
 
@@ -93,7 +96,7 @@ impl Settings {
 
     /// Reads the key, if there is one. `only` is the algorithm that it is for, if that is known.
     pub fn start(&self, only: Option<Algorithm>, console: &mut Console) -> Result<(Opener, FunctionCache)> {
-        let opener = Opener::default();
+        let opener = Opener::new(self.bypasses_cache);
         opener.mark_output(sys::stdout());
         let key = self.key.as_ref().map(|source| source.read(&opener, only)).transpose()?;
         if self.recipe.context.as_deref() == Some("") {

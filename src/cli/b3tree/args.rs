@@ -23,6 +23,11 @@ pub struct Args {
     #[arg(long, global = true, value_name = "WHEN", hide_possible_values = true, display_order = 100)]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "always")]
     pub progress: Option<When>,
+    /// Read from the device, and leave the page cache as it was
+    ///
+    /// Pending writes go to the device first, so a copy just made to a USB stick is checked on the stick.
+    #[arg(long, global = true, display_order = 100)]
+    pub no_cache: bool,
     /// Write nothing on stderr if all is well
     #[arg(long, global = true, display_order = 100)]
     pub quiet: bool,

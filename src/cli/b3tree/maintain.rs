@@ -48,7 +48,10 @@ pub fn repair(
     Repair { target: Verify { hash, file }, from }: &Repair,
 ) -> Result<bool> {
     let (mut tree, copy) = (session.input(&file.outboard)?, session.input(from)?);
-    let mut input = session.in_place(&file.input)?;
+    let target = session.in_place(&file.input)?;
+    // It is read as any input is, apart from the handle that writes to it.
+    let mut input = session.input(&file.input)?;
+    ensure!(input.source.stat().id == target.source.stat().id, input.changed());
     session.choose_group(&file.group, Some(&mut tree))?;
     if !tree.is_regular() || tree.source.start() != 0 {
         // The tree is read more than once, from its file's start.
@@ -60,11 +63,10 @@ pub fn repair(
 
     let mut damage = Damage::default();
     let mut patient =
-        Patient { content: input.source.file(), tree: tree.source.file(), hash: *hash, mended: 0 };
-    let progress = |bytes| session.console.borrow_mut().waiting(bytes);
-    let repaired = patient.repair(copy, &session.options, progress, |range| damage.print(range, session));
+        Patient { content: target.source.file(), tree: tree.source.file(), hash: *hash, mended: 0 };
+    let repaired = patient.repair(&mut input, copy, &session.options, |range| damage.print(range, session));
     let mended = patient.mended;
-    input.named(sync(input.source.file()))?;
+    target.named(sync(target.source.file()))?;
     session.console.borrow_mut().note(format_args!("{}: mended {mended} bytes", input.name));
     repaired.map_err(|error| with_name(&format!("cannot repair {}", input.name), &error))?;
 

@@ -39,7 +39,7 @@ impl<'a> Session<'a> {
             console.borrow_mut().verbosity = Verbosity::Quiet;
         }
         let progress = args.progress.unwrap_or_default();
-        Ok(Self { console, options, progress, opener: Opener::default(), inputs: Vec::new() })
+        Ok(Self { console, options, progress, opener: Opener::new(args.no_cache), inputs: Vec::new() })
     }
 
     pub fn blake3(&self) -> Result<Function> {
@@ -56,8 +56,8 @@ impl<'a> Session<'a> {
 
     pub fn input(&mut self, path: &Path) -> Result<Named<'a>> {
         let name = name_of(path, "standard input");
-        let source =
-            self.opener.claim(&Folder::default(), &Operand::new(path), Role::Input).context(name.clone())?;
+        let source = self.opener.claim(&Folder::default(), &Operand::new(path), Role::Input);
+        let source = source.and_then(|source| self.opener.for_content(source)).context(name.clone())?;
         // A terminal or a socket can be read and written at once.
         let stat = source.stat();
         self.inputs.extend(stat.id.filter(|_| stat.is_seekable() || stat.kind == sys::Kind::Pipe));

@@ -1,0 +1,43 @@
+//! A request on its way through the queue.
+
+use std::path::Path;
+
+use super::file::FileHasher;
+use super::request::{Hashed, OnBytes, Request};
+use crate::storage::{Opener, ReadError};
+
+pub struct Job {
+    /// Its place among all the requests.
+    pub number: u64,
+    pub request: Request,
+    pub stage: Stage,
+}
+
+pub enum Stage {
+    /// To be done when all before it is: a stream, which must not be read early, or anything
+    /// that went wrong, so that one path makes every error.
+    AtItsTurn,
+    /// A regular file of this size, which deserves threads of its own.
+    Large(u64),
+    /// Likely to be on a disk that seeks, or behind a network.
+    Cold,
+    Done(Result<Hashed, ReadError>),
+}
+
+impl Job {
+    /// The path, if it may be looked at ahead of the job's turn.
+    pub fn path(&self) -> Option<&Path> {
+        self.request.operand.path().filter(|_| !self.request.operand.names_stdin())
+    }
+
+    /// Hashes it now if it is a regular file under `most` bytes, and else leaves it for its turn.
+    pub fn hash_early(&mut self, hasher: &FileHasher, opener: &Opener, most: u64, on_bytes: OnBytes<'_>) {
+        self.stage = Stage::AtItsTurn;
+        if self.path().is_some()
+            && let Ok(source) = self.request.open(|operand| opener.open_regular(operand))
+            && source.stat().len < most
+        {
+            self.stage = Stage::Done(hasher.hash(source, &self.request.functions, on_bytes));
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! However a file is read, the bytes are the file's.
+
+use std::fs::{self, File};
+use std::io::{Read, Seek, SeekFrom, Write};
+use std::path::Path;
+
+use proptest::collection::vec;
+use proptest::prelude::*;
+
+use super::*;
+use crate::sys::Kind;
+use crate::testing::{cases, lengths, noise};
+use crate::threads::Splittable;
+
+proptest! {
+    #![proptest_config(cases(48))]
+
+    #[test]
+    fn reads_and_seeks_give_the_bytes_of_a_file_with_holes(
+        len in lengths(64 << 10, 90),
+        writes in vec((lengths(4096, 1400), 0..200_000usize), 0..6),
+        reads in vec((lengths(4096, 1500), 0..900_000u64), 1..6),
+        bypasses_cache: bool,
+    ) {
+        let mut file = tempfile::NamedTempFile::new().unwrap();
+        file.as_file().set_len(len as u64).unwrap();
+        for (offset, len) in writes {
+            file.seek(SeekFrom::Start(offset as u64)).unwrap();
+            file.write_all(&noise(len)).unwrap();
+        }
+        let mut source = Opener::new(bypasses_cache).open(&Operand::new(file.path())).unwrap();
+        let mut plain = File::open(&file).unwrap();
+        for (offset, len) in [(0, u64::MAX)].into_iter().chain(reads) {
+            let (mut ours, mut expected) = (Vec::new(), Vec::new());
+            let distance = offset as i64 - plain.stream_position().unwrap() as i64;
+            prop_assert_eq!(source.seek(SeekFrom::Current(distance)).unwrap(), plain.seek_relative(distance).map(|()| offset as u64).unwrap());
+            Read::by_ref(&mut source).take(len).read_to_end(&mut ours).unwrap();
+            Read::by_ref(&mut plain).take(len).read_to_end(&mut expected).unwrap();
+            prop_assert!(ours == expected);
+        }
+    }
+}
+
+#[test]
+fn a_view_of_a_file_that_was_cut_lends_nothing() {
+    for may_map in [true, false] {
+        let mut file = tempfile::NamedTempFile::new().unwrap();
+        file.write_all(&noise(3 << 20)).unwrap();
+        let (mut source, race) =
+            (Opener::default().open(&Operand::new(file.path())).unwrap(), Race::default());
+        let stretch = source.prepare(0..3 << 20, 1, may_map).unwrap();
+        let view = View::new(source.file(), stretch, &race);
+        let lend_all = || view.lend(0..view.len(), &mut |bytes| _ = std::hint::black_box(bytes.to_vec()));
+        assert_eq!(lend_all(), Some(()));
+        file.as_file().set_len(1 << 20).unwrap();
+        assert_eq!(lend_all(), None);
+    }
+}
+
+#[test]
+fn files_are_located_by_their_inodes_and_the_rest_left_out() {
+    let folder = tempfile::tempdir().unwrap();
+    let paths = ["b/2", "a/1", "b/none", "b/1", "a", "a/2"].map(|name| folder.path().join(name));
+    for index in [3, 5, 0, 1] {
+        fs::create_dir_all(paths[index].parent().unwrap()).unwrap();
+        fs::write(&paths[index], "x").unwrap();
+    }
+    let located = disk_order::locate(&paths.each_ref().map(Path::new), Kind::File);
+    let mut indices: Vec<_> = located.iter().map(|file| file.index).collect();
+    indices.sort_unstable();
+    assert_eq!(indices, [0, 1, 3, 5]);
+    assert!(cfg!(windows) || located.is_sorted_by_key(|file| file.stat.id.map(|id| id.inode)));
+}

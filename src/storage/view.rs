@@ -1,0 +1,139 @@
+//! A stretch of a file, as bytes that many threads can borrow at once.
+
+use std::cell::RefCell;
+use std::fs::File;
+use std::ops::Range;
+use std::sync::{LazyLock, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::holes::{self, Part};
+use super::scan::Stretch;
+use crate::sys::mapping::Window;
+use crate::sys::{Buffer, ReadAt, fill};
+use crate::threads::Splittable;
+
+/// Stays in the second-level cache between the copy and the hashing.
+const READ_LEN: usize = 128 << 10;
+/// One huge page. It is also the most that one thread keeps resident of a mapping.
+const LONGEST_LOAN: u64 = 2 << 20;
+/// A shorter stretch is over before a race between mapping and reading would be.
+const WORTH_A_RACE_LEN: u64 = 32 << 20;
+
+/// Memory that was never written is one page over and over, so this stays in the first-level cache.
+static ZEROS: LazyLock<Vec<u8>> = LazyLock::new(|| vec![0; 512 << 10]);
+
+pub struct View<'a> {
+    file: &'a File,
+    stretch: Stretch,
+    window: Option<Window>,
+    race: &'a Race,
+}
+
+impl<'a> View<'a> {
+    pub fn new(file: &'a File, stretch: Stretch, race: &'a Race) -> Self {
+        let len = usize::try_from(stretch.range.end - stretch.range.start).ok().filter(|_| stretch.may_map);
+        Self { file, window: len.and_then(|len| Window::map(file, stretch.range.start, len)), stretch, race }
+    }
+
+    fn lend_once(&self, range: Range<u64>, borrow: &mut dyn FnMut(&[u8])) -> Option<()> {
+        let Some(window) = &self.window else { return self.lend_copied(range, borrow) };
+        let mut lend = |way| match way {
+            Way::Mapping => window.read(range.start as usize..range.end as usize, &mut *borrow).then_some(()),
+            Way::Reading => self.lend_copied(range.clone(), borrow),
+        };
+        // From a disk, mapping wins, and reads between the faults would upset read-ahead.
+        if self.stretch.is_cached && self.len() >= WORTH_A_RACE_LEN {
+            self.race.run(range.end - range.start, lend)
+        } else {
+            lend(Way::Mapping)
+        }
+    }
+
+    fn lend_copied(&self, range: Range<u64>, borrow: &mut dyn FnMut(&[u8])) -> Option<()> {
+        thread_local!(static BUFFER: RefCell<Buffer> = RefCell::new(Buffer::new(READ_LEN)));
+        let (mut offset, end) =
+            (self.stretch.range.start + range.start, self.stretch.range.start + range.end);
+        while offset < end {
+            let zeros = offset..end.min(offset + ZEROS.len() as u64);
+            if holes::parts(&self.stretch.holes, zeros.clone()).next() == Some((Part::Hole, zeros.clone())) {
+                borrow(&ZEROS[..(zeros.end - offset) as usize]);
+                offset = zeros.end;
+                continue;
+            }
+            let len = (end - offset).min(READ_LEN as u64);
+            BUFFER.with_borrow_mut(|buffer| {
+                let buffer = &mut buffer[..len as usize];
+                self.copy(offset, buffer).map(|()| borrow(buffer))
+            })?;
+            offset += len;
+        }
+        Some(())
+    }
+
+    fn copy(&self, offset: u64, buffer: &mut [u8]) -> Option<()> {
+        for (part, range) in holes::parts(&self.stretch.holes, offset..offset + buffer.len() as u64) {
+            let room = &mut buffer[(range.start - offset) as usize..(range.end - offset) as usize];
+            match part {
+                Part::Hole => room.fill(0),
+                Part::Data => {
+                    _ = fill(ReadAt { file: self.file, offset: range.start }, room)
+                        .ok()
+                        .filter(|&len| len == room.len())?
+                }
+            }
+        }
+        Some(())
+    }
+}
+
+impl Splittable for View<'_> {
+    fn len(&self) -> u64 {
+        self.stretch.range.end - self.stretch.range.start
+    }
+
+    fn lend(&self, range: Range<u64>, borrow: &mut dyn FnMut(&[u8])) -> Option<()> {
+        for start in range.clone().step_by(LONGEST_LOAN as usize) {
+            self.lend_once(start..range.end.min(start + LONGEST_LOAN), borrow)?;
+        }
+        Some(())
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Way {
+    Mapping,
+    Reading,
+}
+
+/// Finds the quicker way into the page cache by trying both. Mapping wins where the cache holds
+/// the file in large pieces, and reading where it is in single pages, as after small writes.
+#[derive(Default)]
+pub struct Race(Mutex<Trials>);
+
+#[derive(Default)]
+struct Trials {
+    started: usize,
+    /// For a mebibyte.
+    best: [Option<Duration>; 2],
+}
+
+impl Race {
+    const TRIALS: usize = 8;
+
+    fn run<T>(&self, len: u64, lend: impl FnOnce(Way) -> T) -> T {
+        let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut trials = lock();
+        let (number, [mapping, reading]) = (trials.started, trials.best);
+        trials.started += 1;
+        drop(trials);
+        if number >= Self::TRIALS {
+            return lend(if reading.is_some() && reading < mapping { Way::Reading } else { Way::Mapping });
+        }
+        let (way, start) = ([Way::Mapping, Way::Reading][number % 2], Instant::now());
+        let result = lend(way);
+        let time = start.elapsed().mul_f64((1 << 20) as f64 / len.max(1) as f64);
+        let best = &mut lock().best[way as usize];
+        *best = Some(best.map_or(time, |best| best.min(time)));
+        result
+    }
+}

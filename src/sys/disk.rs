@@ -1,0 +1,142 @@
+//! What lies under a file: the kind of mount, the file's place on the disk, and its holes.
+
+use std::fs::{DirEntry, File};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Mount {
+    #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
+    Memory,
+    Local,
+    Network,
+}
+
+#[cfg(target_os = "linux")]
+pub fn mount_of(file: &File, device: u64) -> Mount {
+    const TMPFS: u32 = 0x0102_1994;
+    const RAMFS: u32 = 0x8584_58f6;
+    const FUSE: u32 = 0x6573_5546;
+    /// NFS, CIFS, SMB2, 9P, Ceph, AFS, Lustre, GPFS and BeeGFS.
+    const NETWORK: [u32; 9] = [
+        0x6969,
+        0xff53_4d42,
+        0xfe53_4d42,
+        0x0102_1997,
+        0x00c3_6400,
+        0x5346_414f,
+        0x0bd0_0bd0,
+        0x4750_4653,
+        0x1983_0326,
+    ];
+    match rustix::fs::fstatfs(file).map_or(0, |system| system.f_type as u32) {
+        TMPFS | RAMFS => Mount::Memory,
+        FUSE if !is_fuse_over_disks(device) => Mount::Network,
+        kind if NETWORK.contains(&kind) => Mount::Network,
+        _ => Mount::Local,
+    }
+}
+
+/// Most FUSE mounts reach over a network. Those that do not are known by their type.
+#[cfg(target_os = "linux")]
+fn is_fuse_over_disks(device: u64) -> bool {
+    const OVER_DISKS: [&str; 6] =
+        ["fuseblk", "fuse.mergerfs", "fuse.shfs", "fuse.gocryptfs", "fuse.encfs", "fuse.bindfs"];
+    let number = format!("{}:{}", rustix::fs::major(device), rustix::fs::minor(device));
+    let mounts = std::fs::read("/proc/self/mountinfo").unwrap_or_default();
+    let mounts = String::from_utf8_lossy(&mounts);
+    let mount = mounts.lines().find(|line| line.split(' ').nth(2) == Some(&number));
+    mount
+        .and_then(|line| line.split_once(" - "))
+        .is_some_and(|(_, kind)| OVER_DISKS.iter().any(|known| kind.starts_with(known)))
+}
+
+#[cfg(all(unix, not(target_os = "linux")))]
+pub fn mount_of(file: &File, _: u64) -> Mount {
+    const MNT_LOCAL: u64 = 0x1000;
+    let is_local = rustix::fs::fstatfs(file).map_or(true, |system| system.f_flags as u64 & MNT_LOCAL != 0);
+    if is_local { Mount::Local } else { Mount::Network }
+}
+
+#[cfg(windows)]
+pub fn mount_of(file: &File, _: u64) -> Mount {
+    use std::os::windows::io::{AsRawHandle, RawHandle};
+    #[link(name = "kernel32")]
+    unsafe extern "system" {
+        fn GetFileInformationByHandleEx(file: RawHandle, class: i32, answer: *mut u64, len: u32) -> i32;
+    }
+    const REMOTE_PROTOCOL_INFO: i32 = 13;
+    let mut answer = [0; 32];
+    let len = size_of_val(&answer) as u32;
+    // SAFETY: the handle is open, and the answer has the room that is stated.
+    let has_protocol = unsafe {
+        GetFileInformationByHandleEx(file.as_raw_handle(), REMOTE_PROTOCOL_INFO, answer.as_mut_ptr(), len)
+    };
+    if has_protocol != 0 { Mount::Network } else { Mount::Local }
+}
+
+/// The number that a listing gives, at no cost, for the record of a file on its disk.
+pub fn inode_of(_entry: &DirEntry) -> u64 {
+    #[cfg(unix)]
+    return std::os::unix::fs::DirEntryExt::ino(_entry);
+    #[cfg(windows)]
+    return 0;
+}
+
+pub const TELLS_PLACES: bool = cfg!(target_os = "linux");
+
+/// Where on its disk the first byte of a file or a folder lies.
+pub fn place_of(_file: &File) -> Option<u64> {
+    #[cfg(target_os = "linux")]
+    {
+        /// `struct fiemap`, with room for one `struct fiemap_extent`.
+        #[repr(C)]
+        #[derive(Default)]
+        struct Request {
+            start: u64,
+            len: u64,
+            flags: u32,
+            extents_found: u32,
+            extents_wanted: u32,
+            reserved: u32,
+            offset_in_file: u64,
+            offset_on_disk: u64,
+            rest_of_extent: [u64; 5],
+        }
+        const FS_IOC_FIEMAP: rustix::ioctl::Opcode = rustix::ioctl::opcode::read_write::<[u64; 4]>(b'f', 11);
+        let mut request = Request { len: u64::MAX, extents_wanted: 1, ..Request::default() };
+        // SAFETY: the request has the layout that this call reads and writes.
+        unsafe { rustix::ioctl::ioctl(_file, rustix::ioctl::Updater::<FS_IOC_FIEMAP, _>::new(&mut request)) }
+            .ok()?;
+        (request.extents_found == 1).then_some(request.offset_on_disk)
+    }
+    #[cfg(not(target_os = "linux"))]
+    None
+}
+
+/// What a file holds from some offset on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    DataUntil(u64),
+    #[cfg_attr(not(any(target_os = "linux", target_os = "freebsd", target_os = "macos")), allow(dead_code))]
+    HoleUntil(u64),
+}
+
+/// In any doubt, all the rest is data. This moves the file's position.
+pub fn extent_at(_file: &File, _offset: u64) -> Extent {
+    #[cfg(any(target_os = "linux", target_os = "freebsd", target_os = "macos"))]
+    {
+        use rustix::fs::{SeekFrom, seek};
+        let hole_end = match seek(_file, SeekFrom::Data(_offset)) {
+            Err(rustix::io::Errno::NXIO) => _file.metadata().map_or(0, |metadata| metadata.len()),
+            data_start => data_start.unwrap_or(0),
+        };
+        if hole_end > _offset {
+            return Extent::HoleUntil(hole_end);
+        }
+        if let Ok(data_end) = seek(_file, SeekFrom::Hole(_offset))
+            && data_end > _offset
+        {
+            return Extent::DataUntil(data_end);
+        }
+    }
+    Extent::DataUntil(u64::MAX)
+}

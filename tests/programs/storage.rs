@@ -1,0 +1,52 @@
+//! Holes, the page cache, and disks that fail.
+
+use crate::sandbox::{Sandbox, noise};
+
+/// Mounts a new ext4 file system at `m`, over the file `img`.
+const DISK: &str = "mke2fs -q -t ext4 img 64M >/dev/null; device img; mkdir m; mount $D m
+    cached() { fincore --bytes --noheadings --output RES \"$@\" | awk '{ sum += $1 } END { print sum }'; }
+    evict() { sync -f m; for f in \"$@\"; do dd if=$f iflag=nocache count=0 status=none; done; }";
+
+#[test]
+#[ignore = "needs root"]
+fn holes_are_neither_allocated_nor_cached_by_any_reader() {
+    let readers =
+        ["b3sum", "b3sum --no-mmap", "b3sum -a blake2b", "b3sum a", "b3tree encode --outboard tree"];
+    for reader in readers {
+        let script = format!(
+            "{DISK}; mkdir ram; mount -t tmpfs none ram; truncate -s 200K m/small; truncate -s 50M m/large ram/large
+            for f in m/small m/large ram/large; do {reader} $f >/dev/null; done; cached m/small m/large; du ram/large"
+        );
+        Sandbox::new().shell_as_root(&script).exits(0).prints("0\n0\tram/large\n");
+    }
+}
+
+#[test]
+#[ignore = "needs root"]
+fn no_cache_reads_the_disk_and_leaves_the_cache_as_it_was() {
+    let sandbox = Sandbox::new();
+    let script = format!(
+        "{DISK}; cp a f m/; hash=$(b3tree encode m/f --outboard tree); b3sum m/a m/f >list; sync -f m; before=$(cached m/a m/f)
+        printf X | dd of=img bs=1 conv=notrunc status=none seek=$(grep -abo 'a needle' img | cut -d: -f1)
+        b3sum -c list; b3sum -c list --no-cache; b3tree verify $hash m/f --outboard tree --no-cache
+        echo $(($(cached m/a m/f) - before)); evict m/a m/f; b3sum --no-cache -r m >/dev/null; cached m/a m/f"
+    );
+    let run = sandbox.write("f", [b"a needle", &noise(5_000_000)[..]].concat()).shell_as_root(&script);
+    run.prints("m/a: OK\nm/f: OK\nm/a: OK\nm/f: FAILED\n0:1024\n0\n0\n");
+}
+
+#[test]
+#[ignore = "needs root"]
+fn a_failing_disk_gives_the_same_errors_however_it_is_read() {
+    // A few files are swept, and many are measured first.
+    for (count, flags) in [(1, ""), (1, "--no-mmap"), (1, "--no-cache"), (20, ""), (20, "--num-threads 1")] {
+        let script = format!(
+            "{DISK}; for n in $(seq {count}); do cp a m/small$n; cp f m/large$n; done; b3sum a m/[ls][am]* >list
+            evict m/[ls][am]*; truncate -s 0 img; losetup --set-capacity $D
+            b3sum -c list {flags} | sed 's/[0-9]*:/:/' | sort | uniq -c | tr -s ' '"
+        );
+        let error = "FAILED (Input/output error (os error 5))";
+        let run = Sandbox::new().write("f", noise(2_200_000)).shell_as_root(&script);
+        run.exits(1).prints(&format!(" 1 a: OK\n {count} m/large: {error}\n {count} m/small: {error}\n"));
+    }
+}
