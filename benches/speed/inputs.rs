@@ -25,7 +25,11 @@ pub fn write_in_small_writes(path: &Path, len: u64) -> io::Result<()> {
     file.sync_all()
 }
 
+/// Evicts the content of a file, or of all under a folder. Names and inodes stay cached.
 pub fn evict(path: &Path) -> io::Result<()> {
+    if path.is_dir() {
+        return path.read_dir()?.try_for_each(|entry| evict(&entry?.path()));
+    }
     Ok(fadvise(File::open(path)?, 0, None, Advice::DontNeed)?)
 }
 
@@ -49,6 +53,20 @@ pub fn write_tree(root: &Path, files: usize) -> io::Result<()> {
         let folder = root.join(format!("{:03}", index / 100));
         fs::create_dir_all(&folder)?;
         fs::write(folder.join(format!("{:02}", index % 100)), content)?;
+    }
+    rustix::fs::sync();
+    Ok(())
+}
+
+/// Files of 1 to 7 MiB, each written at once.
+pub fn write_album(folder: &Path, files: usize) -> io::Result<()> {
+    let (mut random, mut bytes) = (random("album"), [0; 4]);
+    fs::create_dir_all(folder)?;
+    for index in 0..files {
+        random.fill(&mut bytes);
+        let mut content = vec![0; (1 << 20) + u32::from_le_bytes(bytes) as usize % (6 << 20)];
+        random.fill(&mut content);
+        fs::write(folder.join(format!("{index:03}")), content)?;
     }
     rustix::fs::sync();
     Ok(())

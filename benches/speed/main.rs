@@ -1,12 +1,14 @@
 //! Our speed as a ratio to each peer's, measured side by side. Start it with `benches/run`.
 //!
-//! Arguments pick the rows whose names contain them. The groups are `programs`, `library`, `chart`
+//! Arguments pick the rows whose names contain them. The groups are `programs`, `modelled`, `library`, `chart`
 //! and, only when named, `scale`.
 
 mod chart;
 #[cfg(target_os = "linux")]
 mod inputs;
 mod library;
+#[cfg(target_os = "linux")]
+mod modelled;
 #[cfg(target_os = "linux")]
 mod programs;
 
@@ -25,6 +27,13 @@ fn median(mut values: Vec<f64>) -> f64 {
     values[values.len() / 2]
 }
 
+#[cfg(target_os = "linux")]
+fn peer(name: &str) -> anyhow::Result<std::path::PathBuf> {
+    let folder =
+        anyhow::Context::context(std::env::var_os("B3SUM_PEERS"), "B3SUM_PEERS is not set: use benches/run")?;
+    Ok(std::path::Path::new(&folder).join(name))
+}
+
 fn main() -> anyhow::Result<()> {
     let (flags, words): (Vec<_>, Vec<_>) =
         std::env::args().skip(1).partition(|argument| argument.starts_with("--"));
@@ -35,7 +44,7 @@ fn main() -> anyhow::Result<()> {
     let filter = Filter(words);
     println!("Back end: {}\n", b3sum::Backend::best().name());
     #[cfg(target_os = "linux")]
-    programs::run(&filter)?;
+    programs::run(&filter).and_then(|()| modelled::run(&filter))?;
     #[cfg(not(target_os = "linux"))]
     println!("The rows for whole programs need Linux, and were not run.\n");
     library::run(&filter);

@@ -1,14 +1,14 @@
 //! Whole programs against their peers: alternating pairs of runs, and the median ratio of wall times.
 
 use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 
 use crate::inputs::{self, GIB};
-use crate::{Filter, median};
+use crate::{Filter, median, peer};
 
 /// Pairs are run until there are this many, and they have taken this long.
 const FEWEST_PAIRS: usize = 7;
@@ -19,7 +19,10 @@ const LEAST_TIME: Duration = Duration::from_secs(3);
 enum Input {
     JustWritten,
     ReadBack,
-    Cold,
+    Album,
+    Sparse,
+    /// This file or folder, evicted before each run.
+    Cold(&'static str),
     Tree,
     Tiny,
     Encoded,
@@ -28,37 +31,43 @@ enum Input {
 
 use Input::*;
 
-/// Name, input, target ratio, our command and the peer's. See [`Bench::command`] for the notation.
+/// Name, input, our command and the peer's. See [`Bench::command`] for the notation.
 #[rustfmt::skip]
-const ROWS: &[(&str, Input, f64, &str, &str)] = &[
-    ("big, just written", JustWritten, 1.2, "b3sum big", "peer:b3sum big"),
-    ("big, read back", ReadBack, 1.08, "b3sum big", "peer:b3sum big"),
-    ("big, one thread", ReadBack, 1.08, "b3sum --num-threads 1 big", "peer:b3sum --num-threads 1 big"),
-    ("big, --no-mmap", ReadBack, 1.8, "b3sum --no-mmap big", "peer:b3sum --no-mmap big"),
-    ("big, redirected", ReadBack, 1.8, "b3sum <big", "peer:b3sum <big"),
-    ("big, piped", ReadBack, 1.05, "b3sum cat:big", "peer:b3sum cat:big"),
-    ("big, BLAKE2b", ReadBack, 1.2, "b3sum -a blake2b big", "peer:b2sum big"),
-    ("big, BLAKE2bp", ReadBack, 2.7, "b3sum -a blake2bp big", "peer:b2sum big"),
-    ("big, BLAKE2sp", ReadBack, 2.7, "b3sum -a blake2sp big", "peer:b2sum big"),
-    ("big, BLAKE2b --tree", ReadBack, 4.0, "b3sum -a blake2b --tree big", "peer:b2sum big"),
-    ("b3tree encode --outboard", ReadBack, 12.0, "b3tree encode big --outboard fresh", "peer:bao encode big --outboard=fresh"),
-    ("b3tree decode", Encoded, 5.0, "b3tree decode HASH encoding", "peer:bao decode HASH encoding"),
-    ("b3tree update, one byte", Encoded, 50.0, "b3tree update big --outboard outboard --range 500M:1", "b3tree encode big --outboard fresh"),
-    ("big, cold", Cold, 1.0, "b3sum big", "peer:b3sum big"),
-    ("tree, hashed", Tree, 2.5, "b3sum NAMES", "peer:b3sum NAMES"),
-    ("tree, checked", Tree, 2.5, "b3sum -c sums", "peer:b3sum -c sums"),
-    ("tree, BLAKE2b", Tree, 3.5, "b3sum -a blake2b NAMES", "peer:b2sum NAMES"),
-    ("tree, -r against find, sort and xargs", Tree, 1.0, "b3sum -r tree", "sh:find tree -type f -print0 | LC_ALL=C sort -z | xargs -0 \"$0\""),
-    ("a 5-byte file", Tiny, 1.2, "b3sum tiny", "peer:b3sum tiny"),
-    ("256 MiB of output, raw", Tiny, 4.0, "b3sum --raw -l 268435456 tiny", "peer:b3sum --raw -l 268435456 tiny"),
-    ("64 MiB of output, as hex", Tiny, 10.0, "b3sum -l 67108864 tiny", "peer:b3sum -l 67108864 tiny"),
+const ROWS: &[(&str, Input, &str, &str)] = &[
+    ("big, just written", JustWritten, "b3sum big", "peer:b3sum big"),
+    ("big, read back", ReadBack, "b3sum big", "peer:b3sum big"),
+    ("big, one thread", ReadBack, "b3sum --num-threads 1 big", "peer:b3sum --num-threads 1 big"),
+    ("big, --no-mmap", ReadBack, "b3sum --no-mmap big", "peer:b3sum --no-mmap big"),
+    ("big, redirected", ReadBack, "b3sum <big", "peer:b3sum <big"),
+    ("big, piped", ReadBack, "b3sum cat:big", "peer:b3sum cat:big"),
+    ("big, BLAKE2b", ReadBack, "b3sum -a blake2b big", "peer:b2sum big"),
+    ("big, BLAKE2bp", ReadBack, "b3sum -a blake2bp big", "peer:b2sum big"),
+    ("big, BLAKE2sp", ReadBack, "b3sum -a blake2sp big", "peer:b2sum big"),
+    ("big, BLAKE2b --tree", ReadBack, "b3sum -a blake2b --tree big", "peer:b2sum big"),
+    ("b3tree encode --outboard", ReadBack, "b3tree encode big --outboard fresh", "peer:bao encode big --outboard=fresh"),
+    ("b3tree decode", Encoded, "b3tree decode HASH encoding", "peer:bao decode HASH encoding"),
+    ("b3tree update, one byte", Encoded, "b3tree update big --outboard outboard --range 500M:1", "b3tree encode big --outboard fresh"),
+    ("album", Album, "b3sum PHOTOS", "peer:b3sums PHOTOS"),
+    ("tree, hashed", Tree, "b3sum NAMES", "peer:b3sum NAMES"),
+    ("tree, checked", Tree, "b3sum -c sums", "peer:b3sum -c sums"),
+    ("tree, BLAKE2b", Tree, "b3sum -a blake2b NAMES", "peer:b2sum NAMES"),
+    ("tree, -r against find, sort and xargs", Tree, "b3sum -r tree", "sh:find tree -type f -print0 | LC_ALL=C sort -z | xargs -0 \"$0\""),
+    ("a 5-byte file", Tiny, "b3sum tiny", "peer:b3sum tiny"),
+    ("256 MiB of output, raw", Tiny, "b3sum --raw -l 268435456 tiny", "peer:b3sum --raw -l 268435456 tiny"),
+    ("64 MiB of output, as hex", Tiny, "b3sum -l 67108864 tiny", "peer:b3sum -l 67108864 tiny"),
+    ("cold tree, against b3sums", Cold("tree"), "b3sum -r tree", "peer:b3sums NAMES"),
+    ("cold tree, checked", Cold("tree"), "b3sum -c sums", "peer:b3sum -c sums"),
+    ("cold album, against b3sums", Cold("album"), "b3sum -r album", "peer:b3sums PHOTOS"),
+    ("cold big", Cold("big"), "b3sum big", "peer:b3sum big"),
+    ("cold sparse", Cold("sparse"), "b3sum sparse", "peer:b3sum sparse"),
 ];
 
 /// Name, and our command on an input and on one ten times as large.
-const SCALE_ROWS: &[(&str, &str, &str)] = &[
-    ("1 GiB, 10 GiB", "b3sum big", "b3sum big10"),
-    ("20,000 files, 200,000", "b3sum -r tree", "b3sum -r tree10"),
-    ("100,000 entries, a million", "b3sum -c --quiet sums5", "b3sum -c --quiet sums50"),
+const SCALE_ROWS: &[(&str, Input, &str, &str)] = &[
+    ("1 GiB, 10 GiB", TenTimes, "b3sum big", "b3sum big10"),
+    ("20,000 files, 200,000", TenTimes, "b3sum -r tree", "b3sum -r tree10"),
+    ("100,000 entries, a million", TenTimes, "b3sum -c --quiet sums5", "b3sum -c --quiet sums50"),
+    ("20,000 files, 200,000, cold", Cold("."), "b3sum -r tree", "b3sum -r tree10"),
 ];
 
 pub fn run(filter: &Filter) -> Result<()> {
@@ -68,16 +77,15 @@ pub fn run(filter: &Filter) -> Result<()> {
     let rows: Vec<_> = ROWS.iter().filter(|row| filter.wants("programs", row.0)).collect();
     if !rows.is_empty() {
         println!(
-            "| Workload | Ours, ms | Peer, ms | Ratio | Target | Our peak, MiB |\n| --- | --: | --: | --: | --: | --: |"
+            "| Workload | Ours, ms | Peer, ms | Ratio | Our peak, MiB |\n| --- | --: | --: | --: | --: |"
         );
     }
-    for &(name, input, target, ours, peer) in rows {
+    for &(name, input, ours, peer) in rows {
         bench.prepare(input)?;
         let (our_time, peer_time, ratio) = bench.compare(ours, peer, input)?;
-        let miss = if ratio < target { ", missed" } else { "" };
         println!(
-            "| {name} | {our_time:.2} | {peer_time:.2} | {ratio:.2} | {target}{miss} | {} |",
-            bench.peak_mib(ours)?
+            "| {name} | {our_time:.2} | {peer_time:.2} | {ratio:.2} | {} |",
+            bench.peak_mib(ours, input)?
         );
     }
     if filter.wants("scale", "") {
@@ -85,12 +93,12 @@ pub fn run(filter: &Filter) -> Result<()> {
         println!(
             "\n| Inputs | ms | ms at ten times | Ratio | Peak, MiB | Peak at ten times |\n| --- | --: | --: | --: | --: | --: |"
         );
-        for &(name, small, large) in SCALE_ROWS {
-            let (small_time, large_time, ratio) = bench.compare(small, large, TenTimes)?;
+        for &(name, input, small, large) in SCALE_ROWS {
+            let (small_time, large_time, ratio) = bench.compare(small, large, input)?;
             println!(
                 "| {name} | {small_time:.0} | {large_time:.0} | {ratio:.1} | {} | {} |",
-                bench.peak_mib(small)?,
-                bench.peak_mib(large)?
+                bench.peak_mib(small, input)?,
+                bench.peak_mib(large, input)?
             );
         }
     }
@@ -114,7 +122,12 @@ impl Bench {
         let big = path("big");
         match input {
             JustWritten => inputs::write_in_small_writes(&big, GIB)?,
-            Cold => self.prepare(JustWritten)?,
+            Album => inputs::write_album(&path("album"), 200)?,
+            Sparse => File::create(path("sparse"))?.set_len(8 * GIB)?,
+            Cold("tree") => self.prepare(Tree)?,
+            Cold("album") => self.prepare(Album)?,
+            Cold("sparse") => self.prepare(Sparse)?,
+            Cold(_) => self.prepare(JustWritten)?,
             ReadBack => self.prepare(JustWritten).and_then(|()| Ok(inputs::read_back(&big)?))?,
             Encoded => {
                 self.prepare(ReadBack)?;
@@ -150,10 +163,7 @@ impl Bench {
         let (b3sum, mut words) = (env!("CARGO_BIN_EXE_b3sum"), line.split(' '));
         let program = words.next().unwrap_or_default();
         let mut command = Command::new(match program.split_once(':') {
-            Some(("peer", name)) => Path::new(
-                &std::env::var_os("B3SUM_PEERS").context("B3SUM_PEERS is not set: use benches/run")?,
-            )
-            .join(name),
+            Some(("peer", name)) => peer(name)?,
             Some(_) => "sh".into(),
             None if program == "b3tree" => env!("CARGO_BIN_EXE_b3tree").into(),
             None => b3sum.into(),
@@ -168,6 +178,7 @@ impl Bench {
         for word in words {
             match (word, word.strip_prefix('<'), word.strip_prefix("cat:")) {
                 ("NAMES", ..) => command.args(&self.names),
+                ("PHOTOS", ..) => command.args((0..200).map(|index| format!("album/{index:03}"))),
                 ("HASH", ..) => command.arg(&self.hash),
                 (_, Some(file), _) => command.stdin(File::open(self.folder.join(file))?),
                 (_, _, Some(file)) => {
@@ -189,8 +200,11 @@ impl Bench {
     }
 
     /// Milliseconds for one run. `while_running` is called until the program ends, if there is one.
-    fn time(&self, line: &str, mut while_running: Option<&mut dyn FnMut(u32)>) -> Result<f64> {
+    fn time(&self, line: &str, input: Input, mut while_running: Option<&mut dyn FnMut(u32)>) -> Result<f64> {
         let _ = fs::remove_file(self.folder.join("fresh"));
+        if let Cold(name) = input {
+            inputs::evict(&self.folder.join(name))?;
+        }
         let (mut command, cat) = self.command(line)?;
         let start = Instant::now();
         let mut child = command.spawn().with_context(|| format!("cannot start {line}"))?;
@@ -205,12 +219,7 @@ impl Bench {
 
     /// The median time of each command, and the median ratio of the second's to the first's.
     fn compare(&self, first: &str, second: &str, input: Input) -> Result<(f64, f64, f64)> {
-        let time = |line| {
-            if input == Cold {
-                inputs::evict(&self.folder.join("big"))?;
-            }
-            self.time(line, None)
-        };
+        let time = |line| self.time(line, input, None);
         time(first)?;
         let (start, mut pairs) = (Instant::now(), Vec::new());
         while pairs.len() < FEWEST_PAIRS || start.elapsed() < LEAST_TIME {
@@ -221,7 +230,7 @@ impl Bench {
     }
 
     /// The last peak resident size seen in a run of its own, mapped pages included.
-    fn peak_mib(&self, line: &str) -> Result<String> {
+    fn peak_mib(&self, line: &str, input: Input) -> Result<String> {
         let mut peak = None;
         let mut watch = |process| {
             let status = fs::read_to_string(format!("/proc/{process}/status")).unwrap_or_default();
@@ -232,7 +241,7 @@ impl Bench {
                 })
                 .or(peak);
         };
-        self.time(line, Some(&mut watch))?;
+        self.time(line, input, Some(&mut watch))?;
         Ok(peak.map_or("not seen".into(), |kib| kib.div_ceil(1024).to_string()))
     }
 }
