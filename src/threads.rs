@@ -25,13 +25,14 @@ pub struct Threads(Arc<Shared>);
 struct Shared {
     requested: Option<NonZero<usize>>,
     pool: OnceLock<Option<ThreadPool>>,
+    crowd: OnceLock<Option<ThreadPool>>,
     waiters: OnceLock<Option<ThreadPool>>,
 }
 
 impl Threads {
     /// At most `count` threads; more than is useful are not started. Zero, like the default,
     /// means `RAYON_NUM_THREADS` if that is set, and otherwise one for each core, and more that
-    /// only wait while files are on a network.
+    /// mostly wait, while files come from a device or a network.
     pub fn new(count: usize) -> Self {
         Self(Arc::new(Shared { requested: NonZero::new(count), ..Shared::default() }))
     }
@@ -65,6 +66,11 @@ impl Threads {
         // Counting the cores reads several files.
         let cores = || if self.is_one() { 1 } else { available_parallelism().map_or(1, NonZero::get) };
         self.0.pool.get_or_init(|| self.start(cores())).as_ref()
+    }
+
+    /// Threads that hash and wait for a solid disk by turns, and so need only part of a core each.
+    pub(crate) fn crowd(&self) -> Option<&ThreadPool> {
+        self.0.crowd.get_or_init(|| self.start(3 * self.count())).as_ref()
     }
 
     /// The threads that wait for a network.

@@ -39,12 +39,24 @@ pub struct Scheduler {
     /// The more that are gathered, the less a disk's head moves, and the more folders are busy at once.
     cold: Vec<Job>,
     sweep: Sweep,
+    /// Files have been found cold on a solid disk, so large ones are likely to be.
+    waits_for_solid_disk: bool,
 }
 
 impl Scheduler {
     pub fn new(hasher: FileHasher, opener: Opener) -> Self {
         let (finished, bytes, cold, sweep) = Default::default();
-        Self { hasher, opener, finished, bytes, away: 0, way_back: channel(), cold, sweep }
+        Self {
+            hasher,
+            opener,
+            finished,
+            bytes,
+            away: 0,
+            way_back: channel(),
+            cold,
+            sweep,
+            waits_for_solid_disk: false,
+        }
     }
 
     /// Adds to the bytes that have been hashed, and returns the total.
@@ -117,6 +129,7 @@ impl Scheduler {
                 }
             }
             Medium::Solid if may_measure => {
+                self.waits_for_solid_disk = true;
                 let mut jobs = jobs.into_iter().peekable();
                 while jobs.peek().is_some() {
                     self.start(jobs.by_ref().take(SOLID_RUN_LEN).collect());
@@ -169,7 +182,8 @@ impl Scheduler {
             match job.stage {
                 Stage::Cold => self.cold.push(job),
                 _ if is_crowded && wants_one_thread(&job) => {
-                    self.send_alone(threads.pool(), job, u64::MAX, self.hasher.mmap)
+                    let pool = if self.waits_for_solid_disk { threads.crowd() } else { threads.pool() };
+                    self.send_alone(pool, job, u64::MAX, self.hasher.mmap);
                 }
                 _ => self.finished.push(job),
             }

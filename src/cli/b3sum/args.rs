@@ -210,7 +210,7 @@ pub struct Args {
 
     /// The most threads to use (default: one for each core)
     ///
-    /// By default there are also up to 64 that wait for files on a network. RAYON_NUM_THREADS, if set, changes
+    /// By default there are more while files come from a device or a network, as those mostly wait. RAYON_NUM_THREADS, if set, changes
     /// the default. 0 is the default.
     #[arg(long, value_name = "NUM", help_heading = MACHINE)]
     pub num_threads: Option<usize>,
