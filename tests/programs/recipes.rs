@@ -87,6 +87,12 @@ fn audit_an_archive() {
 }
 
 #[test]
+fn check_a_copy_on_the_stick() {
+    let after = "echo >>$stick/archive/0/'photo 0'; b3sum -C $stick -c archive.b3 --no-cache --quiet";
+    follow(RECIPES, "Check a copy", "stick=dist", after).exits(1).prints("archive/0/photo 0: FAILED\n");
+}
+
+#[test]
 fn keyed_sums() {
     follow(RECIPES, "Keyed", "", "! b3sum -c --status archive.mac").exits(0).prints("");
 }
