@@ -23,18 +23,18 @@ _b3sum() {
 
     case "${cmd}" in
         b3sum)
-            opts="-a -l -r -L -C -o -z -b -t -c -w -h -V --algorithm --length --bits --seek --keyed --key-file --key-format --derive-key --recursive --follow --exclude --files-from --files0-from --directory --output --tag --no-names --raw --base64 --json --zero --binary --text --progress --color --quiet --check --only --audit --strip-prefix --expect --passthrough --ignore-missing --status --warn --strict --salt --personal --tree --fanout --depth --leaf-size --num-threads --no-mmap --no-cache --self-test --benchmark --help --version"
+            opts="-a -l -r -L -C -o -z -b -t -c -w -h -V --algorithm --length --bits --seek --keyed --key-file --key-format --derive-key --recursive --follow --exclude --files-from --files0-from --directory --output --sidecar --tee --tag --no-names --raw --base64 --json --zero --binary --text --progress --color --quiet --check --only --audit --convert --strip-prefix --expect --passthrough --ignore-missing --status --warn --strict --salt --personal --tree --fanout --depth --leaf-size --num-threads --no-mmap --no-cache --self-test --benchmark --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --algorithm)
-                    COMPREPLY=($(compgen -W "blake3 blake2b blake2s blake2bp blake2sp blake224 blake256 blake384 blake512" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "blake3 blake2b blake2s blake2bp blake2sp blake224 blake256 blake384 blake512 sha224 sha256 sha384 sha512 sha1 md5" -- "${cur}"))
                     return 0
                     ;;
                 -a)
-                    COMPREPLY=($(compgen -W "blake3 blake2b blake2s blake2bp blake2sp blake224 blake256 blake384 blake512" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "blake3 blake2b blake2s blake2bp blake2sp blake224 blake256 blake384 blake512 sha224 sha256 sha384 sha512 sha1 md5" -- "${cur}"))
                     return 0
                     ;;
                 --length)
@@ -102,6 +102,10 @@ _b3sum() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --tee)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --progress)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
                     return 0
@@ -119,6 +123,10 @@ _b3sum() {
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o plusdirs
                     fi
+                    return 0
+                    ;;
+                --convert)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --strip-prefix)

@@ -1,4 +1,4 @@
-complete -c b3sum -s a -l algorithm -d 'blake3 (default), blake2{b,s,bp,sp} or blake{224,256,384,512}' -r -f -a "blake3\t''
+complete -c b3sum -s a -l algorithm -d 'blake3 (default), blake2b, sha256, or another' -r -f -a "blake3\t''
 blake2b\t''
 blake2s\t''
 blake2bp\t''
@@ -6,7 +6,13 @@ blake2sp\t''
 blake224\t''
 blake256\t''
 blake384\t''
-blake512\t''"
+blake512\t''
+sha224\t''
+sha256\t''
+sha384\t''
+sha512\t''
+sha1\t''
+md5\t''"
 complete -c b3sum -s l -l length -d 'The digest\'s length in bytes' -r
 complete -c b3sum -l bits -d 'The digest\'s length in bits' -r
 complete -c b3sum -l seek -d 'Start the digest at this byte of BLAKE3\'s output' -r
@@ -19,6 +25,7 @@ complete -c b3sum -l files-from -d 'Read more names from FILE, one to a line' -r
 complete -c b3sum -l files0-from -d 'Read more names from FILE, each ended by a NUL' -r -F
 complete -c b3sum -s C -l directory -d 'Take the files to hash from DIR' -r -f -a "(__fish_complete_directories)"
 complete -c b3sum -s o -l output -d 'Write the list to FILE, replacing it only on success' -r -F
+complete -c b3sum -l tee -d 'Copy the one input to FILE while it is hashed' -r -F
 complete -c b3sum -l progress -d 'Show progress: auto (default), always or never' -r -f -a "auto\t''
 always\t''
 never\t''"
@@ -27,8 +34,9 @@ always\t''
 never\t''"
 complete -c b3sum -l only -d 'Check only this file against the lists; repeatable' -r -F
 complete -c b3sum -l audit -d 'Also report missing, new and moved files under DIR' -r -f -a "(__fish_complete_directories)"
+complete -c b3sum -l convert -d 'Write a BLAKE3 line to NEW for each file that verifies' -r -F
 complete -c b3sum -l strip-prefix -d 'Take this folder off the front of each name in a list' -r -f -a "(__fish_complete_directories)"
-complete -c b3sum -l expect -d 'Compare one input with this digest' -r -f
+complete -c b3sum -l expect -d 'Compare one input with this digest, or with ALGORITHM:DIGEST' -r -f
 complete -c b3sum -l salt -d 'The salt; for BLAKE2 it is padded with zeros' -r
 complete -c b3sum -l personal -d 'BLAKE2\'s personalisation, padded with zeros' -r
 complete -c b3sum -l fanout -d 'The tree\'s fanout (default 2; 0 is unlimited)' -r
@@ -38,6 +46,7 @@ complete -c b3sum -l num-threads -d 'The most threads to use (default: one for e
 complete -c b3sum -l keyed -d 'Use the keyed mode, and read the key from stdin'
 complete -c b3sum -s r -l recursive -d 'Hash the files under each folder, in sorted order'
 complete -c b3sum -s L -l follow -d 'Follow symbolic links inside folders'
+complete -c b3sum -l sidecar -d 'Write each file\'s line to FILE.b3, beside it'
 complete -c b3sum -l tag -d 'Write BSD-style lines: BLAKE3 (FILE) = DIGEST'
 complete -c b3sum -l no-names -d 'Leave out the file names'
 complete -c b3sum -l raw -d 'Write one input\'s digest as bytes'

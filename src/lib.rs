@@ -12,7 +12,8 @@
 //! | Verify a stream as it arrives, find damage, re-hash after an edit | [`bao`] |
 //! | Read and write sum lists | [`sumlist`] |
 //!
-//! The default feature, `cli`, is only for the two programs.
+//! Of the default features, `cli` is only for the two programs, and `guests` adds SHA-2, SHA-1 and
+//! MD5 to the [`engine`].
 
 // Without the programs, some of what the inner layers offer has no caller.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]

@@ -28,11 +28,16 @@ fn modules() -> BTreeMap<PathBuf, String> {
 
 /// The paths that follow `start`, such as `sys/Stat` for `crate::sys::Stat`.
 fn paths_after(code: &str, start: &str) -> Vec<PathBuf> {
-    let path = |rest: &str| {
+    let mut paths = Vec::new();
+    for rest in code.split(start).skip(1) {
         let end = rest.find(|c: char| !(c.is_alphanumeric() || c == '_' || c == ':')).unwrap_or(rest.len());
-        rest[..end].split("::").collect()
-    };
-    code.split(start).skip(1).map(path).collect()
+        let path: PathBuf = rest[..end].split("::").collect();
+        match rest[end..].strip_prefix('{').and_then(|group| group.split('}').next()) {
+            Some(group) => paths.extend(group.split(',').map(|name| path.join(name.trim()))),
+            None => paths.push(path),
+        }
+    }
+    paths
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! An audit: what is in a folder that the lists do not know, and where the missing files went.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -25,12 +25,17 @@ pub struct Audit {
     /// The other entries without a file.
     pub(super) absent: Comparison,
     /// The lists and our output, which are not new.
-    own_files: Vec<FileId>,
+    own_files: HashSet<FileId>,
 }
 
 impl Audit {
     /// Fails if the folder cannot be listed.
-    pub fn new(folder: &Path, walker: Walker, locator: Locator) -> io::Result<Self> {
+    pub fn new(
+        folder: &Path,
+        walker: Walker,
+        locator: Locator,
+        own_files: impl Iterator<Item = FileId>,
+    ) -> io::Result<Self> {
         folder.read_dir()?;
         Ok(Self {
             folder: folder.into(),
@@ -41,11 +46,11 @@ impl Audit {
             misspelt: Vec::new(),
             absent: Comparison::new(locator.clone()),
             locator,
-            own_files: Vec::new(),
+            own_files: own_files.collect(),
         })
     }
 
-    pub fn add_own_file(&mut self, id: Option<FileId>) {
+    pub(super) fn add_own_file(&mut self, id: Option<FileId>) {
         self.own_files.extend(id);
     }
 

@@ -1,21 +1,23 @@
 //! Driving a check: lists are read, and what they ask for is queued for the judge.
 
 use std::io;
+use std::path::{Path, PathBuf};
 
 use super::audit::Audit;
-use super::claim::Claim;
+use super::claim::{Claim, Section};
 use super::judge::{Judge, List, Note, Observer, Purpose, Remark};
 use super::list_file::{Event, ListFile};
 use super::locator::Locator;
 use super::mixed::Mixed;
 use super::only::Selection;
-use super::planner::{Planner, Step};
+use super::planner::{Origin, Planner, Step};
 use super::policy::{LengthRule, Policy};
+use super::settlement::Settlement;
 use super::spelling;
 use super::tally::Tally;
-use super::verdict::{Fault, Verdict};
+use super::verdict::{Fault, Malformed, Verdict};
 use crate::engine::{FileHasher, Queue, Request};
-use crate::function::FunctionCache;
+use crate::function::{Function, FunctionCache, FunctionSet};
 use crate::storage::{Opener, Operand, Role};
 use crate::sumlist::{Item, Reader};
 use crate::sys::{self, Folder, Kind};
@@ -28,11 +30,31 @@ pub struct Checker<'a, O> {
     reader: Reader,
     planner: Planner<'a>,
     mixed: Mixed,
+    lists: u64,
     selection: Option<Selection>,
     /// Tells which names lead out of the files' own folder, if they have one.
     home: Option<Locator>,
+    /// The folder that the current list's names are taken from, if that is not the current one.
+    list_folder: Option<PathBuf>,
+    /// The claims that have been queued with two functions, since their section began.
+    unsettled: Option<(Section, u64)>,
+    second_digest: Option<SecondDigest>,
     queue: Queue<Purpose, Note>,
     judge: Judge<'a, O>,
+}
+
+/// A function whose digest of each file comes last in its verdict.
+struct SecondDigest {
+    function: Function,
+    /// The last set that it was added to, and the result, so that files are still hashed together.
+    last: Option<(FunctionSet, FunctionSet)>,
+}
+
+impl SecondDigest {
+    fn added_to(&mut self, functions: &FunctionSet) -> &FunctionSet {
+        self.last.take_if(|(last, _)| !last.is_clone_of(functions));
+        &self.last.get_or_insert_with(|| (functions.clone(), functions.and(&self.function))).1
+    }
 }
 
 impl<'a, O: Observer> Checker<'a, O> {
@@ -47,18 +69,34 @@ impl<'a, O: Observer> Checker<'a, O> {
         let no_list = List::new(Operand::Stdin, None, false);
         Self {
             policy,
-            reader: Reader::new(policy.syntax).with_chosen_len(chosen_len),
+            reader: Reader::new(policy.syntax).with_chosen_len(chosen_len).with_guests(),
             planner: Planner { policy, functions },
             mixed: Mixed::default(),
             selection: (!policy.only.is_empty()).then(|| Selection::new(&policy.only)),
+            lists: 0,
             home: None,
+            list_folder: None,
+            unsettled: None,
+            second_digest: None,
             queue: Queue::new(hasher, opener.clone()),
             opener,
-            judge: Judge { policy, observer, audit: None, list: no_list, total: Tally::default() },
+            judge: Judge {
+                policy,
+                observer,
+                audit: None,
+                list: no_list,
+                settlement: Settlement::default(),
+                total: Tally::default(),
+            },
         }
     }
 
-    /// Fails a list whose names all lead out of the current folder.
+    /// Has each file hashed with this too, in the same read.
+    pub fn also_hash_with(&mut self, function: Function) {
+        self.second_digest = Some(SecondDigest { function, last: None });
+    }
+
+    /// Fails a list whose names all lead out of the folder that they are taken from.
     pub fn confine_to(&mut self, home: Locator) {
         self.home = Some(home);
     }
@@ -67,8 +105,14 @@ impl<'a, O: Observer> Checker<'a, O> {
         self.judge.audit = Some(audit);
     }
 
-    /// Queues the entries of a list, whose own name is taken from `folder`.
-    pub fn check_list(&mut self, folder: &Folder, list: Operand) -> io::Result<()> {
+    /// Queues the entries of a list. Its own name is taken from `folder`, and those in it from
+    /// `names_from`, or else from the current folder.
+    pub fn check_list(
+        &mut self,
+        folder: &Folder,
+        list: Operand,
+        names_from: Option<PathBuf>,
+    ) -> io::Result<()> {
         // Opening a FIFO waits for its writer, and an entry that is queued may name the same stream.
         if list.names_stdin() || !list.stat(folder).is_ok_and(|stat| stat.kind == Kind::File) {
             self.catch_up()?;
@@ -86,7 +130,9 @@ impl<'a, O: Observer> Checker<'a, O> {
         match opened {
             Ok(source) => {
                 let reader = std::mem::replace(&mut self.reader, Reader::new(self.policy.syntax));
-                self.read_list(&list, ListFile::new(source, reader))?;
+                self.lists += 1;
+                self.list_folder.clone_from(&names_from);
+                self.read_list(&Origin::new(list, names_from, self.lists), ListFile::new(source, reader))?;
             }
             Err(error) => self.fail(Fault::Unopened(error))?,
         }
@@ -115,7 +161,7 @@ impl<'a, O: Observer> Checker<'a, O> {
         Ok(self.judge.total)
     }
 
-    fn read_list(&mut self, list: &Operand, mut file: ListFile) -> io::Result<()> {
+    fn read_list(&mut self, list: &Origin, mut file: ListFile) -> io::Result<()> {
         for event in &mut file {
             match event {
                 Event::Item(line, item) => self.take(list, line, item)?,
@@ -125,55 +171,82 @@ impl<'a, O: Observer> Checker<'a, O> {
         }
         self.reader = file.reader;
         self.reader.restart();
-        self.settle_mixed_lines(u64::MAX)?;
+        self.take_steps_before(u64::MAX)?;
         self.mixed = Mixed::default();
         Ok(())
     }
 
-    fn take(&mut self, list: &Operand, line: u64, item: Item) -> io::Result<()> {
-        self.settle_mixed_lines(line)?;
-        if let Item::Entry(entry) = &item {
-            self.mixed.add_ours(line, &entry.name);
-        }
-        match (self.planner.plan(list, line, item), &mut self.selection) {
-            (Step::Signed, _) => self.note(Note::Remark(Remark::SignatureNotChecked)),
-            (Step::Decided(verdict), _) => self.decide(verdict),
-            (Step::Check(claim, operand), None) => self.check(claim, operand),
-            (Step::Foreign { algorithm, name }, None) => match self.mixed.add_foreign(line, algorithm, &name)
-            {
-                Some(verdict) => self.decide(verdict),
-                None => Ok(()),
-            },
-            (Step::Check(claim, _), Some(selection)) => {
-                selection.offer(&claim);
-                self.decide(Verdict::PassedOver)
-            }
-            (Step::Foreign { algorithm, name }, Some(selection)) => {
-                selection.offer_foreign(&name, &algorithm);
-                self.decide(Verdict::PassedOver)
-            }
-        }
+    fn take(&mut self, list: &Origin, line: u64, item: Item) -> io::Result<()> {
+        self.take_steps_before(line)?;
+        let (step, rank) = self.planner.plan(list, line, item);
+        self.mixed.add(line, step, rank);
+        self.take_steps_before(line + 1)
     }
 
-    fn settle_mixed_lines(&mut self, line: u64) -> io::Result<()> {
-        while let Some(verdict) = self.mixed.next_out_of_reach(line) {
-            self.decide(verdict)?;
+    fn take_steps_before(&mut self, line: u64) -> io::Result<()> {
+        while let Some(step) = self.mixed.next(line) {
+            match (step, &mut self.selection) {
+                (Step::Signed, _) => self.note(Note::Remark(Remark::SignatureNotChecked))?,
+                (Step::Check(claim, operand), None) => self.check_listed(claim, operand)?,
+                (Step::Check(claim, _), Some(selection)) => {
+                    selection.offer(&claim);
+                    self.decide(Verdict::PassedOver)?;
+                }
+                (
+                    Step::Decided(Verdict::Malformed(_, Malformed::Unfit { name, why, .. })),
+                    Some(selection),
+                ) if why.is_of_other_algorithm() => {
+                    selection.offer_unfit(&name, &why);
+                    self.decide(Verdict::PassedOver)?;
+                }
+                (Step::Decided(verdict), _) => self.decide(verdict)?,
+            }
         }
         Ok(())
     }
 
-    fn check(&mut self, claim: Claim, operand: Operand) -> io::Result<()> {
+    fn check_listed(&mut self, claim: Claim, operand: Operand) -> io::Result<()> {
         if operand == Operand::Stdin {
             self.note(Note::Remark(Remark::ReadsStdin))?;
         }
-        let is_outside = self.home.as_ref().is_some_and(|home| leads_out_of(home, &claim.name));
+        let folder = self.list_folder.as_deref().unwrap_or(Path::new(""));
+        let is_outside = self.home.as_ref().is_some_and(|home| leads_out_of(home, folder, &claim.name));
         let mut request = Request::new(operand, &claim.functions);
         match (&self.judge.audit, request.operand.path()) {
             // An audit respells last of all, when it is known which files are spoken for.
             (Some(audit), Some(path)) => request.must_be_regular = audit.covers(path),
             _ => request.respell = self.policy.mends_names.then(|| spelling::finder(claim.is_escaped)),
         }
+        self.check(request, claim, is_outside)
+    }
+
+    fn check(&mut self, mut request: Request, mut claim: Claim, is_outside: bool) -> io::Result<()> {
+        if claim.functions.functions().len() > 1 {
+            self.narrow(&mut claim)?;
+        }
+        request.functions = self
+            .second_digest
+            .as_mut()
+            .map_or(&claim.functions, |second| second.added_to(&claim.functions))
+            .clone();
         self.queue.push(request, Purpose::Check { claim, is_outside }, &mut self.judge)
+    }
+
+    /// Drops one of a claim's two functions, if an earlier line has settled which. While none has,
+    /// it waits for those that are queued less and less often, so that files are still read in parallel.
+    fn narrow(&mut self, claim: &mut Claim) -> io::Result<()> {
+        let Some(section) = claim.section else { return Ok(()) };
+        let queued = self.unsettled.filter(|&(last, _)| last == section).map_or(0, |(_, queued)| queued);
+        if queued.is_power_of_two() && self.judge.settlement.of(claim).is_none() {
+            self.catch_up()?;
+        }
+        self.unsettled = Some((section, queued + 1));
+        if let Some(algorithm) = self.judge.settlement.of(claim)
+            && let Ok(functions) = self.planner.functions.get(algorithm, claim.digest.len() as u64)
+        {
+            claim.functions = functions;
+        }
+        Ok(())
     }
 
     fn check_selected(&mut self, selection: &Selection) -> io::Result<()> {
@@ -184,11 +257,7 @@ impl<'a, O: Observer> Checker<'a, O> {
                 Ok(claims) => {
                     for claim in claims {
                         let request = Request::new(Operand::new(file), &claim.functions);
-                        self.queue.push(
-                            request,
-                            Purpose::Check { claim, is_outside: false },
-                            &mut self.judge,
-                        )?;
+                        self.check(request, claim, false)?;
                     }
                 }
                 Err(why) => self.decide(Verdict::Refused(sys::path_to_bytes(file).into(), why))?,
@@ -208,11 +277,7 @@ impl<'a, O: Observer> Checker<'a, O> {
                 match audit.respell(&claim) {
                     Some(path) => {
                         let request = Request::regular_file(path, &claim.functions);
-                        self.queue.push(
-                            request,
-                            Purpose::Check { claim, is_outside: false },
-                            &mut self.judge,
-                        )?;
+                        self.check(request, claim, false)?;
                     }
                     None => audit.add_absent(claim, false),
                 }
@@ -249,7 +314,7 @@ impl<'a, O: Observer> Checker<'a, O> {
     }
 
     fn decide(&mut self, verdict: Verdict) -> io::Result<()> {
-        let weight = if let Verdict::Refused(name, _) = &verdict { name.len() } else { 0 };
+        let weight = verdict.weight();
         self.queue.push_note(Note::Decided(verdict), weight, &mut self.judge)
     }
 
@@ -258,9 +323,9 @@ impl<'a, O: Observer> Checker<'a, O> {
     }
 }
 
-/// Whether a name is absolute, as it is written or with slashes, and not under the current folder.
-fn leads_out_of(home: &Locator, name: &[u8]) -> bool {
+/// Whether a name is absolute, as it is written or with slashes, and not under `folder`.
+fn leads_out_of(home: &Locator, folder: &Path, name: &[u8]) -> bool {
     matches!(name, [b'/' | b'\\', ..] | [_, b':', ..])
         && sys::path_from_bytes(spelling::with_slashes(name))
-            .is_some_and(|path| path.has_root() && !home.is_under_current(&path))
+            .is_some_and(|path| path.has_root() && !home.is_under(folder, &path))
 }

@@ -1,6 +1,6 @@
 //! What one entry asserts.
 
-use crate::function::{Function, FunctionSet};
+use crate::function::{Algorithm, Function, FunctionSet};
 use crate::sumlist::escape;
 
 /// That the file of this name has this digest, by this function.
@@ -11,15 +11,33 @@ pub struct Claim {
     /// Whether the list has the name in its escaped form, as results then do.
     pub is_escaped: bool,
     pub digest: Vec<u8>,
+    /// One, unless the section has yet to settle between two.
     pub functions: FunctionSet,
+    pub section: Option<Section>,
     /// Whether the list says which algorithm it is.
     pub states_algorithm: bool,
+}
+
+/// The lines that take their algorithm from one bare header, or from their list's name.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Section {
+    pub list: u64,
+    /// 0 for the name.
+    pub header_line: u64,
 }
 
 impl Claim {
     /// A claim that no list makes.
     pub fn new(name: Vec<u8>, digest: Vec<u8>, functions: FunctionSet) -> Self {
-        Self { line: 0, is_escaped: escape(&name) != name, name, digest, functions, states_algorithm: false }
+        Self {
+            line: 0,
+            is_escaped: escape(&name) != name,
+            name,
+            digest,
+            functions,
+            section: None,
+            states_algorithm: false,
+        }
     }
 
     /// The same of another file.
@@ -29,6 +47,10 @@ impl Claim {
 
     pub fn function(&self) -> &Function {
         self.functions.first()
+    }
+
+    pub fn may_be(&self, algorithm: Algorithm) -> bool {
+        self.functions.functions().iter().any(|function| function.algorithm() == algorithm)
     }
 
     /// Whether the two digests could be equal for one file.

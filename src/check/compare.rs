@@ -36,12 +36,14 @@ impl Comparison {
     }
 
     pub fn add(&mut self, claim: Claim) {
-        let (place, function) = (self.claims.len(), claim.function());
+        let place = self.claims.len();
         self.by_name.insert(&self.locator.key_of_name(&claim.name), place);
         self.by_digest.insert(&claim.digest, place);
-        self.functions
-            .entry((function.algorithm().name(), function.digest_len()))
-            .or_insert_with(|| function.clone());
+        for function in claim.functions.functions() {
+            self.functions
+                .entry((function.algorithm().name(), function.digest_len()))
+                .or_insert_with(|| function.clone());
+        }
         self.claims.push(Some(claim));
     }
 
@@ -63,10 +65,7 @@ impl Comparison {
     /// The claims of the first name that had this digest.
     pub fn take_with_digest(&mut self, algorithm: Algorithm, digest: &[u8]) -> Option<Vec<Claim>> {
         let mut claims = self.by_digest.places(digest).filter_map(|place| self.claims[place].as_ref());
-        let name = claims
-            .find(|claim| claim.digest == digest && claim.function().algorithm() == algorithm)?
-            .name
-            .clone();
+        let name = claims.find(|claim| claim.digest == digest && claim.may_be(algorithm))?.name.clone();
         drop(claims);
         Some(self.take_named(&name))
     }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::audit::Audit;
 use super::claim::Claim;
 use super::policy::Policy;
+use super::settlement::Settlement;
 use super::tally::Tally;
 use super::verdict::{Fault, Malformed, Verdict};
 use crate::engine::{Consumer, Hashed, Reply};
@@ -85,6 +86,7 @@ pub(super) struct Judge<'a, O> {
     pub observer: &'a mut O,
     pub audit: Option<Audit>,
     pub list: List,
+    pub settlement: Settlement,
     pub total: Tally,
 }
 
@@ -114,7 +116,7 @@ impl<O: Observer> Judge<'_, O> {
         &mut self,
         mut claim: Claim,
         is_outside: bool,
-        Reply { operand, result }: Reply,
+        Reply { operand, mut result }: Reply,
     ) -> io::Result<()> {
         if operand.name().as_os_str().as_encoded_bytes() != claim.name {
             claim.name = sys::path_to_bytes(operand.name()).into();
@@ -138,6 +140,14 @@ impl<O: Observer> Judge<'_, O> {
                 return Ok(());
             }
             audit.add_present(path);
+        }
+        if let Ok(hashed) = &mut result
+            && let Err(why) = self.settlement.apply(&mut claim, hashed)
+        {
+            return self.pronounce(Verdict::Malformed(
+                claim.line,
+                Malformed::Unfit { name: claim.name, digest: Vec::new(), why },
+            ));
         }
         self.pronounce(Verdict::of(claim, result))
     }

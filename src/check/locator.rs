@@ -32,8 +32,12 @@ impl Locator {
         normalised(&self.current.join(path))
     }
 
-    pub fn is_under_current(&self, path: &Path) -> bool {
-        self.current.has_root() && self.absolute(path).starts_with(&self.current)
+    /// Whether `path` is under `folder`, be that spelled through its links or not.
+    pub fn is_under(&self, folder: &Path, path: &Path) -> bool {
+        let path = self.absolute(path);
+        self.current.has_root()
+            && (path.starts_with(self.absolute(folder))
+                || folder.canonicalize().is_ok_and(|real| path.starts_with(real)))
     }
 
     /// Equal for two names of one place. It is kept short, as millions may be held.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::claim::Claim;
 use super::spelling;
-use super::verdict::Refusal;
+use super::verdict::{Refusal, Unfit};
 use crate::sys;
 
 /// The ways in which an entry can be a file's, the closest first.
@@ -18,7 +18,7 @@ struct Candidates {
     /// One for each algorithm and length.
     claims: Vec<Claim>,
     disagree: bool,
-    foreign: Option<String>,
+    unfit: Option<Unfit>,
 }
 
 impl Selection {
@@ -41,9 +41,9 @@ impl Selection {
         }
     }
 
-    pub fn offer_foreign(&mut self, name: &[u8], algorithm: &str) {
+    pub fn offer_unfit(&mut self, name: &[u8], why: &Unfit) {
         for candidates in self.matching(name, false) {
-            candidates.foreign = Some(algorithm.into());
+            candidates.unfit = Some(why.clone());
         }
     }
 
@@ -54,7 +54,7 @@ impl Selection {
     /// What the lists claim of a file that was selected, now under its name.
     pub fn claims_about(&self, file: &Path) -> Result<Vec<Claim>, Refusal> {
         for (wanted, key) in self.0.iter().zip(keys_of_file(file)) {
-            let Candidates { claims, disagree, foreign } = &wanted[&key];
+            let Candidates { claims, disagree, unfit } = &wanted[&key];
             if *disagree {
                 return Err(Refusal::EntriesDiffer);
             }
@@ -64,8 +64,8 @@ impl Selection {
                     .map(|claim| claim.clone().about(sys::path_to_bytes(file).into()))
                     .collect());
             }
-            if let Some(algorithm) = foreign {
-                return Err(Refusal::Foreign(algorithm.clone()));
+            if let Some(why) = unfit {
+                return Err(Refusal::Unfit(why.clone()));
             }
         }
         Err(Refusal::NoEntry)

@@ -3,15 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use super::spelling;
-use super::verdict::Malformed;
-use crate::function::Algorithm;
+use super::verdict::Unfit;
+use crate::function::{Algorithm, Lengths};
 use crate::sumlist::Syntax;
 
 #[derive(Debug, Clone)]
 pub struct Policy {
     pub syntax: Syntax,
-    /// For lines that name none.
-    pub algorithm: Algorithm,
+    /// What the user chose for lines that name none.
+    pub chosen_algorithm: Option<Algorithm>,
     pub lengths: LengthRule,
     /// Whether to allow for what editors and other systems do to a name. If not, it is only opened.
     pub mends_names: bool,
@@ -52,12 +52,12 @@ pub enum LengthRule {
 }
 
 impl LengthRule {
-    pub fn check(self, algorithm: Algorithm, is_tagged: bool, len: u64) -> Result<(), Malformed> {
+    pub fn check(self, algorithm: Algorithm, is_tagged: bool, len: u64) -> Result<(), Unfit> {
         match self {
-            Self::Exactly(chosen) if len != chosen => Err(Malformed::OtherLength { len, chosen }),
-            Self::NotShort if len < algorithm.shortest_trusted_len(is_tagged) => {
-                Err(Malformed::Short { len })
-            }
+            Self::Exactly(chosen) if len != chosen => Err(Unfit::OtherLength { len, chosen }),
+            // Its function refuses any other length, and says so better.
+            _ if algorithm.lengths() == Lengths::Fixed => Ok(()),
+            Self::NotShort if len < algorithm.shortest_trusted_len(is_tagged) => Err(Unfit::Short { len }),
             _ => Ok(()),
         }
     }

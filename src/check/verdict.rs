@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::claim::Claim;
 use crate::engine::Hashed;
-use crate::function::FunctionError;
+use crate::function::{Algorithm, FunctionError, Standing};
 use crate::storage::ReadError;
 use crate::sumlist::Problem;
 
@@ -34,6 +34,15 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    /// About the bytes that it holds, if it was reached without reading a file.
+    pub(super) fn weight(&self) -> usize {
+        match self {
+            Self::Malformed(_, Malformed::Unfit { name, digest, .. }) => name.len() + digest.len(),
+            Self::Refused(name, _) => name.len(),
+            _ => 0,
+        }
+    }
+
     /// The only place where a file is found to be OK.
     pub fn of(claim: Claim, result: Result<Hashed, ReadError>) -> Self {
         match result {
@@ -48,6 +57,23 @@ impl Verdict {
 #[derive(Debug)]
 pub enum Malformed {
     Unparsed(Problem),
+    /// The line reads well, and yet cannot be checked. The digest is left out if the list states its algorithm.
+    Unfit {
+        name: Vec<u8>,
+        digest: Vec<u8>,
+        why: Unfit,
+    },
+    OnlyBlanks,
+    /// The list is one digest, and has no name to take the file's from.
+    Nameless,
+    /// This system has no file names that are not UTF-8.
+    NotUtf8,
+    /// A tool that could not write the real name has put U+FFFD in its place.
+    ReplacementCharacter,
+}
+
+#[derive(Debug, Clone)]
+pub enum Unfit {
     /// The digest may have been cut.
     Short {
         len: u64,
@@ -57,18 +83,25 @@ pub enum Malformed {
         chosen: u64,
     },
     Impossible(FunctionError),
-    OnlyBlanks,
-    /// The list is one digest, and has no name to take the file's from.
-    Nameless,
-    /// This system has no file names that are not UTF-8.
-    NotUtf8,
-    /// A tool that could not write the real name has put U+FFFD in its place.
-    ReplacementCharacter,
-    /// No line of ours has the file. A long name is cut short.
-    Foreign {
-        algorithm: String,
-        name: Vec<u8>,
-    },
+    /// Of an algorithm that we lack.
+    Foreign(String),
+    /// Of a broken algorithm, which only the list's text names.
+    NotAskedFor(Algorithm),
+    /// An earlier line of its section has matched as this.
+    NotAsSettled(Algorithm),
+}
+
+impl Unfit {
+    /// Whether the line may well be right, for a reader that has or trusts its algorithm.
+    pub fn is_of_other_algorithm(&self) -> bool {
+        match self {
+            Self::Foreign(_) | Self::NotAskedFor(_) => true,
+            Self::Impossible(
+                FunctionError::Unsupported { algorithm, .. } | FunctionError::NotBuilt(algorithm),
+            ) => algorithm.standing() != Standing::Family,
+            _ => false,
+        }
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -76,8 +109,8 @@ pub enum Refusal {
     LacksPrefix,
     NoEntry,
     EntriesDiffer,
-    /// Its only entry is of this algorithm.
-    Foreign(String),
+    /// Its only entry cannot be checked.
+    Unfit(Unfit),
 }
 
 /// What fails a list as a whole, or the run.

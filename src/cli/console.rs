@@ -126,9 +126,13 @@ impl Console {
 
     /// Says that something is amiss, or what to do about it. `--status` hides this.
     pub fn warn(&mut self, message: impl Display) {
-        if self.verbosity > Verbosity::Status {
+        if self.shows_warnings() {
             self.error(message);
         }
+    }
+
+    pub fn shows_warnings(&self) -> bool {
+        self.verbosity > Verbosity::Status
     }
 
     /// Says something that does not stop all being well. `--quiet` hides this too.

@@ -1,9 +1,10 @@
 //! The algorithms, and the one table of what each allows.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::ops::RangeInclusive;
 
-/// A member of the BLAKE family.
+/// A member of the BLAKE family, or one of the [guests](Self::GUESTS).
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[allow(missing_docs)]
@@ -17,6 +18,12 @@ pub enum Algorithm {
     Blake256,
     Blake384,
     Blake512,
+    Sha224,
+    Sha256,
+    Sha384,
+    Sha512,
+    Sha1,
+    Md5,
 }
 
 /// What a recipe can ask for besides a length.
@@ -41,16 +48,30 @@ pub enum Lengths {
     Extendable,
 }
 
+/// How far an algorithm is trusted, where a list has several for one file.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Standing {
+    Family,
+    Sound,
+    /// Two files can be made to have the same digest.
+    Broken,
+}
+
 struct Row {
     name: &'static str,
     title: &'static str,
     default_len: u64,
     lengths: Lengths,
     features: &'static [Feature],
+    standing: Standing,
 }
 
 impl Algorithm {
-    /// Every algorithm.
+    /// The algorithms of other people's lists. Hashing with one takes the `guests` feature.
+    pub const GUESTS: &'static [Self] =
+        &[Self::Sha224, Self::Sha256, Self::Sha384, Self::Sha512, Self::Sha1, Self::Md5];
+
+    /// Every member of the BLAKE family.
     pub const ALL: &'static [Self] = &[
         Self::Blake3,
         Self::Blake2b,
@@ -66,8 +87,15 @@ impl Algorithm {
     fn row(self) -> Row {
         use Feature::{Context, Key, Personal, Salt, Seek, Tree};
         use Lengths::{Extendable, Fixed, Parameter};
-        let row =
-            |name, title, default_len, lengths, features| Row { name, title, default_len, lengths, features };
+        let row = |name, title, default_len, lengths, features| Row {
+            name,
+            title,
+            default_len,
+            lengths,
+            features,
+            standing: Standing::Family,
+        };
+        let guest = |name, title, len, standing| Row { standing, ..row(name, title, len, Fixed, &[]) };
         match self {
             Self::Blake3 => row("blake3", "BLAKE3", 32, Extendable, &[Key, Context, Seek]),
             Self::Blake2b => row("blake2b", "BLAKE2b", 64, Parameter, &[Key, Salt, Personal, Tree]),
@@ -78,6 +106,12 @@ impl Algorithm {
             Self::Blake256 => row("blake256", "BLAKE-256", 32, Fixed, &[Salt]),
             Self::Blake384 => row("blake384", "BLAKE-384", 48, Fixed, &[Salt]),
             Self::Blake512 => row("blake512", "BLAKE-512", 64, Fixed, &[Salt]),
+            Self::Sha224 => guest("sha224", "SHA-224", 28, Standing::Sound),
+            Self::Sha256 => guest("sha256", "SHA-256", 32, Standing::Sound),
+            Self::Sha384 => guest("sha384", "SHA-384", 48, Standing::Sound),
+            Self::Sha512 => guest("sha512", "SHA-512", 64, Standing::Sound),
+            Self::Sha1 => guest("sha1", "SHA-1", 20, Standing::Broken),
+            Self::Md5 => guest("md5", "MD5", 16, Standing::Broken),
         }
     }
 
@@ -86,7 +120,7 @@ impl Algorithm {
         self.row().name
     }
 
-    /// The name in prose and in tags, such as `BLAKE2b`. `Display` shows this.
+    /// The name in prose, such as `BLAKE2b`. `Display` shows this. In the family, it is also the tag.
     pub fn title(self) -> &'static str {
         self.row().title
     }
@@ -96,12 +130,29 @@ impl Algorithm {
         let known_as = |algorithm: &Self| {
             [algorithm.name(), algorithm.title()].iter().any(|own| own.eq_ignore_ascii_case(name))
         };
-        Self::ALL.iter().copied().find(known_as)
+        Self::with_guests().find(known_as)
     }
 
     /// The digest's length in bytes, unless another is asked for.
     pub fn default_len(self) -> u64 {
         self.row().default_len
+    }
+
+    pub(crate) fn with_guests() -> impl Iterator<Item = Self> {
+        Self::ALL.iter().chain(Self::GUESTS).copied()
+    }
+
+    /// What a tagged line starts with. The guests have GNU's tags.
+    pub(crate) fn tag(self) -> Cow<'static, str> {
+        if self.standing() == Standing::Family {
+            self.title().into()
+        } else {
+            self.name().to_ascii_uppercase().into()
+        }
+    }
+
+    pub(crate) fn standing(self) -> Standing {
+        self.row().standing
     }
 
     pub(crate) fn lengths(self) -> Lengths {

@@ -55,6 +55,7 @@ impl Function {
             Algorithm::Blake256 => blake(blake::Size::Bits256)?,
             Algorithm::Blake384 => blake(blake::Size::Bits384)?,
             Algorithm::Blake512 => blake(blake::Size::Bits512)?,
+            _ => (State::of_guest(algorithm).ok_or(FunctionError::NotBuilt(algorithm))?, Many::OneByOne),
         };
         Ok(Self(Arc::new(Parts { algorithm, len, seek: recipe.seek, fresh, many })))
     }

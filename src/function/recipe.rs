@@ -62,6 +62,8 @@ pub enum FunctionError {
     Blake2(Algorithm, ParamError),
     #[error("for {0}, {1}")]
     Salt(Algorithm, blake::SaltError),
+    #[error("{0} is not in this build, which lacks the `guests` feature")]
+    NotBuilt(Algorithm),
 }
 
 impl Recipe {

@@ -20,6 +20,10 @@ impl FunctionSet {
         Self(functions)
     }
 
+    pub fn and(&self, last: &Function) -> Self {
+        Self::new(self.0.iter().chain([last]).cloned())
+    }
+
     pub fn first(&self) -> &Function {
         &self.0[0]
     }
@@ -94,6 +98,7 @@ impl Hashers<'_> {
 }
 
 /// The function of one recipe for each algorithm and length that a run meets.
+#[derive(Clone)]
 pub struct FunctionCache {
     recipe: Recipe,
     known: Vec<FunctionSet>,
@@ -107,14 +112,25 @@ impl FunctionCache {
         Self { recipe, known: Vec::new() }
     }
 
-    /// Equal calls get clones of one set, which lets the engine hash their files together.
+    pub fn recipe(&self) -> &Recipe {
+        &self.recipe
+    }
+
     pub fn get(&mut self, algorithm: Algorithm, len: u64) -> Result<FunctionSet, FunctionError> {
-        let is_wanted =
-            |set: &&FunctionSet| set.first().algorithm() == algorithm && set.first().digest_len() == len;
+        self.get_all(&[algorithm], len)
+    }
+
+    /// Equal calls get clones of one set, which lets the engine hash their files together.
+    pub fn get_all(&mut self, algorithms: &[Algorithm], len: u64) -> Result<FunctionSet, FunctionError> {
+        let is_wanted = |set: &&FunctionSet| {
+            set.first().digest_len() == len
+                && set.0.iter().map(Function::algorithm).eq(algorithms.iter().copied())
+        };
         if let Some(known) = self.known.iter().find(is_wanted) {
             return Ok(known.clone());
         }
-        let set = FunctionSet::from(Function::new(algorithm, len, &self.recipe)?);
+        let functions = algorithms.iter().map(|&algorithm| Function::new(algorithm, len, &self.recipe));
+        let set = FunctionSet::new(functions.collect::<Result<Vec<_>, _>>()?);
         self.known.truncate(Self::MOST_KNOWN - 1);
         self.known.push(set.clone());
         Ok(set)

@@ -1,5 +1,8 @@
 //! Any algorithm's hasher behind one interface.
 
+use super::algorithm::Algorithm;
+#[cfg(feature = "guests")]
+use super::guest::Guest;
 use super::sum::Sum;
 use crate::blake2::{self, B, S, Variant};
 use crate::threads::Splittable;
@@ -13,6 +16,8 @@ pub enum State {
     Blake2b(Blake2<B>),
     Blake2s(Blake2<S>),
     Blake(blake::Hasher),
+    #[cfg(feature = "guests")]
+    Guest(Guest),
 }
 
 #[allow(clippy::large_enum_variant)]
@@ -24,12 +29,21 @@ pub enum Blake2<V: Variant> {
 }
 
 impl State {
+    pub fn of_guest(_algorithm: Algorithm) -> Option<Self> {
+        #[cfg(feature = "guests")]
+        return Guest::new(_algorithm).map(Self::Guest);
+        #[cfg(not(feature = "guests"))]
+        return None;
+    }
+
     pub fn update(&mut self, input: &[u8]) {
         match self {
             Self::Blake3(hasher) => _ = hasher.update(input),
             Self::Blake2b(hasher) => hasher.update(input),
             Self::Blake2s(hasher) => hasher.update(input),
             Self::Blake(hasher) => _ = hasher.update(input),
+            #[cfg(feature = "guests")]
+            Self::Guest(hasher) => hasher.update(input),
         }
     }
 
@@ -39,6 +53,8 @@ impl State {
             Self::Blake2b(hasher) => Sum::whole(hasher.finalize()),
             Self::Blake2s(hasher) => Sum::whole(hasher.finalize()),
             Self::Blake(hasher) => Sum::whole(hasher.finalize()),
+            #[cfg(feature = "guests")]
+            Self::Guest(hasher) => hasher.finish(),
         }
     }
 

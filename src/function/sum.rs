@@ -19,7 +19,11 @@ enum Kind {
 
 impl Sum {
     pub(super) fn whole(digest: Digest) -> Self {
-        Self::short(digest.as_bytes().len(), |bytes| bytes.copy_from_slice(digest.as_bytes()))
+        Self::of_bytes(digest.as_bytes())
+    }
+
+    pub(super) fn of_bytes(digest: &[u8]) -> Self {
+        Self::short(digest.len(), |bytes| bytes.copy_from_slice(digest))
     }
 
     pub(super) fn cut(output: &mut OutputReader, seek: u64, len: u64) -> Self {

@@ -22,7 +22,7 @@ fn entry(line: &[u8], algorithm: Algorithm, one_blank: &mut Option<bool>) -> Opt
     let decode = |hex| {
         HEXLOWER_PERMISSIVE.decode(hex).ok().filter(|digest| (1..=longest).contains(&(digest.len() as u64)))
     };
-    let after_tag = line.strip_prefix(algorithm.title().as_bytes());
+    let after_tag = line.strip_prefix(algorithm.tag().as_bytes());
     let (name, digest) = if let Some(rest) = after_tag {
         let (bits, rest) = split_bits(rest, 8 * algorithm.default_len())?;
         let (name, digest) =
@@ -43,6 +43,7 @@ fn entry(line: &[u8], algorithm: Algorithm, one_blank: &mut Option<bool>) -> Opt
     };
     Some(Entry {
         algorithm: Some(algorithm),
+        bare_header: None,
         tagged: after_tag.is_some(),
         digest,
         name: unescape(name, escaped).ok()?,

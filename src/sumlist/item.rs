@@ -8,6 +8,9 @@ use crate::Algorithm;
 pub struct Entry {
     /// From the line's tag, or from a header above it.
     pub algorithm: Option<Algorithm>,
+    /// The line of a nearer header that holds only an algorithm's name, and that algorithm. Such a
+    /// comment may mean nothing, and only [`super::Reader::with_guests`] reports it.
+    pub bare_header: Option<(u64, Algorithm)>,
     /// Whether the line itself has a tag.
     pub tagged: bool,
     /// Never empty.
@@ -26,7 +29,7 @@ pub enum Item {
     Entry(Entry),
     /// The list is this one digest, for the file that the list is named after. Its name is empty.
     Sidecar(Entry),
-    /// An entry of an algorithm outside the BLAKE family.
+    /// An entry of an algorithm outside the BLAKE family, and outside the guests if they are read.
     Foreign {
         /// As the list names it.
         algorithm: String,

@@ -4,14 +4,22 @@ use data_encoding::{BASE64, HEXLOWER_PERMISSIVE};
 
 use super::Problem;
 use super::tag::{self, LONGEST_TAG, Tag};
+use crate::Algorithm;
 
 const BOM: &[u8] = "\u{feff}".as_bytes();
 
 pub enum Line {
     Nothing,
     Header(Tag),
+    /// A comment that holds only this name.
+    BareHeader(Algorithm),
     Bare(Vec<u8>),
-    Named { tag: Option<Tag>, digest: Vec<u8>, name: Vec<u8>, escaped: bool },
+    Named {
+        tag: Option<Tag>,
+        digest: Vec<u8>,
+        name: Vec<u8>,
+        escaped: bool,
+    },
 }
 
 pub fn is_blank(byte: &u8) -> bool {
@@ -41,7 +49,12 @@ pub fn parse(line: &[u8]) -> Result<Line, Problem> {
         [] => return Ok(Line::Nothing),
         // Zeros that start in a comment would take the entries under them into it.
         [b'#' | b';', ..] if line.contains(&0) => return Err(Problem::Nul),
-        [b'#' | b';', ..] => return Ok(tag::parse_header(line).map_or(Line::Nothing, Line::Header)),
+        [b'#' | b';', ..] => {
+            let header = tag::parse_header(line).map(Line::Header);
+            return Ok(header
+                .or_else(|| tag::parse_bare_header(line).map(Line::BareHeader))
+                .unwrap_or(Line::Nothing));
+        }
         _ => {}
     }
     let (escaped, line) = strip_escape_mark(line);

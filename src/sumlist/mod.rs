@@ -13,6 +13,7 @@
 mod gnu;
 mod item;
 mod line;
+mod list_name;
 mod reader;
 mod signed;
 mod split;
@@ -24,5 +25,6 @@ mod write;
 
 pub use item::{Entry, Item, Problem};
 pub use line::decode_digest;
+pub(crate) use list_name::{algorithm_of_list, sidecar_extension};
 pub use reader::{Reader, Syntax};
 pub use write::{Encoding, Format, Layout, escape};

@@ -37,6 +37,7 @@ pub enum Syntax {
 pub struct Reader {
     syntax: Syntax,
     chosen_len: Option<u64>,
+    reads_guests: bool,
     decoder: Decoder,
     splitter: Splitter,
     text: Vec<u8>,
@@ -47,6 +48,8 @@ pub struct Reader {
     items: VecDeque<(u64, Item)>,
     envelope: Envelope,
     header: Option<Tag>,
+    /// If one has come since.
+    bare_header: Option<(u64, Algorithm)>,
     /// A digest on its own, while it is all that the list has said.
     sidecar: Option<(u64, Entry)>,
     has_spoken: bool,
@@ -75,6 +78,7 @@ impl Reader {
         Self {
             syntax,
             chosen_len: None,
+            reads_guests: false,
             decoder: if syntax == Syntax::ZeroNames { Decoder::bytes_only() } else { Decoder::default() },
             splitter: Splitter::new(ending),
             text: Vec::new(),
@@ -84,11 +88,27 @@ impl Reader {
             items: VecDeque::new(),
             envelope: Envelope::default(),
             header: None,
+            bare_header: None,
             sidecar: None,
             has_spoken: false,
             zeros: 0,
             gnu_one_blank: None,
         }
+    }
+
+    /// Reads the lines of [`Algorithm::GUESTS`] as entries, and not as [`Item::Foreign`], and
+    /// reports headers such as `# sha256`.
+    ///
+    /// ```
+    /// # use b3sum::{Algorithm, sumlist::{Item, Reader, Syntax}};
+    /// let mut reader = Reader::new(Syntax::Lines).with_guests();
+    /// reader.feed(b"MD5 (empty) = d41d8cd98f00b204e9800998ecf8427e\n");
+    /// let Some((1, Item::Entry(entry))) = reader.next_item() else { panic!() };
+    /// assert_eq!(entry.algorithm, Some(Algorithm::Md5));
+    /// ```
+    #[must_use]
+    pub fn with_guests(self) -> Self {
+        Self { reads_guests: true, ..self }
     }
 
     /// Takes a line with a digest of `len` bytes for an entry and never for prose, however short.
@@ -98,8 +118,8 @@ impl Reader {
 
     /// Goes on to another list. Under [`Syntax::Gnu`], all lists must separate names alike.
     pub fn restart(&mut self) {
-        let fresh = Self::new(self.syntax).with_chosen_len(self.chosen_len);
-        *self = Self { gnu_one_blank: self.gnu_one_blank, ..fresh };
+        let Self { syntax, chosen_len, reads_guests, gnu_one_blank, .. } = *self;
+        *self = Self { chosen_len, reads_guests, gnu_one_blank, ..Self::new(syntax) };
     }
 
     /// Adds bytes. Take the items out before adding more.
@@ -205,6 +225,7 @@ impl Reader {
                 }
                 self.items.push_back((number, Item::Signed));
                 self.header = None;
+                self.bare_header = None;
             }
         }
     }
@@ -218,7 +239,13 @@ impl Reader {
     fn take_content(&mut self, number: u64, text: &[u8]) {
         let item = match line::parse(text) {
             Ok(Line::Nothing) => return,
-            Ok(Line::Header(tag)) => return self.header = Some(tag),
+            Ok(Line::Header(tag)) => {
+                self.bare_header = None;
+                return self.header = Some(tag);
+            }
+            Ok(Line::BareHeader(algorithm)) => {
+                return self.bare_header = self.reads_guests.then_some((number, algorithm));
+            }
             Ok(Line::Bare(digest)) => match self.entry(None, digest, Vec::new(), false) {
                 Item::Entry(entry) if !self.has_spoken && self.sidecar.is_none() => {
                     return self.sidecar = Some((number, entry));
@@ -232,14 +259,20 @@ impl Reader {
     }
 
     fn entry(&self, tag: Option<Tag>, digest: Vec<u8>, name: Vec<u8>, escaped: bool) -> Item {
-        let algorithm = match tag.as_ref().or(self.header.as_ref()) {
+        let (tagged, bare_header) = (tag.is_some(), self.bare_header.filter(|_| tag.is_none()));
+        let tag = tag.or_else(|| self.header.clone());
+        let algorithm = match if self.reads_guests { tag.map(Tag::with_guests) } else { tag } {
             None => None,
-            Some(Tag::Foreign(algorithm)) => return Item::Foreign { algorithm: algorithm.clone(), name },
-            Some(Tag::Ours { bits: Some(bits), .. }) if *bits != 8 * digest.len() as u64 => {
-                return Item::Malformed(Problem::TagLength);
+            Some(Tag::Ours { algorithm, bits })
+                if bits.is_none_or(|bits| bits == 8 * digest.len() as u64) =>
+            {
+                Some(algorithm)
             }
-            Some(Tag::Ours { algorithm, .. }) => Some(*algorithm),
+            // The header above it does not fit, and is not the nearest.
+            Some(_) if bare_header.is_some() => bare_header.map(|(_, algorithm)| algorithm),
+            Some(Tag::Ours { .. }) => return Item::Malformed(Problem::TagLength),
+            Some(Tag::Foreign(algorithm)) => return Item::Foreign { algorithm, name },
         };
-        Item::Entry(Entry { algorithm, tagged: tag.is_some(), digest, name, escaped })
+        Item::Entry(Entry { algorithm, bare_header, tagged, digest, name, escaped })
     }
 }

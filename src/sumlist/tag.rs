@@ -15,6 +15,18 @@ pub enum Tag {
     Foreign(String),
 }
 
+impl Tag {
+    /// The same, but a guest is one of ours.
+    pub fn with_guests(self) -> Self {
+        let Self::Foreign(name) = &self else { return self };
+        // OpenSSL 3 writes SHA2-256.
+        match Algorithm::from_name(&name.to_ascii_uppercase().replace("SHA2-", "SHA")) {
+            Some(algorithm) => Self::Ours { algorithm, bits: None },
+            None => self,
+        }
+    }
+}
+
 /// Reads a tag such as `BLAKE2b-256`, in any letter case.
 pub fn parse(tag: &str) -> Result<Tag, Problem> {
     if !tag.get(..5).is_some_and(|start| start.eq_ignore_ascii_case("blake")) {
@@ -41,4 +53,15 @@ pub fn parse_header(comment: &[u8]) -> Option<Tag> {
         matches!(tag, Tag::Ours { .. }) || FOREIGN_HEADERS.iter().any(|known| name.starts_with(known))
     };
     parse(name).ok().filter(is_known)
+}
+
+/// The algorithm that a comment such as `# sha256` names.
+pub fn parse_bare_header(comment: &[u8]) -> Option<Algorithm> {
+    let name = std::str::from_utf8(comment.strip_prefix(b"#")?.trim_ascii())
+        .ok()
+        .filter(|name| name.len() <= LONGEST_TAG)?;
+    match parse(name).ok()?.with_guests() {
+        Tag::Ours { algorithm, .. } => Some(algorithm),
+        Tag::Foreign(_) => None,
+    }
 }

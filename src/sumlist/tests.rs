@@ -109,7 +109,7 @@ proptest! {
         for ((_, item), (name, digest)) in items.into_iter().zip(entries) {
             let tagged = layout == Layout::Tagged;
             let escaped = !zero && escape(&name) != name;
-            prop_assert_eq!(item, Item::Entry(Entry { algorithm: tagged.then_some(algorithm), tagged, digest, name, escaped }));
+            prop_assert_eq!(item, Item::Entry(Entry { algorithm: tagged.then_some(algorithm), bare_header: None, tagged, digest, name, escaped }));
         }
     }
 
@@ -345,4 +345,22 @@ fn lists_of_names() {
     assert_eq!(names(Syntax::Names, b"\xff\xfea\0\r\0\n\0"), expected(&["a"]));
     assert_eq!(names(Syntax::Names, b"ab\0cd\0"), [Item::Malformed(Problem::Nul)]);
     assert_eq!(names(Syntax::ZeroNames, b"a\0b\0\0c\r\n"), expected(&["a", "b", "", "c\r\n"]));
+}
+
+#[test]
+fn guests_and_bare_headers_are_read_only_when_asked_for() {
+    let list =
+        format!("# sha1\n{HEX}  a\nSHA2-256(b)= {HEX}\n# MD5 HASH\n{HEX}  c\nSHA512/256 (d) = {HEX}\n");
+    let plain = ["2 - a", "3 foreign SHA2-256 b", "5 foreign MD5 c", "6 foreign SHA512/256 d"];
+    assert_eq!(read(Syntax::Lines, &list), plain);
+
+    let mut reader = Reader::new(Syntax::Lines).with_guests();
+    reader.feed(list.as_bytes());
+    let algorithms = std::iter::from_fn(|| reader.next_item()).map(|(_, item)| match item {
+        Item::Entry(entry) => Some((entry.algorithm, entry.bare_header)),
+        _ => None,
+    });
+    let (a, b, c) =
+        ((None, Some((1, Algorithm::Sha1))), (Some(Algorithm::Sha256), None), (Some(Algorithm::Md5), None));
+    assert_eq!(algorithms.collect::<Vec<_>>(), [Some(a), Some(b), Some(c), None]);
 }

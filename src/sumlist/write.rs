@@ -76,7 +76,7 @@ impl Format {
             out.push(b'\\');
         }
         if self.layout == Layout::Tagged {
-            out.extend_from_slice(algorithm.title().as_bytes());
+            out.extend_from_slice(algorithm.tag().as_bytes());
             if algorithm.lengths() == Lengths::Parameter && len != algorithm.default_len() {
                 out.extend_from_slice(format!("-{}", 8 * len).as_bytes());
             }

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io;
 
 /// Tells whether two names or handles lead to one file.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct FileId {
     pub device: u64,
     pub inode: u64,

@@ -106,7 +106,7 @@ fn a_foreign_line_needs_one_of_ours_within_reach() {
         sandbox.check(&format!("{foreign}{filler}@  a\n"), "--quiet").exits(status);
         sandbox.check(&format!("@  a\n{filler}{foreign}"), "--quiet").exits(status);
     }
-    sandbox.check(&format!("MD5 (b) = {WRONG}\n@  a\n"), "").exits(1).says("list:1: b: MD5");
+    sandbox.check(&format!("SM3 (b) = {WRONG}\n@  a\n"), "").exits(1).says("list:1: b: SM3");
     sandbox.check(&format!("MD5 (gone) = {WRONG}\n@  gone\n@  a\n"), "--ignore-missing").exits(0);
 }
 
@@ -116,8 +116,6 @@ fn hints_name_the_plain_causes() {
     sandbox.check(&sandbox.run("b3sum -a blake2b a").text(), "").exits(1).says("-a blake2b");
     sandbox.check("@  dist/a", "").exits(1).says("--only a");
     sandbox.check("@  a\0@  a\0", "").exits(1).says("add -z");
-    sandbox.write("SHA256SUMS", format!("{WRONG}  a")).run("b3sum -c SHA256SUMS").exits(1).says("SHA-256");
-    sandbox.run("b3sum -c SHA256SUMS --only a").exits(1).says("SHA-256");
     sandbox
         .run(&format!("b3sum --expect {} a", blake2b_simd::blake2b(b"abc").to_hex()))
         .exits(1)
@@ -151,7 +149,7 @@ fn only_picks_one_entry_or_fails() {
             .text()
             .contains(r#""path":"b","status":"failed""#)
     );
-    sandbox.check(&format!("SHA256 (a) = {WRONG}\n"), "--only a").exits(1).says("SHA256");
+    sandbox.check(&format!("SM3 (a) = {WRONG}\n"), "--only a").exits(1).says("SM3");
 }
 
 #[test]

@@ -144,7 +144,7 @@ fn what_cannot_be_is_a_usage_error() {
         "-c --audit . --ignore-missing a",
         "-c --tag a",
         "-c -o out a",
-        "-c -r a",
+        "-c -r -C . a",
         "--raw -r a",
         "--json --raw a",
         "--passthrough a",

@@ -17,8 +17,12 @@ mod messages;
 mod outputs;
 mod peers;
 #[cfg(target_os = "linux")]
+mod published;
+#[cfg(target_os = "linux")]
 mod recipes;
 mod sandbox;
+#[cfg(target_os = "linux")]
+mod sidecars;
 #[cfg(target_os = "linux")]
 mod storage;
 mod trees;

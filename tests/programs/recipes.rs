@@ -93,6 +93,35 @@ fn check_a_copy_on_the_stick() {
 }
 
 #[test]
+fn verify_someone_elses_release() {
+    follow(RECIPES, "Verify someone", "sha256sum a b >SHA256SUMS; rm b", "").exits(0).prints("a: OK\n");
+    follow(RECIPES, "Verify someone", "sha256sum a b >SHA256SUMS; cp a b", "")
+        .exits(1)
+        .prints("a: OK\nb: FAILED\n");
+}
+
+#[test]
+#[ignore = "needs curl"]
+fn download_a_file_safely() {
+    let before = |file| {
+        format!("url=file://$PWD/a; digest=$(sha256sum <{file} | cut -c-64); trap 'cat app.tar.gz' EXIT")
+    };
+    follow(RECIPES, "Download a file", &before("a"), "").exits(0).prints("-: OK\nabc");
+    follow(RECIPES, "Download a file", &before("b"), "").exits(1).prints("-: FAILED\n");
+}
+
+#[test]
+fn move_an_archive_to_blake3() {
+    let before = "md5sum archive/*/* >archive.md5";
+    follow(RECIPES, "Move an archive", before, "b3sum archive/*/* | cmp - archive.b3").exits(0).prints("");
+}
+
+#[test]
+fn keep_a_digest_beside_each_file() {
+    follow(RECIPES, "Keep a digest", "", "b3sum -c -r archive | wc -l").exits(0).prints("40\n");
+}
+
+#[test]
 fn keyed_sums() {
     follow(RECIPES, "Keyed", "", "! b3sum -c --status archive.mac").exits(0).prints("");
 }

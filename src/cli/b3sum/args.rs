@@ -17,7 +17,7 @@ const CHECK: &str = "Verifying";
 const BLAKE2: &str = "BLAKE2 and BLAKE";
 const MACHINE: &str = "The machine";
 
-/// Print or check BLAKE3, BLAKE2 and BLAKE checksums
+/// Print or check BLAKE3 checksums, and those of BLAKE2, BLAKE, SHA-2, SHA-1 and MD5
 ///
 /// The exit status is 0 only if everything asked for was read, verified and written.
 #[derive(Debug, Default, PartialEq, Parser)]
@@ -41,7 +41,10 @@ pub struct Args {
     #[arg(value_parser = OsStringValueParser::new().map(PathBuf::from))]
     pub files: Vec<PathBuf>,
 
-    /// blake3 (default), blake2{b,s,bp,sp} or blake{224,256,384,512}
+    /// blake3 (default), blake2b, sha256, or another
+    ///
+    /// The BLAKE family is blake3, blake2b, blake2s, blake2bp, blake2sp, blake224, blake256, blake384 and
+    /// blake512. For other people's lists there are sha224, sha256, sha384, sha512, sha1 and md5.
     #[arg(short, long, value_name = "NAME", help_heading = DIGEST)]
     #[arg(ignore_case = true, hide_possible_values = true, value_parser = algorithms())]
     pub algorithm: Option<Algorithm>,
@@ -73,8 +76,9 @@ pub struct Args {
     /// Hash the files under each folder, in sorted order
     ///
     /// The order is that of `find DIR -type f | LC_ALL=C sort`. Symbolic links and special files are passed
-    /// over and counted. With no FILE, the folder is the current one.
-    #[arg(short, long, help_heading = INPUT, conflicts_with_all = ["verifying", "raw"])]
+    /// over and counted. With no FILE, the folder is the current one. With -c, find every list under each
+    /// folder, by a name such as SHA256SUMS or FILE.b3, and check it from its own folder.
+    #[arg(short, long, help_heading = INPUT, conflicts_with_all = ["expect", "raw"])]
     pub recursive: bool,
     /// Follow symbolic links inside folders
     #[arg(short = 'L', long, help_heading = INPUT, requires = "walking")]
@@ -105,6 +109,19 @@ pub struct Args {
     /// FILE.partial.
     #[arg(short, long, value_name = "FILE", help_heading = OUTPUT, conflicts_with = "verifying")]
     pub output: Option<PathBuf>,
+    /// Write each file's line to FILE.b3, beside it
+    ///
+    /// For another algorithm the ending is its name. A walk leaves out the files that have the name of a list.
+    /// A sidecar that exists and disagrees is kept, and the run fails: remove it to accept the change.
+    #[arg(long, help_heading = OUTPUT)]
+    #[arg(requires = "inputs", conflicts_with_all = ["mode", "output", "json", "raw", "zero"])]
+    pub sidecar: bool,
+    /// Copy the one input to FILE while it is hashed
+    ///
+    /// FILE appears only when it is complete and, with --expect, only if it verified.
+    #[arg(long, value_name = "FILE", help_heading = OUTPUT)]
+    #[arg(conflicts_with_all = ["check", "testing", "names", "recursive", "output", "sidecar", "passthrough"])]
+    pub tee: Option<PathBuf>,
     /// Write BSD-style lines: BLAKE3 (FILE) = DIGEST
     #[arg(long, help_heading = OUTPUT)]
     pub tag: bool,
@@ -160,6 +177,12 @@ pub struct Args {
     #[arg(long, value_name = "DIR", help_heading = CHECK, value_hint = ValueHint::DirPath)]
     #[arg(requires = "checking", conflicts_with_all = ["only", "ignore_missing"])]
     pub audit: Option<PathBuf>,
+    /// Write a BLAKE3 line to NEW for each file that verifies
+    ///
+    /// Both digests come from one read of the file. If anything fails, the lines are in NEW.partial.
+    #[arg(long, value_name = "NEW", help_heading = CHECK)]
+    #[arg(requires = "checking", conflicts_with_all = ["only", "ignore_missing"])]
+    pub convert: Option<PathBuf>,
     /// Take this folder off the front of each name in a list
     ///
     /// With -C, a list of /home/u/photos/x or D:\photos\x can then check a copy. / and \ count alike. A name
@@ -167,7 +190,7 @@ pub struct Args {
     #[arg(long, value_name = "PREFIX", help_heading = CHECK, value_hint = ValueHint::DirPath)]
     #[arg(requires = "checking")]
     pub strip_prefix: Option<PathBuf>,
-    /// Compare one input with this digest
+    /// Compare one input with this digest, or with ALGORITHM:DIGEST
     #[arg(long, value_name = "DIGEST", help_heading = CHECK, value_hint = ValueHint::Other)]
     pub expect: Option<OsString>,
     /// With --expect, copy the input to stdout once verified
@@ -256,7 +279,7 @@ impl Args {
 }
 
 fn algorithms() -> impl TypedValueParser<Value = Algorithm> {
-    PossibleValuesParser::new(Algorithm::ALL.iter().map(|algorithm| algorithm.name()))
+    PossibleValuesParser::new(Algorithm::with_guests().map(Algorithm::name))
         .try_map(|name| Algorithm::from_name(&name).ok_or("unknown"))
 }
 

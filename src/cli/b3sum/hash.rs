@@ -4,19 +4,19 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 
-use super::failure::usage;
 use super::operands::Next;
 use super::printer::{Printer, Record};
 use super::settings::Settings;
-use super::walk_notes;
+use super::{list_output, sidecar, walk_notes};
 use crate::cli::console::Console;
-use crate::cli::output::{Endangered, ListOutput};
+use crate::cli::output::ListOutput;
 use crate::cli::progress::{Progress, Totals};
 use crate::engine::{Consumer, Hashed, Queue, Reply, Request};
 use crate::function::FunctionSet;
 use crate::storage::{Opener, Operand, ReadError};
+use crate::sumlist::{Format, algorithm_of_list};
 use crate::sys::{self, Folder};
 use crate::walk::Found;
 
@@ -31,13 +31,23 @@ enum Note {
     Failed(String),
 }
 
-pub fn run(settings: &Settings, output: Option<&Path>, console: &mut Console) -> Result<bool> {
-    let list = output.map(|path| open_output(settings, path, console)).transpose()?;
+/// Where the lines go.
+pub enum Destination {
+    Stdout,
+    File(PathBuf),
+    Sidecars(Format),
+}
+
+pub fn run(settings: &Settings, destination: &Destination, console: &mut Console) -> Result<bool> {
+    let output = if let Destination::File(path) = destination { Some(path) } else { None };
+    let list =
+        output.map(|path| list_output::create(settings, path, settings.directory.as_deref())).transpose()?;
     let (opener, mut functions) = settings.start(Some(settings.algorithm()), console)?;
     let functions = functions.get(settings.algorithm(), settings.len())?;
     let operands = settings.operands.open(settings.dialect, &opener)?;
-    if let Some(list) = &list {
+    if let Some((list, path)) = list.as_ref().zip(output) {
         opener.mark_output(list.file());
+        console.redirect(settings.dialect.quote(path), list.file().clone());
     }
     console.progress = progress(settings, settings.enter_directory()?);
 
@@ -45,6 +55,7 @@ pub fn run(settings: &Settings, output: Option<&Path>, console: &mut Console) ->
     let mut lines = Lines {
         printer: settings.printer(console),
         settings,
+        destination,
         opener,
         list,
         failed: false,
@@ -53,7 +64,7 @@ pub fn run(settings: &Settings, output: Option<&Path>, console: &mut Console) ->
     let mut passed_over = 0;
     for next in operands {
         match next {
-            Next::Operand(operand) if is_excluded(settings, &operand) => {}
+            Next::Operand(operand) if settings.walker.exclusions.exclude(operand.name()) => {}
             Next::Operand(Operand::Path(folder)) if settings.recursive && folder.is_dir() => {
                 passed_over += push_folder(&folder, &functions, &mut queue, &mut lines)?;
             }
@@ -70,13 +81,10 @@ pub fn run(settings: &Settings, output: Option<&Path>, console: &mut Console) ->
     walk_notes::after_walking(&settings.walker, passed_over, console);
     if let Some((list, path)) = list.zip(output) {
         let has_lines = console.finish()?;
-        commit(list, has_lines, failed, settings.len()).with_context(|| settings.dialect.quote(path))?;
+        list_output::commit(list, has_lines, failed, settings.len())
+            .with_context(|| settings.dialect.quote(path))?;
     }
     Ok(!failed)
-}
-
-fn is_excluded(settings: &Settings, operand: &Operand) -> bool {
-    settings.walker.exclusions.exclude(operand.name())
 }
 
 /// Returns how many entries were passed over.
@@ -89,50 +97,15 @@ fn push_folder(
     let mut passed_over = 0;
     for found in lines.settings.walker.walk(folder) {
         match found {
+            Found::File(path)
+                if matches!(lines.destination, Destination::Sidecars(_))
+                    && algorithm_of_list(&path).is_some() => {}
             Found::File(path) => queue.push(Request::regular_file(path, functions), Origin::Walked, lines)?,
             Found::Link(_) | Found::Special => passed_over += 1,
             Found::Failed(path, error) => queue.push_note(Note::Unwalked(path, error), 0, lines)?,
         }
     }
     Ok(passed_over)
-}
-
-/// Sends the console's lines to the file, unless it is one that the run is known to read.
-fn open_output(settings: &Settings, path: &Path, console: &mut Console) -> Result<ListOutput> {
-    let shown = settings.dialect.quote(path);
-    let mut endangered = Endangered::by(path);
-    if !endangered.is_empty() {
-        let here = Folder::default();
-        // If that fails, so will entering it.
-        let directory = settings.directory.as_ref().and_then(|directory| here.hold(directory).ok());
-        let key = settings.key.iter().map(|key| (&key.operand, &here, "the key"));
-        let names = settings.operands.from.iter().map(|(file, _)| (file, &here, "the file of names"));
-        let given = settings.operands.given.iter().filter(|operand| !is_excluded(settings, operand));
-        let inputs = given.map(|operand| (operand, directory.as_ref().unwrap_or(&here), "an input"));
-        for (operand, folder, what) in key.chain(names).chain(inputs) {
-            if operand.stat(folder).is_ok_and(|stat| endangered.add_input(&stat)) {
-                return Err(usage(format!("the output {shown} is also {what}")));
-            }
-        }
-    }
-    let list =
-        ListOutput::create(path, endangered, settings.operands.from.is_none()).context(shown.clone())?;
-    console.redirect(shown, list.file().clone());
-    Ok(list)
-}
-
-fn commit(list: ListOutput, has_lines: bool, failed: bool, digest_len: u64) -> Result<()> {
-    match (has_lines, failed) {
-        (false, false) => bail!("no file was hashed, so nothing was written"),
-        (false, true) => Ok(()),
-        (true, true) if list.is_staged() => match list.commit_partial() {
-            Some(partial) => {
-                bail!("left as it was, as an input failed; the lines made are in {}", partial.display())
-            }
-            None => bail!("left as it was, as an input failed"),
-        },
-        (true, _) => Ok(list.commit(digest_len)?),
-    }
 }
 
 /// `left` is the folder that a file of names is taken from.
@@ -156,6 +129,7 @@ fn progress(settings: &Settings, left: Arc<Folder>) -> Progress {
 struct Lines<'a> {
     printer: Printer<'a>,
     settings: &'a Settings,
+    destination: &'a Destination,
     opener: Opener,
     list: Option<ListOutput>,
     failed: bool,
@@ -163,14 +137,20 @@ struct Lines<'a> {
 }
 
 impl Lines<'_> {
-    fn print(&mut self, name: &Path, Hashed { sums, is_empty, .. }: Hashed) -> io::Result<()> {
-        if is_empty && self.settings.recipe.context.is_some() {
+    fn print(&mut self, operand: &Operand, hashed: &Hashed) -> io::Result<()> {
+        let (name, algorithm) = (operand.name(), self.settings.algorithm());
+        if hashed.is_empty && self.settings.recipe.context.is_some() {
             let name = self.settings.dialect.quote(name);
             let warning =
                 format_args!("warning: {name}: the key material is empty, so the derived key is no secret");
             self.printer.console.warn(warning);
         }
-        self.printer.sum(&sys::path_to_bytes(name), self.settings.algorithm(), &sums[0])
+        match self.destination {
+            Destination::Sidecars(format) => {
+                sidecar::write(operand, hashed, algorithm, *format).or_else(|error| self.fail(name, &error))
+            }
+            _ => self.printer.sum(&sys::path_to_bytes(name), algorithm, &hashed.sums[0]),
+        }
     }
 
     fn fail(&mut self, name: &Path, error: &dyn std::fmt::Display) -> io::Result<()> {
@@ -208,12 +188,12 @@ impl Consumer<Origin, Note> for Lines<'_> {
             {
                 return Ok(());
             }
-            if endangered.is_some_and(|endangered| endangered.add_input(stat)) && origin == Origin::Named {
+            if endangered.is_some_and(|endangered| endangered.add_input(stat.id)) && origin == Origin::Named {
                 return self.fail(name, &"this input is also the output");
             }
         }
         match result {
-            Ok(hashed) => self.print(name, hashed),
+            Ok(hashed) => self.print(&operand, &hashed),
             Err(error) => self.fail(name, &error).map(|()| self.hint_at_folders(&error)),
         }
     }

@@ -80,17 +80,17 @@ pub fn benchmark(settings: &Settings, console: &mut Console) -> Result<bool> {
     let columns: String = BENCHMARK_SIZES.iter().map(|(_, name)| format!("{name:>9}")).collect();
     print(console, format!("{:<20}{columns}", "MB/s on one thread"))?;
     let inputs = BENCHMARK_SIZES.map(|(len, _)| pattern(len));
-    for &algorithm in Algorithm::ALL
-        .iter()
-        .filter(|&&algorithm| settings.chosen_algorithm.is_none_or(|chosen| chosen == algorithm))
-    {
-        for backend in Backend::available()
-            .filter(|&backend| settings.recipe.backend.is_none_or(|chosen| chosen == backend))
-        {
+    for &algorithm in settings.chosen_algorithm.as_ref().map_or(Algorithm::ALL, std::slice::from_ref) {
+        // A guest has its own code for each CPU.
+        let is_guest = Algorithm::GUESTS.contains(&algorithm);
+        let backends = Backend::available()
+            .filter(|&backend| settings.recipe.backend.is_none_or(|chosen| chosen == backend));
+        for backend in backends.take(if is_guest { 1 } else { usize::MAX }) {
+            let name = if is_guest { "-" } else { backend.name() };
             let function = function(algorithm, algorithm.default_len(), backend)?;
             let rates: String =
                 inputs.iter().map(|input| format!("{:>9.0}", best_rate(&function, input) / 1e6)).collect();
-            print(console, format!("{algorithm:<11}{:<9}{rates}", backend.name()))?;
+            print(console, format!("{algorithm:<11}{name:<9}{rates}"))?;
         }
     }
     Ok(true)

@@ -2,17 +2,21 @@
 
 mod args;
 mod check;
+mod copy;
 mod dialect;
-mod expect;
 mod failure;
 mod hash;
 mod key;
+mod list_output;
 mod machine;
 mod mode;
+mod one_input;
 mod operands;
+mod other_algorithm;
 mod printer;
 mod results;
 mod settings;
+mod sidecar;
 mod walk_notes;
 
 use std::ffi::OsString;
@@ -45,11 +49,9 @@ fn run(dialect: Dialect, arguments: Vec<OsString>, console: &mut Console) -> Res
     console.set_color(settings.color);
     // The other modes are kept out of line. Their stack would cost every start several page faults.
     let success = match Mode::resolve(&settings, args)? {
-        Mode::Hash { output } => hash::run(&settings, output.as_deref(), console),
-        Mode::Check { policy, audit, warns_of_all } => {
-            check::run(&settings, &policy, audit.as_deref(), warns_of_all, console)
-        }
-        Mode::Expect { digest, passthrough } => expect::run(&settings, digest, passthrough, console),
+        Mode::Hash(destination) => hash::run(&settings, &destination, console),
+        Mode::Check(options) => check::run(&settings, &options, console),
+        Mode::OneInput { expected, copy_to } => one_input::run(&settings, expected, &copy_to, console),
         Mode::SelfTest => machine::self_test(console),
         Mode::Benchmark => machine::benchmark(&settings, console),
     }?;

@@ -1,22 +1,27 @@
 //! Which job the flags ask for, and the last refusals before anything is read.
 
 use std::ffi::OsStr;
-use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
 use super::args::Args;
+use super::check;
 use super::failure::{Plain, usage};
-use super::results::explain_malformed;
+use super::hash::Destination;
+use super::one_input::CopyTo;
+use super::printer::Style;
+use super::results::explain_unfit;
 use super::settings::Settings;
 use crate::check::Policy;
 use crate::function::{Function, FunctionError, Recipe};
 use crate::sumlist::{Syntax, decode_digest};
 
+const LONGEST_SIDECAR_DIGEST: u64 = 256 << 10;
+
 pub enum Mode {
-    Hash { output: Option<PathBuf> },
-    Check { policy: Policy, audit: Option<PathBuf>, warns_of_all: bool },
-    Expect { digest: Vec<u8>, passthrough: bool },
+    Hash(Destination),
+    Check(check::Options),
+    OneInput { expected: Option<Vec<u8>>, copy_to: CopyTo },
     SelfTest,
     Benchmark,
 }
@@ -27,14 +32,17 @@ impl Mode {
         if args.tree && args.tag {
             return Err(usage("--tag cannot be used with --tree: no tag exists for the tree mode"));
         }
-        if let Some(text) = &args.expect {
+        if args.expect.is_some() || args.tee.is_some() {
             if has_several_files {
-                return Err(usage("--expect compares one FILE; use --check for several"));
+                return Err(usage("--expect and --tee take one FILE; use --check to compare several"));
             }
-            return Ok(Self::Expect {
-                digest: expected_digest(settings, text)?,
-                passthrough: args.passthrough,
-            });
+            return one_input(settings, args);
+        }
+        if args.sidecar && settings.len() > LONGEST_SIDECAR_DIGEST {
+            return Err(usage("--sidecar cannot be used with a digest too long for a list to be read"));
+        }
+        if args.check && args.recursive && settings.directory.is_some() {
+            return Err(usage("-C cannot be used with -c -r, which checks each list from its own folder"));
         }
         // In a list, tags may choose other algorithms, which allow other things.
         if !args.check || settings.chosen_algorithm.is_some() {
@@ -43,21 +51,33 @@ impl Mode {
         if args.raw && has_several_files {
             bail!(Plain("Only one filename can be provided when using --raw".into()));
         }
-        Ok(match args {
-            Args { self_test: true, .. } => Self::SelfTest,
-            Args { benchmark: true, .. } => Self::Benchmark,
-            Args { check: true, .. } => {
-                Self::Check { policy: policy(settings, &args), audit: args.audit, warns_of_all: args.warn }
-            }
-            Args { output, .. } => Self::Hash { output },
+        Ok(match (args, settings.style) {
+            (Args { self_test: true, .. }, _) => Self::SelfTest,
+            (Args { benchmark: true, .. }, _) => Self::Benchmark,
+            (args @ Args { check: true, .. }, _) => Self::Check(check::Options {
+                policy: policy(settings, &args),
+                audited: args.audit,
+                converted: args.convert,
+                warns_of_all: args.warn,
+            }),
+            (Args { sidecar: true, .. }, Style::Lines(format)) => Self::Hash(Destination::Sidecars(format)),
+            (Args { output, .. }, _) => Self::Hash(output.map_or(Destination::Stdout, Destination::File)),
         })
     }
+}
+
+fn one_input(settings: &Settings, args: Args) -> Result<Mode> {
+    let expected = args.expect.as_deref().map(|text| expected_digest(settings, text)).transpose()?;
+    refuse_impossible(settings, expected.as_ref().map_or(settings.len(), |digest| digest.len() as u64))?;
+    let copy_to =
+        if args.passthrough { CopyTo::Stdout } else { args.tee.map_or(CopyTo::Nowhere, CopyTo::File) };
+    Ok(Mode::OneInput { expected, copy_to })
 }
 
 fn policy(settings: &Settings, args: &Args) -> Policy {
     let own = Policy {
         syntax: if args.zero { Syntax::Zero } else { Syntax::Lines },
-        algorithm: settings.algorithm(),
+        chosen_algorithm: settings.chosen_algorithm,
         lengths: settings.length_rule(),
         mends_names: true,
         allows_malformed: false,
@@ -67,18 +87,15 @@ fn policy(settings: &Settings, args: &Args) -> Policy {
         has_own_folder: settings.directory.is_some(),
         only: args.only.clone(),
     };
-    settings.dialect.adapt(own, args.strict)
+    settings.dialect.adapt(own, args.strict || args.convert.is_some())
 }
 
 fn expected_digest(settings: &Settings, text: &OsStr) -> Result<Vec<u8>> {
     let digest = decode_digest(text.to_string_lossy().trim().as_bytes())
         .map_err(|_| usage("--expect takes one whole digest, in hex or padded base64, and nothing else"))?;
-    let len = digest.len() as u64;
-    settings
-        .length_rule()
-        .check(settings.algorithm(), false, len)
-        .map_err(|why| usage(explain_malformed(&why)))?;
-    refuse_impossible(settings, len)?;
+    let unfit =
+        |why| usage(format!("{}; for another algorithm, write it as in md5:DIGEST", explain_unfit(&why)));
+    settings.length_rule().check(settings.algorithm(), false, digest.len() as u64).map_err(unfit)?;
     Ok(digest)
 }
 

@@ -53,7 +53,10 @@ pub fn reread(folder: &Folder, list: &Operand, syntax: Syntax) -> Option<impl It
     if list.names_stdin() || list.stat(folder).ok()?.kind != Kind::File {
         return None;
     }
-    let events = ListFile::new(Opener::default().claim(folder, list, Role::List).ok()?, Reader::new(syntax));
+    let events = ListFile::new(
+        Opener::default().claim(folder, list, Role::List).ok()?,
+        Reader::new(syntax).with_guests(),
+    );
     Some(events.filter_map(|event| if let Event::Item(_, item) = event { Some(item) } else { None }))
 }
 

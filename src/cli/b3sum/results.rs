@@ -9,12 +9,14 @@ use clap::builder::styling::AnsiColor;
 use super::dialect::Dialect;
 use super::printer::{Printer, Record, Style, text_of};
 use super::settings::Settings;
-use crate::check::{Claim, Malformed, Verdict};
+use crate::check::{Claim, Malformed, Unfit, Verdict};
 use crate::cli::console::Console;
 use crate::cli::flags::Verbosity;
 use crate::function::Sum;
 use crate::sumlist::escape;
 use crate::sys;
+
+const LONGEST_SHOWN_NAME: usize = 1024;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Status {
@@ -169,15 +171,14 @@ fn needs_escape(name: &[u8]) -> bool {
 pub fn explain_malformed(why: &Malformed) -> String {
     match why {
         Malformed::Unparsed(problem) => problem.to_string(),
-        Malformed::Impossible(error) => error.to_string(),
-        Malformed::Short { len } => {
+        Malformed::Unfit { name, why, .. } if why.is_of_other_algorithm() => {
             format!(
-                "Invalid hash length: the digest has only {len} bytes; if that is meant, say so with -l {len}"
+                "{}: {}",
+                String::from_utf8_lossy(&name[..name.len().min(LONGEST_SHOWN_NAME)]),
+                explain_unfit(why)
             )
         }
-        Malformed::OtherLength { len, chosen } => {
-            format!("Invalid hash length: the digest has {len} bytes, and {chosen} were asked for")
-        }
+        Malformed::Unfit { why, .. } => explain_unfit(why),
         Malformed::OnlyBlanks => "Invalid check line format: only blanks follow the digest".into(),
         Malformed::Nameless => {
             "Invalid check line format: a digest with no file name; use --expect, or name the list FILE.b3"
@@ -185,9 +186,31 @@ pub fn explain_malformed(why: &Malformed) -> String {
         }
         Malformed::NotUtf8 => "the name is not UTF-8".into(),
         Malformed::ReplacementCharacter => "Unicode replacement character in path".into(),
-        Malformed::Foreign { algorithm, name } => format!(
-            "{}: {algorithm} is not an algorithm of ours, and no other line has this file",
-            String::from_utf8_lossy(name)
-        ),
+    }
+}
+
+pub fn explain_unfit(why: &Unfit) -> String {
+    match why {
+        Unfit::Short { len } => {
+            format!(
+                "Invalid hash length: the digest has only {len} bytes; if that is meant, say so with -l {len}"
+            )
+        }
+        Unfit::OtherLength { len, chosen } => {
+            format!("Invalid hash length: the digest has {len} bytes, and {chosen} were asked for")
+        }
+        Unfit::Impossible(error) => error.to_string(),
+        Unfit::Foreign(algorithm) => {
+            format!("{algorithm} is not an algorithm of ours, and no BLAKE line has this file")
+        }
+        Unfit::NotAskedFor(algorithm) => {
+            format!(
+                "{algorithm} does not detect tampering, so it must be asked for: use -a {}",
+                algorithm.name()
+            )
+        }
+        Unfit::NotAsSettled(algorithm) => {
+            format!("an earlier line shows that these are {algorithm} digests, and this is none")
+        }
     }
 }

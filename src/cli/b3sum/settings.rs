@@ -46,6 +46,7 @@ pub struct Settings {
 impl Settings {
     /// Takes from `args` what it needs, and leaves the flags that belong to one mode.
     pub fn resolve(dialect: Dialect, args: &mut Args) -> Result<Self> {
+        take_algorithm_from_digest(args)?;
         let chosen_len = match (&args.length, args.bits) {
             (Some(length), _) => dialect.parse_length(length, args.algorithm)?,
             (None, Some(bits)) if bits % 8 != 0 => return Err(usage("--bits must be a multiple of 8")),
@@ -113,6 +114,20 @@ impl Settings {
         std::env::set_current_dir(directory).with_context(|| self.dialect.quote(directory))?;
         Ok(Arc::new(left))
     }
+}
+
+/// `--expect sha256:HEX` asks for the algorithm, as `-a` does.
+fn take_algorithm_from_digest(args: &mut Args) -> Result<()> {
+    let text = args.expect.as_ref().and_then(|text| text.to_str());
+    let Some((name, digest)) = text.and_then(|text| text.trim().split_once(':')) else { return Ok(()) };
+    let algorithm = Algorithm::from_name(name)
+        .ok_or_else(|| usage(format!("--expect: '{name}' is no algorithm of a digest")))?;
+    if let Some(chosen) = args.algorithm.filter(|&chosen| chosen != algorithm) {
+        return Err(usage(format!("--expect has a {algorithm} digest, and -a asks for {chosen}")));
+    }
+    args.expect = Some(digest.into());
+    args.algorithm = Some(algorithm);
+    Ok(())
 }
 
 fn recipe(args: &Args) -> Result<Recipe> {

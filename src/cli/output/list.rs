@@ -33,14 +33,14 @@ impl Old {
         Self { place, id, is_input: false }
     }
 
-    fn is(&self, stat: &Stat) -> bool {
-        self.id.is_some() && self.id == stat.id
+    fn is(&self, id: Option<FileId>) -> bool {
+        self.id.is_some() && self.id == id
     }
 
     fn has_name(&self, path: &Path, stat: &Stat) -> bool {
         let is_here =
             |own| Place::of(path).is_ok_and(|place| place.is_some_and(|place| place.is_same_as(own)));
-        self.is(stat) && (stat.links == 1 || self.place.as_ref().is_some_and(is_here))
+        self.is(stat.id) && (stat.links == 1 || self.place.as_ref().is_some_and(is_here))
     }
 }
 
@@ -62,7 +62,7 @@ impl Endangered {
     }
 
     /// Takes note of a file that the run reads. Returns whether it is the one to be written.
-    pub fn add_input(&mut self, input: &Stat) -> bool {
+    pub fn add_input(&mut self, input: Option<FileId>) -> bool {
         for old in [&mut self.target, &mut self.partial] {
             old.is_input |= old.is(input);
         }
@@ -143,7 +143,7 @@ fn holds_only_sums(place: &Place, digest_len: u64) -> io::Result<bool> {
     let (syntax, mut lines) = (if start.contains(&0) { Syntax::Zero } else { Syntax::Lines }, 0);
     // A short word in hex at the start of a line of prose would pass for a digest.
     let is_sum = |digest: &[u8]| digest.len() >= 16 || digest.len() as u64 == digest_len;
-    for event in ListFile::new(source, Reader::new(syntax)) {
+    for event in ListFile::new(source, Reader::new(syntax).with_guests()) {
         lines += 1;
         if !matches!(event, Event::Item(line, Item::Entry(entry)) if line == lines && is_sum(&entry.digest)) {
             return Ok(false);

@@ -5,23 +5,13 @@ use std::path::{Path, PathBuf};
 
 use crate::check::{Claim, Fault, List, Malformed, Policy, Verdict, plainest};
 use crate::cli::b3sum::dialect::for_shell;
+use crate::cli::b3sum::other_algorithm;
 use crate::cli::b3sum::printer::text_of;
-use crate::function::Algorithm;
+use crate::cli::b3sum::settings::Settings;
+use crate::function::FunctionCache;
 use crate::storage::Operand;
 use crate::sumlist::{Encoding, Problem};
 use crate::sys::{self, FileId, Folder, Kind};
-
-/// What a list's name may hold, and the algorithm that it suggests.
-const FOREIGN_NAMES: [(&str, &str); 6] = [
-    ("md5", "MD5"),
-    ("sha1", "SHA-1"),
-    ("sha224", "SHA-224"),
-    ("sha256", "SHA-256"),
-    ("sha384", "SHA-384"),
-    ("sha512", "SHA-512"),
-];
-
-pub const TRY_BLAKE2B: &str = "128 digits with no tag are often BLAKE2b: try -a blake2b";
 
 /// Looking for a missing file elsewhere takes time, so only the first few are looked for.
 const MOST_SOUGHT: usize = 16;
@@ -41,7 +31,9 @@ enum Cause {
 }
 
 pub struct Hints<'a> {
+    settings: &'a Settings,
     policy: &'a Policy,
+    functions: FunctionCache,
     list_folder: &'a Folder,
     seen: Seen,
     given: Vec<Cause>,
@@ -51,16 +43,32 @@ pub struct Hints<'a> {
 #[derive(Default)]
 struct Seen {
     list_id: Option<FileId>,
-    may_be_blake2b: bool,
+    /// The first file whose digest failed, or was too short, and may be of another algorithm.
+    suspect: Option<(PathBuf, Vec<u8>)>,
     has_nul: bool,
     has_no_form: bool,
     lists_itself: bool,
     missing: Vec<Claim>,
 }
 
+impl Seen {
+    fn suspect(&mut self, name: &[u8], digest: &[u8]) {
+        if self.suspect.is_none() && !digest.is_empty() {
+            self.suspect = sys::path_from_bytes(name.into())
+                .filter(|path| path.is_file())
+                .map(|path| (path, digest.into()));
+        }
+    }
+}
+
 impl<'a> Hints<'a> {
-    pub fn new(policy: &'a Policy, list_folder: &'a Folder) -> Self {
-        Self { policy, list_folder, seen: Seen::default(), given: Vec::new() }
+    pub fn new(
+        settings: &'a Settings,
+        policy: &'a Policy,
+        list_folder: &'a Folder,
+        functions: FunctionCache,
+    ) -> Self {
+        Self { settings, policy, functions, list_folder, seen: Seen::default(), given: Vec::new() }
     }
 
     pub fn start(&mut self, list: &List) {
@@ -72,10 +80,11 @@ impl<'a> Hints<'a> {
         match verdict {
             Verdict::Differs(claim, hashed) => {
                 seen.lists_itself |= seen.list_id.is_some() && hashed.stat.id == seen.list_id;
-                seen.may_be_blake2b |= !claim.states_algorithm
-                    && claim.function().algorithm() == Algorithm::Blake3
-                    && claim.digest.len() == 64;
+                if !claim.states_algorithm {
+                    seen.suspect(&claim.name, &claim.digest);
+                }
             }
+            Verdict::Malformed(_, Malformed::Unfit { name, digest, .. }) => seen.suspect(name, digest),
             Verdict::Missing(claim, _) | Verdict::Ignored(claim) if seen.missing.len() < MOST_SOUGHT => {
                 seen.missing.push(claim.clone());
             }
@@ -114,19 +123,16 @@ impl<'a> Hints<'a> {
         is_first
     }
 
-    fn about_the_lines(&self, list: &List) -> Option<(Cause, String)> {
+    fn about_the_lines(&mut self, list: &List) -> Option<(Cause, String)> {
         let (shown, is_empty) =
             (list.operand.name().display(), list.operand != Operand::Stdin && list.entries == 0);
-        let name =
-            list.operand.name().file_name()?.to_string_lossy().to_ascii_lowercase().replace(['-', '_'], "");
-        if let Some((_, algorithm)) = FOREIGN_NAMES.iter().find(|(mark, _)| name.contains(mark))
-            && list.tally.ok == 0
-            && (list.tally.differ != 0 || list.entries == 0)
+        if list.tally.ok == 0
+            && !self.given.contains(&Cause::OtherAlgorithm)
+            && let Some((file, digest)) = &self.seen.suspect
+            && let Some((algorithm, flags)) =
+                other_algorithm::find(self.settings, &mut self.functions, file, digest)
         {
-            let hint = format!("by its name, {shown} holds {algorithm} sums, which b3sum does not compute");
-            Some((Cause::OtherAlgorithm, hint))
-        } else if self.seen.may_be_blake2b {
-            Some((Cause::OtherAlgorithm, TRY_BLAKE2B.into()))
+            Some((Cause::OtherAlgorithm, format!("{shown} holds {algorithm} digests: use {flags}")))
         } else if is_empty && self.seen.has_no_form {
             let hint = format!(
                 "{shown} is no sum list; if it is the download, give its list to -c, or its digest to --expect"

@@ -1,59 +1,89 @@
 //! `--check`: setting a check up, and saying what it finds.
 
+mod convert;
+mod found_lists;
 mod hints;
 mod report;
 mod summary;
 
-use std::path::Path;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
+use self::convert::Conversion;
 use self::hints::Hints;
-pub use self::hints::TRY_BLAKE2B;
 use self::report::Report;
 use super::operands::{Next, reread};
 use super::settings::Settings;
-use crate::check::{Audit, Checker, Fault, Locator, Policy};
+use crate::check::{Audit, Checker, Fault, Locator, Observer, Policy};
 use crate::cli::console::Console;
 use crate::cli::progress::{Progress, Totals};
 use crate::storage::Operand;
 use crate::sumlist::Item;
 use crate::sys::{self, FileId, Folder};
 
+pub struct Options {
+    pub policy: Policy,
+    pub audited: Option<PathBuf>,
+    /// Where to write the same list in BLAKE3.
+    pub converted: Option<PathBuf>,
+    /// Whether every malformed line gets a message, with its place.
+    pub warns_of_all: bool,
+}
+
 #[inline(never)]
-pub fn run(
-    settings: &Settings,
-    policy: &Policy,
-    audited: Option<&Path>,
-    warns_of_all: bool,
-    console: &mut Console,
-) -> Result<bool> {
+pub fn run(settings: &Settings, options: &Options, console: &mut Console) -> Result<bool> {
+    let Options { policy, audited, converted, warns_of_all } = options;
+    let mut conversion = converted.as_ref().map(|path| Conversion::start(settings, path)).transpose()?;
     let (opener, functions) = settings.start(settings.chosen_algorithm, console)?;
+    let second_digest = conversion.as_ref().map(|_| Conversion::function(functions.recipe())).transpose()?;
     let lists = settings.operands.open(settings.dialect, &opener)?;
-    let names_of_home = settings.directory.as_ref().map(|directory| Locator::here([]).names_of(directory));
+    let names_of_directory =
+        settings.directory.as_ref().map(|directory| Locator::here([]).names_of(directory));
     let list_folder = settings.enter_directory()?;
-    let home = names_of_home.map(Locator::here);
+    let is_confined = settings.directory.is_some() || settings.recursive;
+    let locator =
+        (is_confined || audited.is_some()).then(|| Locator::here(names_of_directory.unwrap_or_default()));
     console.progress = progress(settings, policy, list_folder.clone());
 
-    let mut report = Report::new(settings, Hints::new(policy, &list_folder), warns_of_all, console);
+    let own_files = [FileId::of(sys::stdout()), conversion.as_ref().and_then(|new| FileId::of(new.file()))];
+    let hints = Hints::new(settings, policy, &list_folder, functions.clone());
+    let mut report = Report::new(settings, hints, conversion.as_mut(), *warns_of_all, console);
     let mut checker = Checker::new(policy, functions, settings.hasher.clone(), opener, &mut report);
-    if let Some(folder) = audited {
-        let locator = home.clone().unwrap_or_else(|| Locator::here([]));
-        let audit = Audit::new(folder, settings.walker.clone(), locator);
-        let mut audit = audit.with_context(|| settings.dialect.quote(folder))?;
-        audit.add_own_file(FileId::of(sys::stdout()));
-        checker.audit(audit);
+    if let Some((folder, locator)) = audited.as_ref().zip(locator.clone()) {
+        let audit = Audit::new(folder, settings.walker.clone(), locator, own_files.into_iter().flatten());
+        checker.audit(audit.with_context(|| settings.dialect.quote(folder))?);
     }
-    if let Some(home) = home {
-        checker.confine_to(home);
+    if let Some(locator) = locator.filter(|_| is_confined) {
+        checker.confine_to(locator);
     }
+    if let Some(function) = second_digest {
+        checker.also_hash_with(function);
+    }
+    check_lists(settings, lists, &list_folder, &mut checker)?;
 
+    let tally = checker.finish()?;
+    let has_passed = tally.passes(policy);
+    report.sum_up(&tally, has_passed, audited.is_some());
+    conversion.map_or(Ok(()), |conversion| conversion.finish(has_passed))?;
+    Ok(has_passed)
+}
+
+fn check_lists(
+    settings: &Settings,
+    lists: impl Iterator<Item = Next>,
+    folder: &Folder,
+    checker: &mut Checker<'_, impl Observer>,
+) -> Result<()> {
     let mut has_list = false;
     for next in lists {
         has_list |= matches!(next, Next::Operand(_));
         match next {
-            Next::Operand(list) => checker.check_list(&list_folder, list)?,
+            Next::Operand(Operand::Path(top)) if settings.recursive => {
+                found_lists::check(settings, &top, checker)?
+            }
+            Next::Operand(list) => checker.check_list(folder, list, None)?,
             Next::Failed(message) => checker.fail(Fault::ListLacking(message))?,
             Next::Stalled => checker.catch_up()?,
         }
@@ -61,9 +91,7 @@ pub fn run(
     if !has_list {
         checker.fail(Fault::ListLacking("no list was given, so nothing was checked".into()))?;
     }
-    let tally = checker.finish()?;
-    report.sum_up(&tally, tally.passes(policy), audited.is_some());
-    Ok(tally.passes(policy))
+    Ok(())
 }
 
 fn progress(settings: &Settings, policy: &Policy, list_folder: Arc<Folder>) -> Progress {

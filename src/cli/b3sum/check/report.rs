@@ -2,15 +2,17 @@
 
 use std::io::{self, IsTerminal};
 
+use super::convert::Conversion;
 use super::hints::Hints;
 use super::summary::{self, FailedNames};
 use crate::check::{Fault, List, Malformed, Observer, Refusal, Remark, Tally, Verdict};
 use crate::cli::b3sum::printer::Record;
-use crate::cli::b3sum::results::{Finding, Results, Status, explain_malformed};
+use crate::cli::b3sum::results::{Finding, Results, Status, explain_malformed, explain_unfit};
 use crate::cli::b3sum::settings::Settings;
-use crate::cli::b3sum::walk_notes;
+use crate::cli::b3sum::{other_algorithm, walk_notes};
 use crate::cli::console::Console;
 use crate::cli::flags::Verbosity;
+use crate::function::Standing;
 use crate::storage::Operand;
 use crate::sumlist::Problem;
 use crate::sys;
@@ -22,7 +24,9 @@ pub struct Report<'a> {
     settings: &'a Settings,
     results: Results<'a>,
     hints: Hints<'a>,
+    conversion: Option<&'a mut Conversion>,
     failed_names: FailedNames,
+    has_noted_broken: bool,
     /// Whether every malformed line gets a message, with its place.
     warns_of_all: bool,
     list: Operand,
@@ -34,6 +38,7 @@ impl<'a> Report<'a> {
     pub fn new(
         settings: &'a Settings,
         hints: Hints<'a>,
+        conversion: Option<&'a mut Conversion>,
         warns_of_all: bool,
         console: &'a mut Console,
     ) -> Self {
@@ -41,6 +46,8 @@ impl<'a> Report<'a> {
             settings,
             results: Results::new(settings, console),
             hints,
+            conversion,
+            has_noted_broken: false,
             failed_names: FailedNames::default(),
             warns_of_all,
             list: Operand::Stdin,
@@ -114,9 +121,7 @@ impl<'a> Report<'a> {
             Refusal::LacksPrefix => "the name is not in the folder given to --strip-prefix".into(),
             Refusal::NoEntry => "no entry has this name".into(),
             Refusal::EntriesDiffer => "several entries could be this file's, and they differ".into(),
-            Refusal::Foreign(algorithm) => {
-                format!("its entry is {algorithm}, which is not an algorithm of ours")
-            }
+            Refusal::Unfit(why) => explain_unfit(why),
         };
         let shown = self.settings.dialect.quote_bytes(name);
         self.console().error(format_args!("{shown}: {why}"));
@@ -143,7 +148,7 @@ impl<'a> Report<'a> {
             Fault::OnlyOutside => (
                 None,
                 "failed",
-                "every name is outside the folder given to -C, so nothing in it was checked".into(),
+                "every name is outside the folder being checked, so nothing in it was checked".into(),
             ),
             Fault::NothingVerified => {
                 self.console().warn(format_args!("{list}: no file was verified"));
@@ -172,6 +177,9 @@ impl Observer for Report<'_> {
         self.malformed_lines = 0;
         self.first_problem = None;
         self.hints.start(list);
+        if let Some(conversion) = &mut self.conversion {
+            conversion.add_input(list.id);
+        }
     }
 
     fn verdict(&mut self, verdict: &Verdict) -> io::Result<()> {
@@ -186,6 +194,15 @@ impl Observer for Report<'_> {
         self.console().progress.count_file();
         if finding.status != Status::Ok {
             self.failed_names.add(&finding.name);
+        }
+        if let Some(conversion) = &mut self.conversion {
+            conversion.observe(verdict, &finding)?;
+        }
+        if let Verdict::Ok(claim, _) = verdict
+            && claim.function().algorithm().standing() == Standing::Broken
+            && !std::mem::replace(&mut self.has_noted_broken, true)
+        {
+            self.console().note(other_algorithm::note_on_broken(claim.function().algorithm()));
         }
         self.results.print_finding(&finding)
     }
@@ -204,8 +221,11 @@ impl Observer for Report<'_> {
     }
 
     fn list_ends(&mut self, list: &List) {
-        for hint in self.hints.advice(list) {
-            self.hint(Some(hint));
+        // Proving a hint may read a file again.
+        if self.settings.dialect.gives_hints() && self.console().shows_warnings() {
+            for hint in self.hints.advice(list) {
+                self.hint(Some(hint));
+            }
         }
     }
 
@@ -216,7 +236,7 @@ impl Observer for Report<'_> {
                 .console()
                 .note(format_args!("note: {list}: the signature was not checked; only the signed part is read")),
             Remark::Outside(name) => self.console().warn(format_args!(
-                "warning: {list}: {} is outside the folder given to -C; to check a copy, give the original's folder \
+                "warning: {list}: {} is outside the folder being checked; to check a copy, give the original's folder \
                  to --strip-prefix",
                 settings.dialect.quote(&name)
             )),

@@ -38,9 +38,7 @@ pub fn parse(mut arguments: Vec<OsString>) -> Result<Args> {
         .display_name("b2sum (b3sum)")
         .about("Print or check BLAKE2b checksums, as GNU b2sum does")
         .long_about(None)
-        .mut_arg("algorithm", |arg| {
-            arg.help("blake2b (default), blake3, blake2{s,bp,sp} or blake{224,256,384,512}")
-        })
+        .mut_arg("algorithm", |arg| arg.help("blake2b (default), or any that b3sum takes"))
         .mut_arg("length", |arg| {
             arg.help("The digest's length in bits").value_name("BITS").allow_hyphen_values(true)
         })

@@ -72,7 +72,7 @@ impl Dialect {
         match self {
             Self::B3sum => policy,
             Self::Gnu => Policy {
-                syntax: Syntax::Gnu(policy.algorithm),
+                syntax: Syntax::Gnu(policy.chosen_algorithm.unwrap_or(self.default_algorithm())),
                 lengths: LengthRule::Any,
                 mends_names: false,
                 allows_malformed: !is_strict,

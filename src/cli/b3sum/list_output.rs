@@ -1,0 +1,53 @@
+//! Starting and ending a list that is written to a file, in any mode.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+
+use super::failure::usage;
+use super::settings::Settings;
+use crate::cli::output::{Endangered, ListOutput};
+use crate::sys::Folder;
+
+/// `directory` is the folder that the operands are taken from, if that is not the current one.
+pub fn create(settings: &Settings, path: &Path, directory: Option<&Path>) -> Result<ListOutput> {
+    let endangered = refuse_known_inputs(settings, path, directory)?;
+    ListOutput::create(path, endangered, settings.operands.from.is_none())
+        .with_context(|| settings.dialect.quote(path))
+}
+
+/// Refuses an output that the flags also name as something to read.
+pub fn refuse_known_inputs(settings: &Settings, path: &Path, directory: Option<&Path>) -> Result<Endangered> {
+    let mut endangered = Endangered::by(path);
+    if endangered.is_empty() {
+        return Ok(endangered);
+    }
+    let here = Folder::default();
+    // If that fails, so will entering it.
+    let directory = directory.and_then(|directory| here.hold(directory).ok());
+    let key = settings.key.iter().map(|key| (&key.operand, &here, "the key"));
+    let names = settings.operands.from.iter().map(|(file, _)| (file, &here, "the file of names"));
+    let given =
+        settings.operands.given.iter().filter(|operand| !settings.walker.exclusions.exclude(operand.name()));
+    let inputs = given.map(|operand| (operand, directory.as_ref().unwrap_or(&here), "an input"));
+    for (operand, folder, what) in key.chain(names).chain(inputs) {
+        if operand.stat(folder).is_ok_and(|stat| endangered.add_input(stat.id)) {
+            return Err(usage(format!("the output {} is also {what}", settings.dialect.quote(path))));
+        }
+    }
+    Ok(endangered)
+}
+
+pub fn commit(list: ListOutput, has_lines: bool, failed: bool, digest_len: u64) -> Result<()> {
+    match (has_lines, failed) {
+        (false, false) => bail!("no file was hashed, so nothing was written"),
+        (false, true) => Ok(()),
+        (true, true) if list.is_staged() => match list.commit_partial() {
+            Some(partial) => {
+                bail!("left as it was, as an input failed; the lines made are in {}", partial.display())
+            }
+            None => bail!("left as it was, as an input failed"),
+        },
+        (true, _) => Ok(list.commit(digest_len)?),
+    }
+}

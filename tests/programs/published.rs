@@ -1,0 +1,150 @@
+//! The lists that the world publishes, and moving from them to BLAKE3.
+
+use proptest::prelude::*;
+use proptest::sample::{select, subsequence};
+use proptest::test_runner::{Config, RngSeed};
+
+use crate::sandbox::{Sandbox, noise};
+
+fn shell(script: &str) -> crate::sandbox::Run {
+    Sandbox::new().shell(script)
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 48, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn random_commands_agree_with_gnus_and_each_checks_the_others_lists(
+        algorithm in select(&["sha256", "sha512", "md5", "sha1", "sha224", "sha384"]),
+        flags in subsequence(&["-b", "--tag", "-z"], 0..=3),
+        files in proptest::collection::vec(("[a-c *()=\\\\\n\r\t#é]{1,5}", 0..300_000usize), 1..5),
+    ) {
+        let sandbox = Sandbox::new();
+        for (name, len) in files {
+            sandbox.write(format!("t/{name}"), noise(len));
+        }
+        let (flags, ours, theirs) = (flags.join(" "), format!("b3sum -a {algorithm}"), format!("{algorithm}sum"));
+        let script = format!(
+            "set -e; cd t; {ours} {flags} -- * >../ours; {theirs} {flags} -- * | cmp - ../ours
+            {theirs} {flags} -- * | {ours} -c {zero}; {ours} {lines} -- * | {theirs} -c --strict",
+            zero = if flags.contains("-z") { "-z" } else { "" },
+            lines = flags.replace("-z", ""),
+        );
+        sandbox.shell(&script).exits(0);
+    }
+}
+
+#[test]
+#[ignore = "needs Debian"]
+fn the_lists_that_debian_installs_check_from_the_root() {
+    shell("b3sum -C / -c /var/lib/dpkg/info/{hostname,grep}*.md5sums --ignore-missing | grep -c 'bin/[hg][a-z]*: OK'")
+        .exits(0)
+        .prints("2\n")
+        .says("tampering");
+}
+
+#[test]
+fn a_tag_comes_before_a_header_then_a_flag_then_the_name() {
+    let lines = "{ sha224sum --tag a; b3sum -a blake2s b; echo '# SHA-384'; sha384sum key; echo '# sha512 hash'; sha512sum c; }";
+    shell(&format!("cp a c; {lines} >x.sha256; b3sum -c x.sha256 -a blake2s"))
+        .exits(0)
+        .prints("a: OK\nb: OK\nkey: OK\nc: OK\n");
+    shell("sha256sum a >SHA256SUMS; b3sum -c SHA256SUMS; b3sum -c SHA256SUMS -a blake3")
+        .exits(1)
+        .prints("a: OK\na: FAILED\n");
+}
+
+#[test]
+fn the_first_line_that_matches_settles_a_guessed_algorithm() {
+    shell("b3sum a b key >SHA256SUMS; b3sum -c SHA256SUMS --json | grep -c blake3").exits(0).prints("3\n");
+    shell("{ echo '# md5'; b3sum -a blake2s a; } | b3sum -c -a blake2s").exits(0);
+    shell("{ sha256sum a; b3sum b; } >SHA256SUMS; b3sum -c SHA256SUMS").exits(1).prints("a: OK\nb: FAILED\n");
+    shell("{ md5sum a; b3sum b; } >MD5SUMS; b3sum -c MD5SUMS")
+        .exits(1)
+        .prints("a: OK\n")
+        .says("these are MD5 digests");
+    // The lines that were queued before it was settled are held to it too.
+    let late = "{ yes \"$(sha256sum a)x\" | head -5; sha256sum a; b3sum b; } >SHA256SUMS; b3sum -c SHA256SUMS --ignore-missing";
+    shell(late).exits(1).prints("a: OK\nb: FAILED\n");
+    shell("{ echo '# sha256'; b3sum a; echo '# sha256'; sha256sum b; } | b3sum -c").exits(0);
+}
+
+#[test]
+fn a_lesser_line_is_passed_over_unless_it_is_asked_for() {
+    let list = "{ md5sum --tag b | tr b a; sha256sum --tag a b; b3sum --tag b; } >list";
+    shell(&format!("{list}; b3sum -c list")).exits(0).prints("a: OK\nb: OK\n").says_only("");
+    shell(&format!("{list}; b3sum -c list -a sha256")).exits(0).prints("a: OK\nb: OK\nb: OK\n");
+    shell(&format!("{list}; b3sum -c list -a md5")).exits(1).prints("a: FAILED\na: OK\nb: OK\n");
+}
+
+#[test]
+fn a_broken_algorithm_must_be_asked_for_and_a_key_is_never_bypassed() {
+    for list in ["md5sum --tag a", "{ echo '# md5'; md5sum a; }", "md5sum a"] {
+        shell(&format!("{list} | b3sum -c")).exits(1).prints("").says("use -a md5");
+        shell(&format!("{list} | b3sum -c -a md5")).exits(0).says("not tampering");
+    }
+    shell("sha1sum --tag a >SHA256SUMS; b3sum -c SHA256SUMS --only a").exits(1).says("-a sha1");
+    for list in ["sha256sum --tag a", "sha256sum a", "b3sum a"] {
+        shell(&format!("{list} >SHA256SUMS; b3sum -c SHA256SUMS --key-file key")).exits(1);
+    }
+}
+
+#[test]
+fn a_hint_at_another_algorithm_is_proved() {
+    for flags in ["-a sha256", "-a sha512", "-a blake2b -l 20", "-a blake256"] {
+        shell(&format!("b3sum {flags} a b >sums; b3sum -c sums")).exits(1).says(&format!("use {flags}\n"));
+        shell(&format!("b3sum {flags} a b >sums; cp key a; b3sum -c sums")).exits(1).does_not_say("hint");
+    }
+}
+
+#[test]
+fn expect_takes_an_algorithm_with_the_digest() {
+    let md5 = "900150983cd24fb0d6963f7d28e17f72";
+    Sandbox::new().run(&format!("b3sum --expect MD5:{md5} a")).exits(0).prints("a: OK\n").says("tampering");
+    for flags in
+        [format!("--expect {md5}"), format!("--expect md4:{md5}"), format!("--expect md5:{md5} -a sha1")]
+    {
+        Sandbox::new().run(&format!("b3sum {flags} a")).exits(2);
+    }
+}
+
+#[test]
+fn a_file_gets_a_new_line_only_if_all_its_old_ones_verify() {
+    let list = "{ sha256sum --tag a b; sha512sum --tag a | tr '(' '[' | sed 's/.a/(b/'; } >old";
+    shell(&format!("{list}; b3sum -c old --convert new --status; cat new.partial; test ! -e new"))
+        .exits(0)
+        .prints("@  a\n");
+    shell("{ sha256sum --tag a; sha512sum --tag a; } | b3sum -c --convert new --quiet && cat new")
+        .exits(0)
+        .prints("@  a\n");
+    let keyed = "b3sum --key-file key";
+    shell(&format!("{keyed} -a blake2b --tag a | {keyed} -c --convert new && {keyed} -c new")).exits(0);
+}
+
+#[test]
+fn converting_destroys_no_input() {
+    for (new, status) in [("old.md5", 2), ("b", 1)] {
+        let script = format!(
+            "md5sum a b >old.md5; b3sum -c old.md5 --convert {new} --quiet; echo $?; md5sum -c --quiet old.md5"
+        );
+        shell(&script).exits(0).prints(&format!("{status}\n"));
+    }
+    shell("b3sum a | b3sum -c --convert new --ignore-missing").exits(2);
+}
+
+#[test]
+fn a_copy_appears_only_when_it_is_whole_and_right() {
+    let sandbox = Sandbox::new();
+    sandbox.pipe("abc", "b3sum --tee copy").exits(0).prints("@  -\n");
+    sandbox.pipe("abd", "b3sum --tee copy --expect @").exits(1).prints("-: FAILED\n");
+    sandbox.run("b3sum nope --tee copy").exits(1).says("nope: ");
+    assert_eq!(sandbox.read("copy"), b"abc");
+    for line in
+        ["b3sum a --tee ./a", "b3sum --tee a <a", "b3sum a --key-file key --tee key", "b3sum a --tee -"]
+    {
+        sandbox.shell(line).exits(2);
+    }
+    sandbox.shell("b3sum a --tee /dev/full").exits(1).prints("").says("cannot write /dev/full");
+    let direct = "b3sum --expect $(b3sum --no-names a) --status --tee /dev/fd/3 3>&1 >/dev/null";
+    sandbox.shell(&format!("{direct} a; {direct} b")).exits(1).prints("abc");
+}

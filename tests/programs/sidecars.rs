@@ -1,0 +1,37 @@
+//! A list beside each file, and finding the lists under a folder.
+
+use crate::sandbox::{A, Sandbox};
+
+#[test]
+fn a_sidecar_is_written_once_and_never_replaced() {
+    let sandbox = Sandbox::new();
+    sandbox.write("t/x", "abc").write("t/-", "abc").write("t/SHA256SUMS", "");
+    for line in ["b3sum -r t --sidecar", "b3sum -r t --sidecar --tag", "b3sum -r t --sidecar -a md5"] {
+        sandbox.run(line).exits(0).prints("").says_only("");
+    }
+    sandbox.shell("cd t; cat ./*.b3; ls | wc -l").prints("@  ./-\n@  x\n7\n");
+    for old in
+        [format!("{A}  y\n"), String::new(), format!("{A}  x\nnotes\n"), format!("BLAKE2s (x) = {A}\n")]
+    {
+        sandbox.write("t/x.b3", &old).run("b3sum t/x a --sidecar").exits(1).says("t/x.b3").says("remove it");
+        assert_eq!(sandbox.read("t/x.b3"), old.as_bytes());
+    }
+    sandbox.run("b3sum -c a.b3").exits(0);
+    sandbox.run("b3sum --sidecar -").exits(1).says("regular file");
+}
+
+#[test]
+fn every_list_under_a_folder_is_checked_from_its_own() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("t/u/x", "abc")
+        .write("t/u/x.b3", A)
+        .write("t/v\\w/y", "abc")
+        .write("t/v\\w/B3SUMS.txt", format!("{A}  ./y\n"));
+    sandbox.write("t/SHA256SUMS.asc", "-----BEGIN PGP SIGNATURE-----\n\nAAAA\n").write("none/notes", "");
+    sandbox.run("b3sum -c -r t").exits(0).prints("t/u/x: OK\n\\t/v\\\\w/y: OK\n");
+    sandbox.run("b3sum -c -r t/u none").exits(1).says("none: no list was found");
+    sandbox.write("t/u/new", "").run("b3sum -c -r t/u --audit t/u --quiet").exits(1).prints("t/u/new: NEW\n");
+    sandbox.shell("b3sum $PWD/a >t/u/B3SUMS; b3sum -c -r t/u").exits(1).says("outside the folder");
+    sandbox.shell("ln -s ../t/u/x.b3 none/x.b3; b3sum -c -r none").exits(1).says("-L");
+}
