@@ -23,7 +23,7 @@ _b3sum() {
 
     case "${cmd}" in
         b3sum)
-            opts="-a -l -r -L -C -o -z -b -t -c -w -h -V --algorithm --length --bits --seek --keyed --key-file --key-format --derive-key --recursive --follow --exclude --files-from --files0-from --directory --output --sidecar --tee --tag --no-names --raw --base64 --json --zero --binary --text --progress --color --quiet --check --only --audit --convert --strip-prefix --expect --passthrough --ignore-missing --status --warn --strict --salt --personal --tree --fanout --depth --leaf-size --num-threads --no-mmap --no-cache --self-test --benchmark --help --version"
+            opts="-a -l -r -L -C -o -z -b -t -c -w -h -V --algorithm --length --bits --seek --keyed --key-file --key-format --derive-key --recursive --follow --exclude --gitignore --dirhash --manifest --files-from --files0-from --directory --output --sidecar --tee --tag --no-names --raw --base64 --json --zero --binary --text --progress --color --quiet --check --only --audit --convert --strip-prefix --expect --passthrough --ignore-missing --status --warn --strict --update --scrub --prune --dry-run --diff --salt --personal --tree --fanout --depth --leaf-size --num-threads --no-mmap --no-cache --self-test --benchmark --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -141,6 +141,14 @@ _b3sum() {
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o nospace
                     fi
+                    return 0
+                    ;;
+                --update)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --scrub)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --salt)

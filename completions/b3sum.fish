@@ -37,6 +37,8 @@ complete -c b3sum -l audit -d 'Also report missing, new and moved files under DI
 complete -c b3sum -l convert -d 'Write a BLAKE3 line to NEW for each file that verifies' -r -F
 complete -c b3sum -l strip-prefix -d 'Take this folder off the front of each name in a list' -r -f -a "(__fish_complete_directories)"
 complete -c b3sum -l expect -d 'Compare one input with this digest, or with ALGORITHM:DIGEST' -r -f
+complete -c b3sum -l update -d 'Bring LIST up to date with the folders, reading only what changed' -r -F
+complete -c b3sum -l scrub -d 'Also read the files last read more than AGE ago, or all' -r
 complete -c b3sum -l salt -d 'The salt; for BLAKE2 it is padded with zeros' -r
 complete -c b3sum -l personal -d 'BLAKE2\'s personalisation, padded with zeros' -r
 complete -c b3sum -l fanout -d 'The tree\'s fanout (default 2; 0 is unlimited)' -r
@@ -46,6 +48,9 @@ complete -c b3sum -l num-threads -d 'The most threads to use (default: one for e
 complete -c b3sum -l keyed -d 'Use the keyed mode, and read the key from stdin'
 complete -c b3sum -s r -l recursive -d 'Hash the files under each folder, in sorted order'
 complete -c b3sum -s L -l follow -d 'Follow symbolic links inside folders'
+complete -c b3sum -l gitignore -d 'Leave out .git, and what .gitignore files ignore'
+complete -c b3sum -l dirhash -d 'Give each folder one digest'
+complete -c b3sum -l manifest -d 'With --dirhash, print what the digest is of'
 complete -c b3sum -l sidecar -d 'Write each file\'s line to FILE.b3, beside it'
 complete -c b3sum -l tag -d 'Write BSD-style lines: BLAKE3 (FILE) = DIGEST'
 complete -c b3sum -l no-names -d 'Leave out the file names'
@@ -62,6 +67,9 @@ complete -c b3sum -l ignore-missing -d 'Pass over listed files that do not exist
 complete -c b3sum -l status -d 'Print no results; the exit status tells'
 complete -c b3sum -s w -l warn -d 'Report every malformed line, with its place'
 complete -c b3sum -l strict -d 'Fail on malformed lines (b3sum always does)'
+complete -c b3sum -l prune -d 'Drop the entries of files that are gone'
+complete -c b3sum -l dry-run -d 'Say what an update would do, and write nothing'
+complete -c b3sum -l diff -d 'Compare two lists, and read no listed file'
 complete -c b3sum -l tree -d 'Use the tree mode of BLAKE2b or BLAKE2s'
 complete -c b3sum -l no-mmap -d 'Read files; never map them into memory'
 complete -c b3sum -l no-cache -d 'Read from the device, and leave the page cache as it was'

@@ -42,6 +42,8 @@ mod sys;
 mod testing;
 mod threads;
 #[cfg(feature = "cli")]
+mod upkeep;
+#[cfg(feature = "cli")]
 mod walk;
 
 pub use digest::Digest;

@@ -24,6 +24,7 @@ enum Input {
     /// This file or folder, evicted before each run.
     Cold(&'static str),
     Tree,
+    Kept,
     Tiny,
     Encoded,
     TenTimes,
@@ -54,6 +55,8 @@ const ROWS: &[(&str, Input, &str, &str)] = &[
     ("tree, checked", Tree, "b3sum -c sums", "peer:b3sum -c sums"),
     ("tree, BLAKE2b", Tree, "b3sum -a blake2b NAMES", "peer:b2sum NAMES"),
     ("tree, -r against find, sort and xargs", Tree, "b3sum -r tree", "sh:find tree -type f -print0 | LC_ALL=C sort -z | xargs -0 \"$0\""),
+    ("tree, --update against find", Kept, "b3sum --update kept tree --quiet", "peer:find tree -printf %s_%T@_%p\\n"),
+    ("tree, --dirhash against our -r", Tree, "b3sum --dirhash tree", "b3sum -r tree"),
     ("a 5-byte file", Tiny, "b3sum tiny", "peer:b3sum tiny"),
     ("256 MiB of output, raw", Tiny, "b3sum --raw -l 268435456 tiny", "peer:b3sum --raw -l 268435456 tiny"),
     ("64 MiB of output, as hex", Tiny, "b3sum -l 67108864 tiny", "peer:b3sum -l 67108864 tiny"),
@@ -143,6 +146,9 @@ impl Bench {
                 fs::write(path("sums"), &sums)?;
                 self.names = sums.lines().map(|line| line[66..].into()).collect();
             }
+            Kept => self
+                .prepare(Tree)
+                .and_then(|()| self.output_of("b3sum --update kept tree --quiet").map(drop))?,
             Tiny => fs::write(path("tiny"), "hello")?,
             TenTimes => {
                 inputs::write_in_small_writes(&path("big10"), 10 * GIB)?;

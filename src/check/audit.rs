@@ -5,17 +5,15 @@ use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::absent::Absent;
 use super::claim::Claim;
-use super::compare::Comparison;
 use super::locator::Locator;
 use super::spelling;
 use crate::sys::{self, FileId};
-use crate::walk::Walker;
 
 pub struct Audit {
     pub(super) folder: PathBuf,
     absolute_folder: PathBuf,
-    pub(super) walker: Walker,
     locator: Locator,
     /// The files that answer for an entry. One that was found by respelling has a mark for that name.
     present: BTreeMap<Box<[u8]>, Option<u64>>,
@@ -23,28 +21,22 @@ pub struct Audit {
     /// Entries without a file, which may yet be found under another spelling.
     misspelt: Vec<Claim>,
     /// The other entries without a file.
-    pub(super) absent: Comparison,
+    pub(super) absent: Absent,
     /// The lists and our output, which are not new.
     own_files: HashSet<FileId>,
 }
 
 impl Audit {
     /// Fails if the folder cannot be listed.
-    pub fn new(
-        folder: &Path,
-        walker: Walker,
-        locator: Locator,
-        own_files: impl Iterator<Item = FileId>,
-    ) -> io::Result<Self> {
+    pub fn new(folder: &Path, locator: Locator, own_files: impl Iterator<Item = FileId>) -> io::Result<Self> {
         folder.read_dir()?;
         Ok(Self {
             folder: folder.into(),
             absolute_folder: locator.absolute(folder),
-            walker,
             present: BTreeMap::new(),
             marks: RandomState::new(),
             misspelt: Vec::new(),
-            absent: Comparison::new(locator.clone()),
+            absent: Absent::new(locator.clone()),
             locator,
             own_files: own_files.collect(),
         })

@@ -16,16 +16,18 @@ use super::settlement::Settlement;
 use super::spelling;
 use super::tally::Tally;
 use super::verdict::{Fault, Malformed, Verdict};
-use crate::engine::{FileHasher, Queue, Request};
+use crate::engine::{Consumer, FileHasher, Queue, Reply, Request};
 use crate::function::{Function, FunctionCache, FunctionSet};
 use crate::storage::{Opener, Operand, Role};
 use crate::sumlist::{Item, Reader};
 use crate::sys::{self, Folder, Kind};
 use crate::walk::Found;
+use crate::walk::manifest::Describer;
 
 pub struct Checker<'a, O> {
     policy: &'a Policy,
     opener: Opener,
+    hasher: FileHasher,
     /// One for all lists, as GNU's syntax remembers how the first was written.
     reader: Reader,
     planner: Planner<'a>,
@@ -78,7 +80,8 @@ impl<'a, O: Observer> Checker<'a, O> {
             list_folder: None,
             unsettled: None,
             second_digest: None,
-            queue: Queue::new(hasher, opener.clone()),
+            queue: Queue::new(hasher.clone(), opener.clone()),
+            hasher,
             opener,
             judge: Judge {
                 policy,
@@ -155,7 +158,7 @@ impl<'a, O: Observer> Checker<'a, O> {
         }
         self.check_misspelt()?;
         self.walk_audited_folder()?;
-        while let Some(claims) = self.judge.audit.as_mut().and_then(|audit| audit.absent.take_next()) {
+        while let Some(claims) = self.judge.audit.as_mut().and_then(|audit| audit.absent.claims.take_next()) {
             self.judge.pronounce_on_name(claims, Verdict::Gone)?;
         }
         Ok(self.judge.total)
@@ -229,7 +232,17 @@ impl<'a, O: Observer> Checker<'a, O> {
             .as_mut()
             .map_or(&claim.functions, |second| second.added_to(&claim.functions))
             .clone();
-        self.queue.push(request, Purpose::Check { claim, is_outside }, &mut self.judge)
+        let is_folder =
+            self.policy.mends_names && claim.name.ends_with(b"/") && request.operand.name().is_dir();
+        let purpose = Purpose::Check { claim, is_outside };
+        if !is_folder {
+            return self.queue.push(request, purpose, &mut self.judge);
+        }
+        self.catch_up()?;
+        let describer = Describer { walker: &self.policy.walker, hasher: &self.hasher, opener: &self.opener };
+        let result = describer
+            .digest(request.operand.name(), &request.functions, &mut |bytes| self.judge.waiting(bytes));
+        self.judge.reply(purpose, Reply { operand: request.operand, result })
     }
 
     /// Drops one of a claim's two functions, if an earlier line has settled which. While none has,
@@ -290,11 +303,11 @@ impl<'a, O: Observer> Checker<'a, O> {
     fn walk_audited_folder(&mut self) -> io::Result<()> {
         let Some(audit) = &self.judge.audit else { return Ok(()) };
         let (walker, folder, functions) =
-            (audit.walker.clone(), audit.folder.clone(), audit.absent.functions());
+            (&self.policy.walker, audit.folder.clone(), audit.absent.functions());
         let mut not_walked = 0;
         for found in walker.walk(&folder) {
             let Some(audit) = &self.judge.audit else { break };
-            not_walked += u64::from(matches!(found, Found::Link(_) | Found::Special));
+            not_walked += u64::from(matches!(found, Found::Link(_) | Found::Special(_)));
             match (found, &functions) {
                 (Found::File(path), _) if !audit.is_unlisted(&path) => {}
                 (Found::File(path), Some(functions)) => {
@@ -305,7 +318,7 @@ impl<'a, O: Observer> Checker<'a, O> {
                 (Found::Link(path), _) if audit.was_followed(&path) => {
                     self.note(Note::Remark(Remark::IsLink(path)))?
                 }
-                (Found::Link(_) | Found::Special, _) => {}
+                (Found::Link(_) | Found::Special(_) | Found::EmptyFolder(_), _) => {}
                 (Found::Failed(path, error), _) => self.decide(Verdict::Unwalked(path, error))?,
             }
         }

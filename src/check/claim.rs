@@ -1,5 +1,6 @@
 //! What one entry asserts.
 
+use super::compare::Compared;
 use crate::function::{Algorithm, Function, FunctionSet};
 use crate::sumlist::escape;
 
@@ -49,12 +50,22 @@ impl Claim {
         self.functions.first()
     }
 
-    pub fn may_be(&self, algorithm: Algorithm) -> bool {
-        self.functions.functions().iter().any(|function| function.algorithm() == algorithm)
-    }
-
     /// Whether the two digests could be equal for one file.
     pub fn is_comparable_with(&self, other: &Self) -> bool {
         self.function().algorithm() == other.function().algorithm() && self.digest.len() == other.digest.len()
+    }
+}
+
+impl Compared for Claim {
+    fn name(&self) -> &[u8] {
+        &self.name
+    }
+
+    fn digest(&self) -> &[u8] {
+        &self.digest
+    }
+
+    fn may_be(&self, algorithm: Algorithm) -> bool {
+        self.functions.functions().iter().any(|function| function.algorithm() == algorithm)
     }
 }

@@ -1,5 +1,6 @@
 //! Where a name lies, so that `t`, `./t/` and the full path are one, even if the file is gone.
 
+use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
 
 use crate::sys::{self, FileId};
@@ -46,8 +47,23 @@ impl Locator {
         sys::path_to_bytes(absolute.strip_prefix(&self.current).unwrap_or(&absolute)).into()
     }
 
-    pub fn key_of_name(&self, name: &[u8]) -> Box<[u8]> {
-        sys::path_from_bytes(name.into()).map_or_else(|| name.into(), |path| self.key(&path))
+    /// The same, and quick for the names that are already as plain as can be.
+    pub fn key_of_name<'n>(&self, name: &'n [u8]) -> Cow<'n, [u8]> {
+        let short = name.strip_prefix(b"./").unwrap_or(name);
+        let (is_absolute, parts) = name.strip_prefix(b"/").map_or((false, short), |parts| (true, parts));
+        if cfg!(unix) && parts.split(|&byte| byte == b'/').all(|part| !matches!(part, b"" | b"." | b"..")) {
+            let under = |folder: &Path| {
+                let folder = folder.as_os_str().as_encoded_bytes();
+                name.strip_prefix(folder.strip_suffix(b"/").unwrap_or(folder)).filter(|_| !folder.is_empty())
+            };
+            let mut folders = self.aliases.iter().chain([&self.current]).filter(|_| is_absolute);
+            match folders.find_map(|folder| under(folder)) {
+                None => return Cow::Borrowed(short),
+                Some([b'/', inside @ ..]) => return Cow::Borrowed(inside),
+                Some(_) => {}
+            }
+        }
+        sys::path_from_bytes(name.into()).map_or(name.into(), |path| self.key(&path).into_vec().into())
     }
 }
 
@@ -67,4 +83,27 @@ fn normalised(path: &Path) -> PathBuf {
         }
     }
     normal
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_quick_key_is_the_slow_one() {
+        let names = [
+            "t/x", "./t/x", "t//x", "t/./x/", "t/../x", "../w/x", "/a/w/x", "/a/w", "/a/w2/x", "/l/x", "/b",
+            ".", "/",
+        ];
+        for (current, aliases) in [("/a/w", vec!["/l".into()]), ("/", vec![]), ("", vec![])] {
+            let locator = Locator { current: current.into(), aliases };
+            for name in names {
+                assert_eq!(
+                    *locator.key_of_name(name.as_bytes()),
+                    *locator.key(name.as_ref()),
+                    "{name} from {current}"
+                );
+            }
+        }
+    }
 }

@@ -7,6 +7,7 @@
 //!
 //! Nothing here prints. The [`Observer`] is shown each verdict, and cannot change the result.
 
+mod absent;
 mod audit;
 mod checker;
 mod claim;
@@ -26,10 +27,11 @@ mod verdict;
 pub use audit::Audit;
 pub use checker::Checker;
 pub use claim::Claim;
+pub use compare::{Compared, Comparison, Listed};
 pub use judge::{List, Observer, Remark};
 pub use list_file::{Event, ListFile};
 pub use locator::Locator;
 pub use policy::{LengthRule, Policy};
-pub use spelling::{plainest, without_trailing_blanks};
+pub use spelling::{plainest, respell, strip_prefix, without_trailing_blanks};
 pub use tally::Tally;
 pub use verdict::{Fault, Malformed, Refusal, Unfit, Verdict};

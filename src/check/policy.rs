@@ -6,6 +6,7 @@ use super::spelling;
 use super::verdict::Unfit;
 use crate::function::{Algorithm, Lengths};
 use crate::sumlist::Syntax;
+use crate::walk::Walker;
 
 #[derive(Debug, Clone)]
 pub struct Policy {
@@ -26,6 +27,8 @@ pub struct Policy {
     pub has_own_folder: bool,
     /// If there are any, only these files are checked.
     pub only: Vec<PathBuf>,
+    /// For an audit, and for the entries that are folders.
+    pub walker: Walker,
 }
 
 impl Policy {

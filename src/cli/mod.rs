@@ -10,3 +10,4 @@ mod output;
 mod progress;
 
 pub use crate::sys::process::{ExitWhenFull, start};
+pub use crate::upkeep::index::fuzz as fuzz_index;

@@ -27,6 +27,9 @@ pub trait Consumer<T, N> {
 
     fn note(&mut self, note: N) -> io::Result<()>;
 
+    /// Comes before the reply, as soon as the digest is known, for whoever must not lose work.
+    fn hashed_in_any_order(&mut self, _tag: &T, _hashed: &Hashed) {}
+
     /// The next reply may take a while: the time to flush output. It is called again as work goes
     /// on, with the bytes that the queue has hashed in all.
     fn waiting(&mut self, bytes: u64);
@@ -35,21 +38,16 @@ pub trait Consumer<T, N> {
 /// Hashes many inputs at once, in bounded memory. Streams are never read ahead of their turn.
 pub struct Queue<T, N> {
     scheduler: Scheduler,
-    /// Everything pushed and not yet delivered, with its weight.
-    order: VecDeque<(Pushed<T, N>, u64)>,
+    /// Everything pushed and not yet delivered, with its weight. What is no note is a request.
+    order: VecDeque<(Option<N>, u64)>,
     weight: u64,
-    /// A place for the job of each tag in `order`. It is empty until the job is back.
-    places: VecDeque<Option<Job>>,
+    /// The tag of each request in `order`, and its job once that is back.
+    places: VecDeque<(T, Option<Job>)>,
     delivered_jobs: u64,
     /// The jobs of the next run.
     run: Vec<Job>,
     run_weight: u64,
     full_run_weight: u64,
-}
-
-enum Pushed<T, N> {
-    Tag(T),
-    Note(N),
 }
 
 impl<T, N> Queue<T, N> {
@@ -82,8 +80,8 @@ impl<T, N> Queue<T, N> {
         let weight = request.operand.name().as_os_str().len() as u64 + digest_len;
         let number = self.delivered_jobs + self.places.len() as u64;
         self.run.push(Job { number, request, stage: Stage::AtItsTurn });
-        self.places.push_back(None);
-        self.add(Pushed::Tag(tag), weight, consumer)
+        self.places.push_back((tag, None));
+        self.add(None, weight, consumer)
     }
 
     /// Queues a note that holds about `weight` bytes, to be delivered in its place among the replies.
@@ -96,7 +94,7 @@ impl<T, N> Queue<T, N> {
         if self.order.is_empty() {
             return consumer.note(note);
         }
-        self.add(Pushed::Note(note), weight as u64, consumer)
+        self.add(Some(note), weight as u64, consumer)
     }
 
     /// Finishes and delivers everything that is queued.
@@ -105,14 +103,9 @@ impl<T, N> Queue<T, N> {
         self.deliver_until(|_| false, consumer)
     }
 
-    fn add(
-        &mut self,
-        pushed: Pushed<T, N>,
-        weight: u64,
-        consumer: &mut impl Consumer<T, N>,
-    ) -> io::Result<()> {
+    fn add(&mut self, note: Option<N>, weight: u64, consumer: &mut impl Consumer<T, N>) -> io::Result<()> {
         let weight = weight.max(LEAST_WEIGHT);
-        self.order.push_back((pushed, weight));
+        self.order.push_back((note, weight));
         self.weight += weight;
         self.run_weight += weight;
         if self.run_weight < self.full_run_weight {
@@ -141,12 +134,15 @@ impl<T, N> Queue<T, N> {
         enough: impl Fn(&Self) -> bool,
         consumer: &mut impl Consumer<T, N>,
     ) -> io::Result<()> {
-        while let Some((oldest, _)) = self.order.front() {
+        while let Some((note, _)) = self.order.front() {
             for job in self.scheduler.finished.drain(..) {
-                let place = (job.number - self.delivered_jobs) as usize;
-                self.places[place] = Some(job);
+                let (tag, place) = &mut self.places[(job.number - self.delivered_jobs) as usize];
+                if let Stage::Done(Ok(hashed)) = &job.stage {
+                    consumer.hashed_in_any_order(tag, hashed);
+                }
+                *place = Some(job);
             }
-            if matches!(oldest, Pushed::Note(_)) || self.places[0].is_some() {
+            if note.is_some() || self.places[0].1.is_some() {
                 self.deliver_oldest(consumer)?;
             } else if !self.scheduler.poll() {
                 if enough(self) {
@@ -162,18 +158,20 @@ impl<T, N> Queue<T, N> {
     }
 
     fn deliver_oldest(&mut self, consumer: &mut impl Consumer<T, N>) -> io::Result<()> {
-        let Some((oldest, weight)) = self.order.pop_front() else { return Ok(()) };
+        let Some((note, weight)) = self.order.pop_front() else { return Ok(()) };
         self.weight -= weight;
-        let tag = match oldest {
-            Pushed::Tag(tag) => tag,
-            Pushed::Note(note) => return consumer.note(note),
+        if let Some(note) = note {
+            return consumer.note(note);
+        }
+        let Some((tag, Some(Job { mut request, stage, .. }))) = self.places.pop_front() else {
+            unreachable!("the caller saw this job")
         };
-        let Job { mut request, stage, .. } =
-            self.places.pop_front().flatten().expect("the caller saw this job");
         self.delivered_jobs += 1;
         let result = match stage {
             Stage::Done(result) => result,
-            _ => self.take_turn(&mut request, consumer),
+            _ => self
+                .take_turn(&mut request, consumer)
+                .inspect(|hashed| consumer.hashed_in_any_order(&tag, hashed)),
         };
         consumer.reply(tag, Reply { operand: request.operand, result })
     }

@@ -27,12 +27,8 @@ pub struct Located {
 
 /// Looks the paths up with few seeks. Any that is not of this kind is left out.
 pub fn locate(paths: &[&Path], kind: Kind) -> Vec<Located> {
-    let inodes = inodes_of(paths);
-    let mut indices: Vec<usize> = (0..paths.len()).collect();
-    indices.sort_by_key(|&index| inodes[index]);
-
     let (mut folders, mut located) = (FolderCache::default(), Vec::with_capacity(paths.len()));
-    for index in indices {
+    for index in in_inode_order(paths) {
         let (folder, name) = folders.place(paths[index]);
         let Some(stat) = folder.stat(name).ok().filter(|stat| stat.kind == kind) else { continue };
         let file = disk::TELLS_PLACES.then(|| folder.open(name, Access::ReadAtOnce).ok()).flatten();
@@ -40,6 +36,19 @@ pub fn locate(paths: &[&Path], kind: Kind) -> Vec<Located> {
         located.push(Located { index, stat, place: (device, file.as_ref().and_then(disk::place_of), inode) });
     }
     located
+}
+
+/// Brings the inodes into the cache with few seeks.
+pub fn look_up(paths: &[&Path]) {
+    for index in in_inode_order(paths) {
+        let _ = Stat::at(paths[index]);
+    }
+}
+
+fn in_inode_order(paths: &[&Path]) -> Vec<usize> {
+    let (inodes, mut indices) = (inodes_of(paths), Vec::from_iter(0..paths.len()));
+    indices.sort_by_key(|&index| inodes[index]);
+    indices
 }
 
 /// The indices of the paths that are folders, in the order of the disk.

@@ -61,7 +61,11 @@ impl Medium {
 
     pub fn of_folder(path: &Path) -> Self {
         let medium = |folder: File| Some(Self::of(&folder, &Stat::of(&folder).ok()?));
-        Folder::default().open(path, Access::ReadAtOnce).ok().and_then(medium).unwrap_or(Self::Unmeasured)
+        Folder::default()
+            .open(&Path::new(".").join(path), Access::ReadAtOnce)
+            .ok()
+            .and_then(medium)
+            .unwrap_or(Self::Unmeasured)
     }
 
     /// Times a read at each place in turn, until that tells. The places should be far apart on the

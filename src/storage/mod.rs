@@ -5,6 +5,7 @@ pub mod disk_order;
 mod error;
 mod folder_cache;
 mod holes;
+mod lookups;
 mod medium;
 mod opener;
 mod operand;
@@ -18,6 +19,7 @@ mod view;
 
 pub use error::{ReadError, Role, is_no_such_name};
 pub use folder_cache::FolderCache;
+pub use lookups::stat_all;
 pub use medium::Medium;
 pub use opener::Opener;
 pub use operand::{Operand, is_dash};

@@ -28,6 +28,10 @@ impl Opener {
         Self { in_use: Arc::default(), bypasses_cache }
     }
 
+    pub fn bypassing_cache(&self) -> Self {
+        Self { bypasses_cache: true, ..self.clone() }
+    }
+
     /// Readies a source whose content is to be hashed.
     pub fn for_content(&self, mut source: Source) -> Result<Source, ReadError> {
         source.start_scan(self.bypasses_cache)?;
@@ -40,7 +44,11 @@ impl Opener {
 
     /// Declares a file that this process writes. It may change while it is read.
     pub fn mark_output(&self, file: &File) {
-        self.in_use().outputs.extend(FileId::of(file));
+        self.mark_output_id(FileId::of(file));
+    }
+
+    pub fn mark_output_id(&self, id: Option<FileId>) {
+        self.in_use().outputs.extend(id);
     }
 
     pub fn is_output(&self, id: Option<FileId>) -> bool {

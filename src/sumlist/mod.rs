@@ -10,6 +10,7 @@
 //! assert_eq!((&entry.name[..], &entry.digest[..]), (&b"notes.txt"[..], &[0x0a, 0xff][..]));
 //! ```
 
+mod form;
 mod gnu;
 mod item;
 mod line;

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use super::form::Form;
 use super::line::{self, Line};
 use super::signed::{Action, Envelope};
 use super::split::{Ending, LONGEST_LINE, Splitter};
@@ -38,6 +39,7 @@ pub struct Reader {
     syntax: Syntax,
     chosen_len: Option<u64>,
     reads_guests: bool,
+    form: Option<Form>,
     decoder: Decoder,
     splitter: Splitter,
     text: Vec<u8>,
@@ -79,6 +81,7 @@ impl Reader {
             syntax,
             chosen_len: None,
             reads_guests: false,
+            form: None,
             decoder: if syntax == Syntax::ZeroNames { Decoder::bytes_only() } else { Decoder::default() },
             splitter: Splitter::new(ending),
             text: Vec::new(),
@@ -109,6 +112,15 @@ impl Reader {
     #[must_use]
     pub fn with_guests(self) -> Self {
         Self { reads_guests: true, ..self }
+    }
+
+    /// Remembers the comments, and how the first entry is written.
+    pub(crate) fn keeping_form(self) -> Self {
+        Self { form: Some(Form::default()), ..self }
+    }
+
+    pub(crate) fn take_form(&mut self) -> Form {
+        self.form.take().unwrap_or_default()
     }
 
     /// Takes a line with a digest of `len` bytes for an entry and never for prose, however short.
@@ -237,7 +249,11 @@ impl Reader {
     }
 
     fn take_content(&mut self, number: u64, text: &[u8]) {
-        let item = match line::parse(text) {
+        let parsed = line::parse(text);
+        if let (Some(form), Ok(parsed)) = (&mut self.form, &parsed) {
+            form.observe(text, parsed);
+        }
+        let item = match parsed {
             Ok(Line::Nothing) => return,
             Ok(Line::Header(tag)) => {
                 self.bare_header = None;

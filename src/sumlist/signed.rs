@@ -88,10 +88,11 @@ impl Envelope {
     }
 
     fn hold_if_prose<'a>(&mut self, number: u64, text: &'a [u8], chosen_len: Option<u64>) -> Action<'a> {
-        if matches!(line::parse(text), Ok(Line::Nothing)) {
+        let fits = self.held.len() < MOST_HELD_LINES && self.held_bytes + text.len() <= MOST_HELD_BYTES;
+        // A comment settles nothing, however many there are.
+        if text.trim_ascii().is_empty() || !fits && matches!(line::parse(text), Ok(Line::Nothing)) {
             return Action::Skip;
         }
-        let fits = self.held.len() < MOST_HELD_LINES && self.held_bytes + text.len() <= MOST_HELD_BYTES;
         if !fits || why_not_prose(text, chosen_len).is_some() {
             self.part = Part::Plain;
             return Action::Read(text);

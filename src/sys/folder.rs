@@ -20,6 +20,8 @@ pub enum Access {
     ReadAtOnce,
     Write,
     Append,
+    /// For reading and writing. Makes the file if there is none.
+    Amend,
     /// Makes the file, or empties it.
     Overwrite,
     /// Makes a file that does not exist yet, for reading and writing, with this mode less the umask.
@@ -68,6 +70,7 @@ mod unix {
                 Access::ReadAtOnce => (OFlags::RDONLY | OFlags::NONBLOCK, 0),
                 Access::Write => (OFlags::WRONLY, 0),
                 Access::Append => (OFlags::WRONLY | OFlags::APPEND, 0),
+                Access::Amend => (OFlags::RDWR | OFlags::CREATE, 0o666),
                 Access::Overwrite => (OFlags::WRONLY | OFlags::CREATE | OFlags::TRUNC, 0o666),
                 Access::Create(mode) => (OFlags::RDWR | OFlags::CREATE | OFlags::EXCL, mode),
             };
@@ -121,6 +124,7 @@ impl Folder {
             Access::Read | Access::ReadAtOnce => options.read(true),
             Access::Write => options.write(true),
             Access::Append => options.append(true),
+            Access::Amend => options.read(true).write(true).create(true),
             Access::Overwrite => options.write(true).create(true).truncate(true),
             Access::Create(_) => options.read(true).write(true).create_new(true),
         };
@@ -137,6 +141,13 @@ impl Folder {
 
     pub fn remove(&self, path: &Path) -> io::Result<()> {
         std::fs::remove_file(self.0.join(path))
+    }
+}
+
+impl Folder {
+    /// Waits until the names in it are on the device, where the system can.
+    pub fn sync(&self) -> io::Result<()> {
+        self.open(Path::new("."), Access::Read).map_or(Ok(()), |folder| super::cache::write_back(&folder))
     }
 }
 

@@ -39,6 +39,8 @@ pub struct Stat {
     pub stored_len: u64,
     /// Windows has none for pipes and devices.
     pub id: Option<FileId>,
+    /// By its owner. Windows has no such thing.
+    pub is_executable: bool,
     /// How many names it has.
     pub links: u64,
     pub modified: Time,
@@ -114,6 +116,7 @@ impl Stat {
             len: stat.st_size as u64,
             stored_len: (stat.st_blocks as u64).saturating_mul(512),
             id: Some(id),
+            is_executable: stat.st_mode & 0o100 != 0,
             links: stat.st_nlink as u64,
             modified: (stat.st_mtime as i64, stat.st_mtime_nsec as u32),
             status_changed: (stat.st_ctime as i64, stat.st_ctime_nsec as u32),
@@ -158,6 +161,7 @@ impl Stat {
             len: 0,
             stored_len: 0,
             id: None,
+            is_executable: false,
             links: 1,
             modified: (0, 0),
             status_changed: (0, 0),

@@ -25,6 +25,7 @@ pub struct Entry {
     pub kind: io::Result<Kind>,
     /// Of a folder that was listed ahead of its turn.
     pub listing: Option<Box<Listing>>,
+    is_known_empty: bool,
 }
 
 /// With `follow`, a link has the kind of what it leads to.
@@ -57,7 +58,12 @@ fn list_at_most(folder: &Path, follow: bool, most: usize) -> Listing {
     let mut read = || {
         for entry in folder.read_dir()?.take(most) {
             let entry = entry?;
-            entries.push(Entry { kind: kind_of(&entry, follow), name: entry.file_name(), listing: None });
+            entries.push(Entry {
+                kind: kind_of(&entry, follow),
+                name: entry.file_name(),
+                listing: None,
+                is_known_empty: false,
+            });
         }
         Ok(())
     };
@@ -76,11 +82,22 @@ fn kind_of(entry: &DirEntry, follow: bool) -> io::Result<Kind> {
     })
 }
 
+/// An empty folder stands for itself, with no slash after it, and so comes before `NAME.txt`.
+pub fn sort_empty_folders(folder: &Path, entries: &mut [Entry]) {
+    for index in 1..entries.len() {
+        let (before, entry) = (&entries[index - 1].name, &entries[index]);
+        entries[index].is_known_empty = matches!(entry.kind, Ok(Kind::Folder))
+            && before.as_encoded_bytes().starts_with(entry.name.as_encoded_bytes())
+            && folder.join(&entry.name).read_dir().is_ok_and(|mut inside| inside.next().is_none());
+    }
+    entries.sort_by(as_whole_paths);
+}
+
 /// Orders entries as the paths of the files in them sort: `a.b` comes before `a/x`.
 fn as_whole_paths(left: &Entry, right: &Entry) -> Ordering {
     let shared = left.name.len().min(right.name.len());
     let next_byte = |entry: &Entry| {
-        let slash = matches!(entry.kind, Ok(Kind::Folder)).then_some(b'/');
+        let slash = (matches!(entry.kind, Ok(Kind::Folder)) && !entry.is_known_empty).then_some(b'/');
         entry.name.as_encoded_bytes().get(shared).copied().or(slash)
     };
     let start = left.name.as_encoded_bytes()[..shared].cmp(&right.name.as_encoded_bytes()[..shared]);

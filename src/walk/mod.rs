@@ -1,7 +1,9 @@
 //! Folders to names, in the order of a sorted `find`.
 
 mod exclusions;
+mod gitignore;
 mod listing;
+pub mod manifest;
 mod walker;
 
 pub use exclusions::Exclusions;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::exclusions::Exclusions;
+use super::gitignore::{self, Rules, is_ignored};
 use super::listing::{self, Entry, Listing};
 use crate::Threads;
 use crate::sys::{FileId, Kind};
@@ -21,6 +22,7 @@ pub struct Walker {
     /// Whether symbolic links are followed.
     pub follow: bool,
     pub exclusions: Exclusions,
+    pub obeys_gitignore: bool,
     pub threads: Threads,
 }
 
@@ -28,21 +30,52 @@ pub enum Found {
     File(PathBuf),
     Link(PathBuf),
     /// A FIFO, a device or a socket.
-    Special,
+    Special(PathBuf),
+    /// Only for a manifest.
+    EmptyFolder(PathBuf),
     Failed(PathBuf, io::Error),
 }
 
 impl Walker {
     /// The walk holds the entries of each folder that it is in, and no descriptor between steps.
     pub fn walk(&self, root: &Path) -> Walk<'_> {
-        let mut walk = Walk { walker: self, levels: Vec::new(), was_slow: false, entries_ahead: 0 };
+        self.start(root, false)
+    }
+
+    /// Finds empty folders too, and matches exclusions against paths from `root`.
+    pub(super) fn walk_for_manifest(&self, root: &Path) -> Walk<'_> {
+        self.start(root, true)
+    }
+
+    fn start(&self, root: &Path, is_for_manifest: bool) -> Walk<'_> {
+        let mut walk =
+            Walk { walker: self, is_for_manifest, levels: Vec::new(), was_slow: false, entries_ahead: 0 };
         walk.enter(root.into(), None);
         walk
+    }
+
+    /// Whether a walk of `root` would leave out a file at this path below it, were there one.
+    pub fn leaves_out(&self, root: &Path, inside: &Path) -> bool {
+        let (mut folders, mut path, mut parts) = (Vec::new(), root.to_owned(), inside.iter().peekable());
+        while let Some(part) = parts.next() {
+            if self.obeys_gitignore {
+                folders.push((path.clone(), Rules::in_folder(&path).unwrap_or_default()));
+            }
+            path.push(part);
+            let above = folders.iter().map(|(folder, rules)| (folder.as_path(), rules));
+            if self.exclusions.exclude(&path)
+                || self.obeys_gitignore && is_ignored(above, &path, parts.peek().is_some())
+            {
+                return true;
+            }
+        }
+        false
     }
 }
 
 pub struct Walk<'a> {
     walker: &'a Walker,
+    is_for_manifest: bool,
     levels: Vec<Level>,
     /// Whether the last listing had to wait for a device.
     was_slow: bool,
@@ -53,6 +86,7 @@ struct Level {
     folder: PathBuf,
     /// Known only where links are followed, as only they can make a loop.
     id: Option<FileId>,
+    rules: Rules,
     entries: std::vec::IntoIter<Entry>,
     failure: Option<io::Error>,
     /// How many of the entries that are left have been considered for listing ahead.
@@ -63,12 +97,34 @@ impl Walk<'_> {
     fn enter(&mut self, folder: PathBuf, ready: Option<Box<Listing>>) {
         self.entries_ahead -= ready.as_ref().map_or(0, |listing| listing.entries.len());
         let id = self.walker.follow.then(|| FileId::at(&folder)).flatten();
-        let Listing { entries, failure } = if id.is_some() && self.levels.iter().any(|level| level.id == id) {
-            Listing { entries: Vec::new(), failure: Some(io::Error::other("a loop of symbolic links")) }
-        } else {
-            ready.map_or_else(|| self.list(&folder), |listing| *listing)
-        };
-        self.levels.push(Level { folder, id, entries: entries.into_iter(), failure, looked_ahead: 0 });
+        let Listing { mut entries, mut failure } =
+            if id.is_some() && self.levels.iter().any(|level| level.id == id) {
+                Listing { entries: Vec::new(), failure: Some(io::Error::other("a loop of symbolic links")) }
+            } else {
+                ready.map_or_else(|| self.list(&folder), |listing| *listing)
+            };
+        if self.is_for_manifest {
+            listing::sort_empty_folders(&folder, &mut entries);
+        }
+        let mut rules = Rules::default();
+        if self.walker.obeys_gitignore && entries.iter().any(|entry| entry.name == gitignore::FILE_NAME) {
+            match Rules::in_folder(&folder) {
+                Ok(read) => rules = read,
+                Err(error) => failure = Some(io::Error::other(format!("{}: {error}", gitignore::FILE_NAME))),
+            }
+        }
+        self.levels.push(Level { folder, id, rules, entries: entries.into_iter(), failure, looked_ahead: 0 });
+    }
+
+    fn leaves_out(&self, path: &Path, is_folder: bool) -> bool {
+        let from_root = self
+            .levels
+            .first()
+            .filter(|_| self.is_for_manifest)
+            .and_then(|root| path.strip_prefix(&root.folder).ok());
+        let above = self.levels.iter().map(|level| (level.folder.as_path(), &level.rules));
+        self.walker.exclusions.exclude(from_root.unwrap_or(path))
+            || self.walker.obeys_gitignore && is_ignored(above, path, is_folder)
     }
 
     fn list(&mut self, folder: &Path) -> Listing {
@@ -123,20 +179,28 @@ impl Iterator for Walk<'_> {
             if let Some(error) = level.failure.take() {
                 return Some(Found::Failed(level.folder.clone(), error));
             }
-            let Some(Entry { name, kind, listing }) = level.entries.next() else {
+            let Some(Entry { name, kind, listing, .. }) = level.entries.next() else {
                 self.levels.pop();
                 continue;
             };
             level.looked_ahead = level.looked_ahead.saturating_sub(1);
             let path = level.folder.join(name);
-            if self.walker.exclusions.exclude(&path) {
+            if self.leaves_out(&path, matches!(kind, Ok(Kind::Folder))) {
                 continue;
             }
             match kind {
-                Ok(Kind::Folder) => self.enter(path, listing),
+                Ok(Kind::Folder) => {
+                    self.enter(path, listing);
+                    let is_empty = |level: &mut Level| {
+                        self.is_for_manifest && level.entries.len() == 0 && level.failure.is_none()
+                    };
+                    if let Some(level) = self.levels.pop_if(is_empty) {
+                        return Some(Found::EmptyFolder(level.folder));
+                    }
+                }
                 Ok(Kind::File) => return Some(Found::File(path)),
                 Ok(Kind::Link) => return Some(Found::Link(path)),
-                Ok(_) => return Some(Found::Special),
+                Ok(_) => return Some(Found::Special(path)),
                 Err(error) => return Some(Found::Failed(path, error)),
             }
         }

@@ -10,7 +10,11 @@ mod checking;
 mod family;
 #[cfg(target_os = "linux")]
 mod faults;
+#[cfg(target_os = "linux")]
+mod folders;
 mod hashing;
+#[cfg(target_os = "linux")]
+mod histories;
 #[cfg(target_os = "linux")]
 mod messages;
 #[cfg(target_os = "linux")]
@@ -26,6 +30,8 @@ mod sidecars;
 #[cfg(target_os = "linux")]
 mod storage;
 mod trees;
+#[cfg(target_os = "linux")]
+mod upkeep;
 #[cfg(target_os = "linux")]
 mod verdicts;
 #[cfg(windows)]

@@ -147,3 +147,19 @@ fn the_disk_image_example() {
     .exits(0)
     .prints("999424:16384\n");
 }
+
+#[test]
+fn keeping_an_archive() {
+    let page = include_str!("../../docs/archives.md");
+    let files = "cp a archive/0/first; cp a archive/0/second; touch -d 2020-01-01 archive/*/*; mkdir backup; cp -a archive backup";
+    follow(page, "The first list", files, "b3sum -r archive | cmp - archive.b3").exits(0);
+    let listed = format!("{files}; b3sum --update archive.b3 archive --quiet");
+    for heading in ["Every night", "A rolling scrub", "A backup", "Two sites"] {
+        follow(page, heading, &listed, "").exits(0).prints("").says_only("");
+    }
+    follow(page, "Duplicates", &listed, "").exits(0).prints("@  archive/0/first\n@  archive/0/second\n");
+    follow(page, "One digest", &listed, "").exits(0).prints("backup/archive/: OK\n");
+    let rot = "cp b archive/0/first; cp b archive/0/second; touch -d 2020-01-01 archive/*/*";
+    let failed = format!("{listed}; {rot}; b3sum --update archive.b3 archive --scrub --status || :");
+    follow(page, "What to do", &failed, "").exits(0).prints("archive/0/second: CHANGED\n").says("1 verified");
+}

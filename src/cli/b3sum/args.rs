@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use crate::Algorithm;
 use clap::builder::{OsStringValueParser, PossibleValuesParser, TypedValueParser};
@@ -14,6 +15,7 @@ const KEYS: &str = "Keys";
 const INPUT: &str = "Choosing files";
 const OUTPUT: &str = "Output";
 const CHECK: &str = "Verifying";
+const UPKEEP: &str = "Keeping an archive";
 const BLAKE2: &str = "BLAKE2 and BLAKE";
 const MACHINE: &str = "The machine";
 
@@ -24,15 +26,19 @@ const MACHINE: &str = "The machine";
 #[command(name = "b3sum", version, args_override_self = true, max_term_width = 100)]
 // Clap waives a required flag that conflicts with one given, but never a required group.
 #[command(groups = [
-    ArgGroup::new("mode").args(["check", "expect", "self_test", "benchmark"]),
+    ArgGroup::new("mode").args(["check", "expect", "update", "diff", "self_test", "benchmark"]),
     ArgGroup::new("checking").args(["check"]),
+    ArgGroup::new("updating").args(["update"]),
+    ArgGroup::new("describing").args(["dirhash"]),
+    ArgGroup::new("reading_lists").args(["check", "diff"]),
+    ArgGroup::new("judging").args(["check", "expect", "update", "diff"]),
     ArgGroup::new("expecting").args(["expect"]),
     ArgGroup::new("verifying").args(["check", "expect"]),
     ArgGroup::new("testing").args(["self_test", "benchmark"]).conflicts_with_all(["inputs", "key", "output", "json"]),
     ArgGroup::new("key").args(["keyed", "key_file"]).conflicts_with("derive_key"),
     ArgGroup::new("names").args(["files_from", "files0_from"]).conflicts_with_all(["expect", "raw"]),
     ArgGroup::new("inputs").args(["files", "recursive", "files_from", "files0_from"]).multiple(true),
-    ArgGroup::new("walking").args(["recursive", "audit"]).multiple(true),
+    ArgGroup::new("walking").args(["recursive", "check", "update", "dirhash"]).multiple(true),
     ArgGroup::new("form").args(["tag", "raw", "no_names", "binary"]).multiple(true).conflicts_with_all(["verifying", "json"]),
 ])]
 pub struct Args {
@@ -90,6 +96,22 @@ pub struct Args {
     /// expanded like any other argument.
     #[arg(long, value_name = "GLOB", help_heading = INPUT, requires = "walking")]
     pub exclude: Vec<String>,
+    /// Leave out .git, and what .gitignore files ignore
+    ///
+    /// Only the .gitignore files in the walked folder and below are read. The tree then decides what is left
+    /// out, so do not use this where tampering matters.
+    #[arg(long, help_heading = INPUT, requires = "walking")]
+    pub gitignore: bool,
+    /// Give each folder one digest
+    ///
+    /// It covers names, contents, links, empty folders and execute bits, but not times, owners or where the
+    /// folder is. In a list, a name that ends in / is checked this way.
+    #[arg(long, help_heading = INPUT)]
+    #[arg(conflicts_with_all = ["check", "update", "diff", "testing", "recursive", "names", "sidecar", "tee", "passthrough"])]
+    pub dirhash: bool,
+    /// With --dirhash, print what the digest is of
+    #[arg(long, help_heading = INPUT, requires = "describing", conflicts_with_all = ["expect", "form", "json", "base64"])]
+    pub manifest: bool,
     /// Read more names from FILE, one to a line
     #[arg(long, value_name = "FILE", help_heading = INPUT)]
     pub files_from: Option<PathBuf>,
@@ -188,7 +210,7 @@ pub struct Args {
     /// With -C, a list of /home/u/photos/x or D:\photos\x can then check a copy. / and \ count alike. A name
     /// that is not in the folder fails.
     #[arg(long, value_name = "PREFIX", help_heading = CHECK, value_hint = ValueHint::DirPath)]
-    #[arg(requires = "checking")]
+    #[arg(requires = "reading_lists")]
     pub strip_prefix: Option<PathBuf>,
     /// Compare one input with this digest, or with ALGORITHM:DIGEST
     #[arg(long, value_name = "DIGEST", help_heading = CHECK, value_hint = ValueHint::Other)]
@@ -203,7 +225,7 @@ pub struct Args {
     #[arg(long, help_heading = CHECK, requires = "checking")]
     pub ignore_missing: bool,
     /// Print no results; the exit status tells
-    #[arg(long, help_heading = CHECK, requires = "verifying")]
+    #[arg(long, help_heading = CHECK, requires = "judging")]
     pub status: bool,
     /// Report every malformed line, with its place
     #[arg(short, long, help_heading = CHECK, requires = "checking")]
@@ -211,6 +233,30 @@ pub struct Args {
     /// Fail on malformed lines (b3sum always does)
     #[arg(long, help_heading = CHECK, requires = "checking")]
     pub strict: bool,
+
+    /// Bring LIST up to date with the folders, reading only what changed
+    ///
+    /// A file that has another digest and the same time has rotted: it fails, and keeps its old digest.
+    /// LIST.index and LIST.history are kept beside LIST.
+    #[arg(long, value_name = "LIST", help_heading = UPKEEP, requires = "inputs")]
+    #[arg(conflicts_with_all = ["names", "output", "tee", "raw", "no_names"])]
+    pub update: Option<PathBuf>,
+    /// Also read the files last read more than AGE ago, or all
+    ///
+    /// AGE is such as 90s, 12h or 30d. They are read from the device, the longest unread first.
+    #[arg(long, value_name = "AGE", help_heading = UPKEEP, requires = "updating")]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "0s", value_parser = humantime::parse_duration)]
+    pub scrub: Option<Duration>,
+    /// Drop the entries of files that are gone
+    #[arg(long, help_heading = UPKEEP, requires = "updating")]
+    pub prune: bool,
+    /// Say what an update would do, and write nothing
+    #[arg(long, help_heading = UPKEEP, requires = "updating")]
+    pub dry_run: bool,
+    /// Compare two lists, and read no listed file
+    #[arg(long, help_heading = UPKEEP)]
+    #[arg(conflicts_with_all = ["names", "output", "tee", "form", "recursive", "key", "derive_key", "directory"])]
+    pub diff: bool,
 
     /// The salt; for BLAKE2 it is padded with zeros
     #[arg(long, value_name = "HEX", help_heading = BLAKE2, value_parser = hex)]

@@ -101,7 +101,8 @@ fn push_folder(
                 if matches!(lines.destination, Destination::Sidecars(_))
                     && algorithm_of_list(&path).is_some() => {}
             Found::File(path) => queue.push(Request::regular_file(path, functions), Origin::Walked, lines)?,
-            Found::Link(_) | Found::Special => passed_over += 1,
+            Found::Link(_) | Found::Special(_) => passed_over += 1,
+            Found::EmptyFolder(_) => {}
             Found::Failed(path, error) => queue.push_note(Note::Unwalked(path, error), 0, lines)?,
         }
     }
@@ -170,7 +171,9 @@ impl Lines<'_> {
             matches!(error, ReadError::Read(error) if error.kind() == io::ErrorKind::IsADirectory);
         if is_folder && self.settings.dialect.gives_hints() && !std::mem::replace(&mut self.has_hinted, true)
         {
-            self.printer.console.warn("hint: to hash each file in a folder, use -r");
+            self.printer
+                .console
+                .warn("hint: to hash each file in a folder, use -r; for one digest of it all, use --dirhash");
         }
     }
 }

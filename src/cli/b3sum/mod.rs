@@ -4,6 +4,8 @@ mod args;
 mod check;
 mod copy;
 mod dialect;
+mod diff;
+mod dirhash;
 mod failure;
 mod hash;
 mod key;
@@ -17,6 +19,7 @@ mod printer;
 mod results;
 mod settings;
 mod sidecar;
+mod update;
 mod walk_notes;
 
 use std::ffi::OsString;
@@ -52,6 +55,9 @@ fn run(dialect: Dialect, arguments: Vec<OsString>, console: &mut Console) -> Res
         Mode::Hash(destination) => hash::run(&settings, &destination, console),
         Mode::Check(options) => check::run(&settings, &options, console),
         Mode::OneInput { expected, copy_to } => one_input::run(&settings, expected, &copy_to, console),
+        Mode::Update(options) => update::run(&settings, &options, console),
+        Mode::Diff(options) => diff::run(&settings, &options, console),
+        Mode::Dirhash(options) => dirhash::run(&settings, &options, console),
         Mode::SelfTest => machine::self_test(console),
         Mode::Benchmark => machine::benchmark(&settings, console),
     }?;

@@ -1,27 +1,32 @@
 //! Which job the flags ask for, and the last refusals before anything is read.
 
 use std::ffi::OsStr;
+use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
 use super::args::Args;
-use super::check;
 use super::failure::{Plain, usage};
 use super::hash::Destination;
 use super::one_input::CopyTo;
 use super::printer::Style;
 use super::results::explain_unfit;
 use super::settings::Settings;
+use super::{check, diff, dirhash, update};
 use crate::check::Policy;
 use crate::function::{Function, FunctionError, Recipe};
+use crate::storage::Operand;
 use crate::sumlist::{Syntax, decode_digest};
 
-const LONGEST_SIDECAR_DIGEST: u64 = 256 << 10;
+const LONGEST_LISTED_DIGEST: u64 = 256 << 10;
 
 pub enum Mode {
     Hash(Destination),
     Check(check::Options),
     OneInput { expected: Option<Vec<u8>>, copy_to: CopyTo },
+    Update(update::Options),
+    Diff(diff::Options),
+    Dirhash(dirhash::Options),
     SelfTest,
     Benchmark,
 }
@@ -32,20 +37,25 @@ impl Mode {
         if args.tree && args.tag {
             return Err(usage("--tag cannot be used with --tree: no tag exists for the tree mode"));
         }
+        if has_several_files && (args.expect.is_some() || args.tee.is_some() || args.manifest) {
+            return Err(usage(
+                "--expect, --tee and --manifest take one FILE; use --check to compare several",
+            ));
+        }
+        if args.dirhash {
+            return dirhash(settings, args);
+        }
         if args.expect.is_some() || args.tee.is_some() {
-            if has_several_files {
-                return Err(usage("--expect and --tee take one FILE; use --check to compare several"));
-            }
             return one_input(settings, args);
         }
-        if args.sidecar && settings.len() > LONGEST_SIDECAR_DIGEST {
+        if args.sidecar && settings.len() > LONGEST_LISTED_DIGEST {
             return Err(usage("--sidecar cannot be used with a digest too long for a list to be read"));
         }
         if args.check && args.recursive && settings.directory.is_some() {
             return Err(usage("-C cannot be used with -c -r, which checks each list from its own folder"));
         }
         // In a list, tags may choose other algorithms, which allow other things.
-        if !args.check || settings.chosen_algorithm.is_some() {
+        if !(args.check || args.update.is_some()) || settings.chosen_algorithm.is_some() {
             refuse_impossible(settings, settings.len())?;
         }
         if args.raw && has_several_files {
@@ -60,6 +70,22 @@ impl Mode {
                 converted: args.convert,
                 warns_of_all: args.warn,
             }),
+            (Args { update: Some(list), scrub, prune, dry_run, .. }, _) => Self::Update(update::Options {
+                list,
+                folders: folders(settings)?,
+                scrub,
+                prune,
+                is_dry_run: dry_run,
+            }),
+            (args @ Args { diff: true, .. }, _) => match &settings.operands.given[..] {
+                [old, new] => Self::Diff(diff::Options {
+                    old: old.clone(),
+                    new: new.clone(),
+                    syntax: syntax(&args),
+                    prefix: prefix(&args),
+                }),
+                _ => return Err(usage("--diff compares two lists: OLD and NEW")),
+            },
             (Args { sidecar: true, .. }, Style::Lines(format)) => Self::Hash(Destination::Sidecars(format)),
             (Args { output, .. }, _) => Self::Hash(output.map_or(Destination::Stdout, Destination::File)),
         })
@@ -74,18 +100,48 @@ fn one_input(settings: &Settings, args: Args) -> Result<Mode> {
     Ok(Mode::OneInput { expected, copy_to })
 }
 
+fn dirhash(settings: &Settings, args: Args) -> Result<Mode> {
+    let expected = args.expect.as_deref().map(|text| expected_digest(settings, text)).transpose()?;
+    refuse_impossible(settings, expected.as_ref().map_or(settings.len(), |digest| digest.len() as u64))?;
+    if settings.len() > LONGEST_LISTED_DIGEST || args.raw && settings.operands.given.len() > 1 {
+        return Err(usage(
+            "--dirhash cannot be used with so long a digest, nor with --raw and several folders",
+        ));
+    }
+    let plain = if args.manifest { dirhash::Wanted::Manifest } else { dirhash::Wanted::Digest };
+    let wanted = expected.map_or(plain, dirhash::Wanted::Verdict);
+    Ok(Mode::Dirhash(dirhash::Options { folders: folders(settings)?, wanted, output: args.output }))
+}
+
+fn folders(settings: &Settings) -> Result<Vec<PathBuf>> {
+    let folders: Option<Vec<_>> =
+        settings.operands.given.iter().map(|operand| Operand::path(operand).map(PathBuf::from)).collect();
+    folders
+        .filter(|folders| folders.len() <= u16::MAX.into())
+        .ok_or_else(|| usage("expected from 1 to 65535 folders, and stdin is none"))
+}
+
+fn syntax(args: &Args) -> Syntax {
+    if args.zero { Syntax::Zero } else { Syntax::Lines }
+}
+
+fn prefix(args: &Args) -> Option<Vec<u8>> {
+    args.strip_prefix.as_ref().map(|prefix| prefix.as_os_str().as_encoded_bytes().into())
+}
+
 fn policy(settings: &Settings, args: &Args) -> Policy {
     let own = Policy {
-        syntax: if args.zero { Syntax::Zero } else { Syntax::Lines },
+        syntax: syntax(args),
         chosen_algorithm: settings.chosen_algorithm,
         lengths: settings.length_rule(),
         mends_names: true,
         allows_malformed: false,
         refuses_stdin_twice: false,
         ignores_missing: args.ignore_missing,
-        prefix: args.strip_prefix.as_ref().map(|prefix| prefix.as_os_str().as_encoded_bytes().into()),
+        prefix: prefix(args),
         has_own_folder: settings.directory.is_some(),
         only: args.only.clone(),
+        walker: settings.walker.clone(),
     };
     settings.dialect.adapt(own, args.strict || args.convert.is_some())
 }

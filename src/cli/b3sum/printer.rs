@@ -38,7 +38,7 @@ pub struct Printer<'a> {
     pub threads: Threads,
 }
 
-/// A JSON object, but for its digest. Fields that are `None` are left out.
+/// A JSON object. Fields that are `None` are left out.
 #[derive(Default, Serialize)]
 pub struct Record {
     pub path: String,
@@ -58,6 +58,8 @@ pub struct Record {
     pub error: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expected: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub digest: Option<String>,
 }
 
 impl Record {

@@ -12,7 +12,7 @@ use super::settings::Settings;
 use crate::check::{Claim, Malformed, Unfit, Verdict};
 use crate::cli::console::Console;
 use crate::cli::flags::Verbosity;
-use crate::function::Sum;
+use crate::function::Algorithm;
 use crate::sumlist::escape;
 use crate::sys;
 
@@ -26,63 +26,74 @@ pub enum Status {
     Unreadable,
     New,
     Moved,
+    Changed,
+    Removed,
 }
 
 /// All that is shown of one file.
 pub struct Finding<'a> {
     pub name: Cow<'a, [u8]>,
+    pub is_escaped: bool,
     pub status: Status,
-    /// For a moved file, it has the old name.
-    pub claim: Option<&'a Claim>,
-    pub sum: Option<&'a Sum>,
+    /// Whether it fails the run. In JSON it then has an `error`.
+    pub is_failure: bool,
+    pub algorithm: Option<Algorithm>,
+    pub digest: Option<Cow<'a, [u8]>>,
+    pub expected: Option<&'a [u8]>,
+    pub moved_from: Option<&'a [u8]>,
     pub error: Option<&'a dyn Display>,
 }
 
 impl<'a> Finding<'a> {
+    pub fn new(name: impl Into<Cow<'a, [u8]>>, status: Status) -> Self {
+        let (name, is_failure) = (name.into(), status != Status::Ok);
+        let (algorithm, digest, expected, moved_from, error) = Default::default();
+        Self {
+            is_escaped: needs_escape(&name),
+            name,
+            status,
+            is_failure,
+            algorithm,
+            digest,
+            expected,
+            moved_from,
+            error,
+        }
+    }
+
     /// `None` for a verdict that has no line among the results.
     pub fn of(verdict: &'a Verdict) -> Option<Self> {
+        let about = |claim: &'a Claim, finding: Self| Self {
+            algorithm: Some(claim.function().algorithm()),
+            expected: finding.is_failure.then_some(&claim.digest),
+            ..finding
+        };
+        // A name is shown escaped if its entry was.
         let listed = |claim: &'a Claim, status| Self {
-            name: Cow::Borrowed(&claim.name),
-            status,
-            claim: Some(claim),
-            sum: None,
-            error: None,
+            is_escaped: claim.is_escaped,
+            ..about(claim, Self::new(&claim.name, status))
         };
-        let walked = |path, status| Self {
-            name: sys::path_to_bytes(path),
-            status,
-            claim: None,
-            sum: None,
-            error: None,
-        };
+        let walked = |path, status| Self::new(sys::path_to_bytes(path), status);
         Some(match verdict {
-            Verdict::Ok(claim, hashed) => Self { sum: hashed.sums.first(), ..listed(claim, Status::Ok) },
+            Verdict::Ok(claim, _) => {
+                Self { digest: Some((&claim.digest).into()), ..listed(claim, Status::Ok) }
+            }
             Verdict::Differs(claim, hashed) => {
-                Self { sum: hashed.sums.first(), ..listed(claim, Status::Failed) }
+                Self { digest: Some(hashed.sums[0].to_vec().into()), ..listed(claim, Status::Failed) }
             }
             Verdict::Missing(claim, error) => Self { error: Some(error), ..listed(claim, Status::Missing) },
             Verdict::Unreadable(claim, error) => {
                 Self { error: Some(error), ..listed(claim, Status::Unreadable) }
             }
-            Verdict::Gone(claim) => listed(claim, Status::Missing),
-            Verdict::Moved(claim, path) => Self { claim: Some(claim), ..walked(path, Status::Moved) },
+            Verdict::Gone(claim) => about(claim, Self::new(&claim.name, Status::Missing)),
+            Verdict::Moved(claim, path) => {
+                Self { moved_from: Some(&claim.name), ..about(claim, walked(path, Status::Moved)) }
+            }
             Verdict::New(path) => walked(path, Status::New),
             Verdict::Unwalked(path, error) => Self { error: Some(error), ..walked(path, Status::Unreadable) },
             Verdict::Ignored(_) | Verdict::PassedOver => return None,
             Verdict::Malformed(..) | Verdict::Refused(..) | Verdict::Fault(_) => return None,
         })
-    }
-
-    fn moved_from(&self) -> Option<&'a [u8]> {
-        self.claim.filter(|_| self.status == Status::Moved).map(|claim| &claim.name[..])
-    }
-
-    /// A name is shown escaped if its entry was.
-    fn is_escaped(&self) -> bool {
-        match self.claim {
-            Some(claim) if self.error.is_some() || self.sum.is_some() => claim.is_escaped,
-            _ => needs_escape(&self.name),
-        }
     }
 }
 
@@ -122,15 +133,17 @@ impl<'a> Results<'a> {
             Status::Ok => ("OK", AnsiColor::Green),
             Status::New => ("NEW", AnsiColor::Yellow),
             Status::Moved => ("MOVED", AnsiColor::Yellow),
+            Status::Changed => ("CHANGED", AnsiColor::Yellow),
+            Status::Removed => ("REMOVED", AnsiColor::Yellow),
             Status::Missing if error.is_none() => ("MISSING", AnsiColor::Red),
             Status::Missing | Status::Unreadable | Status::Failed => ("FAILED", AnsiColor::Red),
         };
         let line = &mut self.buffer;
         line.clear();
-        self.dialect.write_checked_name(&finding.name, finding.is_escaped() && !zero, line);
+        self.dialect.write_checked_name(&finding.name, finding.is_escaped && !zero, line);
         line.extend_from_slice(b": ");
         let word_at = line.len();
-        if let Some(old) = finding.moved_from() {
+        if let Some(old) = finding.moved_from {
             line.extend_from_slice(b" from ");
             self.dialect.write_checked_name(old, needs_escape(old) && !zero, line);
         }
@@ -149,18 +162,21 @@ impl<'a> Results<'a> {
             Status::Failed => ("failed", Some("the digest does not match")),
             Status::Missing => ("missing", Some("the file is in the list, and not on disk")),
             Status::Unreadable => ("unreadable", None),
+            Status::Changed => ("changed", Some("the lists have different digests")),
+            Status::Removed => ("removed", None),
             Status::New => ("new", Some("the file is not in the list")),
             Status::Moved => ("moved", Some("the file is in the list under another name")),
         };
-        let expected = finding.claim.filter(|_| finding.status != Status::Ok);
+        let text = |digest: &[u8]| text_of(digest, self.printer.style.encoding());
         let record = Record {
-            algorithm: finding.claim.map(|claim| claim.function().algorithm().name()),
+            algorithm: finding.algorithm.map(Algorithm::name),
             status: Some(status),
-            error: error.or(plain_error.map(String::from)),
-            expected: expected.map(|claim| text_of(&claim.digest, self.printer.style.encoding())),
-            ..Record::about(&finding.name).moved_from(finding.moved_from())
+            error: error.or(plain_error.filter(|_| finding.is_failure).map(String::from)),
+            expected: finding.expected.map(text),
+            digest: finding.digest.as_deref().map(text),
+            ..Record::about(&finding.name).moved_from(finding.moved_from)
         };
-        self.printer.json(record, finding.sum)
+        self.printer.json(record, None)
     }
 }
 

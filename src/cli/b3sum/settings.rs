@@ -12,7 +12,7 @@ use super::key::KeySource;
 use super::operands::Operands;
 use super::printer::{Printer, Style};
 use crate::Threads;
-use crate::check::LengthRule;
+use crate::check::{LengthRule, Locator};
 use crate::cli::console::Console;
 use crate::cli::flags::{Verbosity, When, backend_from_environment};
 use crate::engine::FileHasher;
@@ -64,7 +64,12 @@ impl Settings {
             key: key.map(|operand| KeySource { operand, format: args.key_format.unwrap_or_default() }),
             operands: operands(args),
             recursive: args.recursive,
-            walker: Walker { follow: args.follow, exclusions, threads: threads.clone() },
+            walker: Walker {
+                follow: args.follow,
+                exclusions,
+                obeys_gitignore: args.gitignore,
+                threads: threads.clone(),
+            },
             directory: args.directory.take(),
             style: style(args),
             verbosity: match args {
@@ -114,6 +119,12 @@ impl Settings {
         std::env::set_current_dir(directory).with_context(|| self.dialect.quote(directory))?;
         Ok(Arc::new(left))
     }
+
+    /// The same, and a locator that knows the folder by every name that a list might.
+    pub fn enter_directory_with_locator(&self) -> Result<(Arc<Folder>, Locator)> {
+        let names = self.directory.as_ref().map(|directory| Locator::here([]).names_of(directory));
+        Ok((self.enter_directory()?, Locator::here(names.unwrap_or_default())))
+    }
 }
 
 /// `--expect sha256:HEX` asks for the algorithm, as `-a` does.
@@ -152,7 +163,7 @@ fn operands(args: &mut Args) -> Operands {
     let from = from.or(args.files0_from.take().map(|path| (Operand::new(path), Syntax::ZeroNames)));
     let mut given: Vec<_> = std::mem::take(&mut args.files).into_iter().map(Operand::new).collect();
     if given.is_empty() && from.is_none() {
-        given.push(if args.recursive { Operand::Path(".".into()) } else { Operand::Stdin });
+        given.push(if args.recursive || args.dirhash { Operand::Path(".".into()) } else { Operand::Stdin });
     }
     Operands { given: given.into(), from }
 }

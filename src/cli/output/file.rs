@@ -1,7 +1,7 @@
 //! An output that appears under its name only when it is complete.
 
 use std::fs::File;
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -39,30 +39,7 @@ impl OutputFile {
         }
         // Whoever holds a descriptor would go on writing to a file that we had replaced.
         let Some(target) = Place::of(path)? else { return direct(Access::Append) };
-        // Renaming would get round the old file's own protection, so it is opened as `>` would.
-        let old = match target.folder.open(&target.name, Access::Write) {
-            Ok(old) => Some(old),
-            Err(error) if error.kind() == ErrorKind::NotFound => None,
-            Err(error) => return Err(error),
-        };
-        let Some(old) = old else {
-            return Ok(Self::Staged { temporary: Temporary::create(&target, USUAL_MODE)?, target });
-        };
-        let temporary = match Temporary::create(&target, PRIVATE_MODE) {
-            Ok(temporary) => {
-                copy_attributes(&old, &temporary.file);
-                temporary
-            }
-            Err(error) if is_refusal(&error) => {
-                let elsewhere =
-                    Place::for_temporary_files().and_then(|place| Temporary::create(&place, PRIVATE_MODE));
-                let explain =
-                    |error| format!("cannot build the file in its own folder, nor under TMPDIR: {error}");
-                elsewhere.map_err(|error| io::Error::other(explain(error)))?
-            }
-            Err(error) => return Err(error),
-        };
-        Ok(Self::Staged { temporary, target })
+        Ok(Self::Staged { temporary: stage(&target)?, target })
     }
 
     pub fn file(&self) -> &Arc<File> {
@@ -98,6 +75,45 @@ impl OutputFile {
     }
 }
 
+/// Replaces a file by a rename, which has reached the device when this returns. Where no rename can
+/// work, the error is of the kind `Unsupported`.
+pub fn replace(target: &Place, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let temporary = stage(target)?;
+    let mut out = io::BufWriter::with_capacity(64 << 10, &*temporary.file);
+    write(&mut out).and_then(|()| out.flush()).and_then(|()| sync(&temporary.file))?;
+    drop(out);
+    put_in_place(temporary, target, Fallback::GiveUp)?;
+    target.folder.sync()
+}
+
+/// Starts the file that is to take the target's place.
+fn stage(target: &Place) -> io::Result<Temporary> {
+    // Renaming would get round the old file's own protection, so it is opened as `>` would.
+    let old = match target.folder.open(&target.name, Access::Write) {
+        Ok(old) => Some(old),
+        Err(error) if error.kind() == ErrorKind::NotFound => None,
+        Err(error) => return Err(error),
+    };
+    let Some(old) = old else {
+        return Temporary::create(target, USUAL_MODE);
+    };
+    let temporary = match Temporary::create(target, PRIVATE_MODE) {
+        Ok(temporary) => {
+            copy_attributes(&old, &temporary.file);
+            temporary
+        }
+        Err(error) if is_refusal(&error) => {
+            let elsewhere =
+                Place::for_temporary_files().and_then(|place| Temporary::create(&place, PRIVATE_MODE));
+            let explain =
+                |error| format!("cannot build the file in its own folder, nor under TMPDIR: {error}");
+            elsewhere.map_err(|error| io::Error::other(explain(error)))?
+        }
+        Err(error) => return Err(error),
+    };
+    Ok(temporary)
+}
+
 /// What to do with a finished file that cannot be renamed into place.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Fallback {
@@ -115,8 +131,8 @@ pub(super) fn put_in_place(temporary: Temporary, target: &Place, fallback: Fallb
             Some(Ok(())) => Ok(()),
             Some(Err(error)) if !is_refusal(&error) => place.folder.remove(&place.name).and(Err(error)),
             _ if fallback == Fallback::GiveUp => {
-                let why = "it cannot be replaced by a rename, and writing into it would destroy an input";
-                place.folder.remove(&place.name).and(Err(io::Error::other(why)))
+                let why = "it cannot be replaced by a rename, and writing into it could destroy an input";
+                place.folder.remove(&place.name).and(Err(io::Error::new(ErrorKind::Unsupported, why)))
             }
             _ => match copy_in(file, target) {
                 Ok(()) => place.folder.remove(&place.name),

@@ -7,10 +7,11 @@ use std::sync::Arc;
 
 use super::file::{Fallback, OutputFile, put_in_place};
 use super::place::Place;
+use super::side_files::side_files;
 use crate::check::{Event, ListFile};
 use crate::storage::{Source, is_dash};
 use crate::sumlist::{Item, Reader, Syntax};
-use crate::sys::{Access, Blocking, FileId, Kind, ReadAt, Stat};
+use crate::sys::{Access, Blocking, FileId, Folder, Kind, ReadAt, Stat};
 
 const PARTIAL: &str = ".partial";
 
@@ -18,6 +19,8 @@ const PARTIAL: &str = ".partial";
 pub struct Endangered {
     target: Old,
     partial: Old,
+    /// Its index and history, if it is kept up to date.
+    side_files: Vec<FileId>,
 }
 
 struct Old {
@@ -52,9 +55,14 @@ impl Endangered {
         let partial = place.as_ref().map(|place| place.with_suffix(PARTIAL));
         let old_partial = partial.as_ref().and_then(|partial| partial.stat().ok());
         Self {
+            side_files: path.map(|path| side_files(&Folder::default(), path).collect()).unwrap_or_default(),
             target: Old::new(place, path.and_then(|path| Stat::at(path).ok())),
             partial: Old::new(partial, old_partial),
         }
+    }
+
+    pub fn target_id(&self) -> Option<FileId> {
+        self.target.id
     }
 
     pub fn is_empty(&self) -> bool {
@@ -69,10 +77,12 @@ impl Endangered {
         self.target.is(input)
     }
 
-    /// Whether a walk has come upon the name being replaced, or its `.partial`. Other hard links to
+    /// Whether a walk has come upon the name being replaced, or a file that goes with it. Other hard links to
     /// those are ordinary files.
     pub fn has_name(&self, path: &Path, stat: &Stat) -> bool {
-        self.target.has_name(path, stat) || self.partial.has_name(path, stat)
+        self.target.has_name(path, stat)
+            || self.partial.has_name(path, stat)
+            || stat.id.is_some_and(|id| self.side_files.contains(&id))
     }
 }
 
@@ -103,7 +113,7 @@ impl ListOutput {
 
     /// Also removes the lines that an earlier run kept.
     pub fn commit(self, digest_len: u64) -> io::Result<()> {
-        let Endangered { target, partial } = self.endangered;
+        let Endangered { target, partial, .. } = self.endangered;
         let OutputFile::Staged { temporary, target: place } = self.output else {
             if let Some(held) = self.held.filter(|_| !target.is_input) {
                 io::copy(&mut ReadAt { file: &held, offset: 0 }, &mut Blocking(self.output.file()))?;

@@ -3,7 +3,10 @@
 mod file;
 mod list;
 mod place;
+mod side_files;
 mod temporary;
 
-pub use file::{OutputFile, is_stdout};
+pub use file::{OutputFile, is_stdout, replace};
 pub use list::{Endangered, ListOutput};
+pub use place::Place;
+pub use side_files::{HISTORY_COMMENT, side_files, side_paths};

@@ -16,8 +16,9 @@ use self::hints::Hints;
 use self::report::Report;
 use super::operands::{Next, reread};
 use super::settings::Settings;
-use crate::check::{Audit, Checker, Fault, Locator, Observer, Policy};
+use crate::check::{Audit, Checker, Fault, Observer, Policy};
 use crate::cli::console::Console;
+use crate::cli::output::side_files;
 use crate::cli::progress::{Progress, Totals};
 use crate::storage::Operand;
 use crate::sumlist::Item;
@@ -39,23 +40,24 @@ pub fn run(settings: &Settings, options: &Options, console: &mut Console) -> Res
     let (opener, functions) = settings.start(settings.chosen_algorithm, console)?;
     let second_digest = conversion.as_ref().map(|_| Conversion::function(functions.recipe())).transpose()?;
     let lists = settings.operands.open(settings.dialect, &opener)?;
-    let names_of_directory =
-        settings.directory.as_ref().map(|directory| Locator::here([]).names_of(directory));
-    let list_folder = settings.enter_directory()?;
-    let is_confined = settings.directory.is_some() || settings.recursive;
-    let locator =
-        (is_confined || audited.is_some()).then(|| Locator::here(names_of_directory.unwrap_or_default()));
+    let (list_folder, locator) = settings.enter_directory_with_locator()?;
     console.progress = progress(settings, policy, list_folder.clone());
 
     let own_files = [FileId::of(sys::stdout()), conversion.as_ref().and_then(|new| FileId::of(new.file()))];
     let hints = Hints::new(settings, policy, &list_folder, functions.clone());
     let mut report = Report::new(settings, hints, conversion.as_mut(), *warns_of_all, console);
     let mut checker = Checker::new(policy, functions, settings.hasher.clone(), opener, &mut report);
-    if let Some((folder, locator)) = audited.as_ref().zip(locator.clone()) {
-        let audit = Audit::new(folder, settings.walker.clone(), locator, own_files.into_iter().flatten());
-        checker.audit(audit.with_context(|| settings.dialect.quote(folder))?);
+    if let Some(folder) = audited {
+        let named_lists = settings.operands.given.iter().filter_map(Operand::path);
+        let own_files = own_files
+            .into_iter()
+            .flatten()
+            .chain(named_lists.flat_map(|list| side_files(&list_folder, list)));
+        checker.audit(
+            Audit::new(folder, locator.clone(), own_files).with_context(|| settings.dialect.quote(folder))?,
+        );
     }
-    if let Some(locator) = locator.filter(|_| is_confined) {
+    if settings.directory.is_some() || settings.recursive {
         checker.confine_to(locator);
     }
     if let Some(function) = second_digest {

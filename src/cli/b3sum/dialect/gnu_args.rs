@@ -137,7 +137,7 @@ fn refuse_as_gnu_does(args: Args) -> Result<Args> {
     if let Some(length) = &args.length {
         parse_length(length, args.algorithm)?;
     }
-    let verifying = args.check || args.expect.is_some();
+    let verifying = args.check || args.expect.is_some() || args.update.is_some() || args.diff;
     let for_verifying = [
         (args.ignore_missing, "ignore-missing"),
         (args.status, "status"),

@@ -1,0 +1,247 @@
+//! The bytes of `LIST.index`. The format is specified in `docs/formats.md`.
+//!
+//! It is a header and then blocks, each with its own check, so that work can be added at the end,
+//! and damage costs only what follows it.
+
+use std::io::{self, Read};
+
+use super::record::{Health, Record, Stamp};
+use crate::blake3;
+use crate::function::{Algorithm, Function};
+use crate::sys::fill;
+
+/// What every version starts with.
+pub const MAGIC: &[u8] = b"b3sum index ";
+const VERSION: &[u8] = b"1\n";
+const CHECK_LEN: usize = 16;
+const USUAL_BLOCK_LEN: usize = 64 << 10;
+const LONGEST_BLOCK: usize = 4 << 20;
+pub const LONGEST_DIGEST: u64 = 1024;
+
+/// The function that the digests are by.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Header {
+    pub algorithm: Algorithm,
+    /// Its digest of a fixed text. That tells keys and parameters apart, and gives none away.
+    pub sample: Vec<u8>,
+}
+
+impl Header {
+    pub fn of(function: &Function) -> Self {
+        Self { algorithm: function.algorithm(), sample: function.hash(b"b3sum index").to_vec() }
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        [MAGIC, VERSION, &block(&[self.algorithm.name().as_bytes(), b" ", &self.sample].concat())].concat()
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Item<'a> {
+    pub name: &'a [u8],
+    pub digest: &'a [u8],
+    pub record: Record,
+    pub basis: Basis<'a>,
+}
+
+/// What the list had under the name when the item was written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Basis<'a> {
+    /// The item is part of a finished index, and has the list's digest.
+    Finished,
+    /// Saved work, on a file that the list lacked.
+    Absent,
+    /// Saved work, on a file that had this digest.
+    Had(&'a [u8]),
+}
+
+/// Gathers items into blocks.
+#[derive(Debug, Default)]
+pub struct Writer(Vec<u8>);
+
+impl Writer {
+    pub fn add(&mut self, Item { name, digest, record, basis }: Item<'_>) {
+        let (kind, had) = match basis {
+            Basis::Finished => (b'f', &[][..]),
+            Basis::Absent => (b'a', &[][..]),
+            Basis::Had(digest) => (b'h', digest),
+        };
+        let health = match record.health {
+            Health::Good => b'g',
+            Health::Unsettled => b'u',
+            Health::Failed => b'x',
+        };
+        let numbers = [
+            record.stamp.len.to_le_bytes(),
+            record.stamp.modified.to_le_bytes(),
+            record.read_at.to_le_bytes(),
+        ];
+        for part in [
+            &[kind, health][..],
+            numbers.as_flattened(),
+            digest,
+            had,
+            &(name.len() as u32).to_le_bytes(),
+            name,
+        ] {
+            self.0.extend_from_slice(part);
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.0.len() >= USUAL_BLOCK_LEN
+    }
+
+    pub fn take_block(&mut self) -> Vec<u8> {
+        let block = block(&self.0);
+        self.0.clear();
+        block
+    }
+}
+
+fn block(content: &[u8]) -> Vec<u8> {
+    [&(content.len() as u32).to_le_bytes(), content, &blake3::hash(content).as_bytes()[..CHECK_LEN]].concat()
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum OpenError {
+    #[error("it was made by a later version of b3sum")]
+    LaterVersion,
+    #[error(transparent)]
+    Read(#[from] io::Error),
+}
+
+pub struct Reader<R> {
+    input: R,
+    pub header: Header,
+    /// The bytes so far that were whole and undamaged.
+    pub sound_len: u64,
+}
+
+impl<R: Read> Reader<R> {
+    /// `None` if the input is no index, or is damaged in its header.
+    pub fn open(mut input: R) -> Result<Option<Self>, OpenError> {
+        let (mut start, mut content) = ([0; MAGIC.len() + VERSION.len()], Vec::new());
+        fill(&mut input, &mut start)?;
+        match start.strip_prefix(MAGIC) {
+            Some(VERSION) => {}
+            Some([b'2'..=b'9', b'\n']) => return Err(OpenError::LaterVersion),
+            _ => return Ok(None),
+        }
+        let Some(len) = read_block(&mut input, &mut content)? else { return Ok(None) };
+        let header = memchr::memchr(b' ', &content).and_then(|space| {
+            let algorithm = Algorithm::from_name(str::from_utf8(&content[..space]).ok()?)?;
+            Some(Header { algorithm, sample: content[space + 1..].into() })
+        });
+        Ok(header.map(|header| Self { input, header, sound_len: start.len() as u64 + len }))
+    }
+
+    /// Shows `take` every item up to the end, or up to the first damage.
+    pub fn read_all(&mut self, mut take: impl FnMut(Item<'_>)) -> io::Result<()> {
+        let mut content = Vec::new();
+        while let Some(len) = read_block(&mut self.input, &mut content)? {
+            let mut rest = &content[..];
+            while !rest.is_empty() {
+                let Some(item) = parse_item(&mut rest, self.header.sample.len()) else { return Ok(()) };
+                take(item);
+            }
+            self.sound_len += len;
+        }
+        Ok(())
+    }
+}
+
+/// Returns the whole length of the block, if it is all there and passes its check.
+fn read_block(mut input: impl Read, content: &mut Vec<u8>) -> io::Result<Option<u64>> {
+    let (mut len, mut check) = ([0; 4], [0; CHECK_LEN]);
+    if fill(&mut input, &mut len)? < 4 || u32::from_le_bytes(len) as usize > LONGEST_BLOCK {
+        return Ok(None);
+    }
+    content.resize(u32::from_le_bytes(len) as usize, 0);
+    let is_whole = fill(&mut input, content)? == content.len() && fill(&mut input, &mut check)? == CHECK_LEN;
+    Ok((is_whole && blake3::hash(content).as_bytes()[..CHECK_LEN] == check)
+        .then_some((4 + content.len() + CHECK_LEN) as u64))
+}
+
+fn parse_item<'a>(bytes: &mut &'a [u8], digest_len: usize) -> Option<Item<'a>> {
+    let mut take = |len| bytes.split_off(..len);
+    let [kind, health] = take(2)?.try_into().ok()?;
+    let mut number = || take(8)?.try_into().ok();
+    let stamp = Stamp { len: u64::from_le_bytes(number()?), modified: i64::from_le_bytes(number()?) };
+    let read_at = i64::from_le_bytes(number()?);
+    let health = match health {
+        b'g' => Health::Good,
+        b'u' => Health::Unsettled,
+        b'x' => Health::Failed,
+        _ => return None,
+    };
+    let digest = take(digest_len)?;
+    let basis = match kind {
+        b'f' => Basis::Finished,
+        b'a' => Basis::Absent,
+        b'h' => Basis::Had(take(digest_len)?),
+        _ => return None,
+    };
+    let name_len = u32::from_le_bytes(take(4)?.try_into().ok()?);
+    Some(Item { name: take(name_len as usize)?, digest, record: Record { stamp, read_at, health }, basis })
+}
+
+/// For the fuzzer. Any bytes read without a panic, as an index and as the content of a sound block,
+/// and what is read from such a block is written back the same.
+pub fn fuzz(bytes: &[u8]) {
+    if let Ok(Some(mut reader)) = Reader::open(bytes) {
+        reader.read_all(|_| {}).expect("a slice can be read");
+        assert!(reader.sound_len <= bytes.len() as u64);
+    }
+    let header = Header { algorithm: Algorithm::Blake3, sample: vec![0; 2] };
+    let (index, mut writer) = ([header.to_bytes(), block(bytes)].concat(), Writer::default());
+    let mut reader = Reader::open(&index[..]).ok().flatten().expect("the header is sound");
+    reader.read_all(|item| writer.add(item)).expect("a slice can be read");
+    assert!(bytes.starts_with(&writer.0));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn damage_anywhere_costs_only_what_follows_it() {
+        let header = Header { algorithm: Algorithm::Md5, sample: vec![1, 2] };
+        let record = Record { stamp: Stamp { len: 3, modified: -4 }, read_at: 5, health: Health::Failed };
+        let items = [Basis::Finished, Basis::Absent, Basis::Had(b"cd")].map(|basis| Item {
+            name: b"n",
+            digest: b"ab",
+            record,
+            basis,
+        });
+        let (mut index, mut writer, mut ends) = (header.to_bytes(), Writer::default(), Vec::new());
+        for item in items {
+            writer.add(item);
+            fuzz(&writer.0);
+            index.extend(writer.take_block());
+            ends.push(index.len());
+        }
+        for place in 0..=index.len() {
+            let mut flipped = index.clone();
+            if let Some(byte) = flipped.get_mut(place) {
+                *byte ^= 0x40;
+            }
+            for damaged in [&flipped[..], &index[..place]] {
+                let mut count = 0;
+                if let Some(mut reader) = Reader::open(damaged).unwrap() {
+                    assert_eq!(reader.header, header);
+                    let take = |item: Item<'_>| {
+                        assert_eq!(item, items[count], "{place}");
+                        count += 1;
+                    };
+                    reader.read_all(take).unwrap();
+                }
+                assert_eq!(count, ends.iter().filter(|&&end| end <= place).count());
+            }
+        }
+    }
+}
