@@ -146,14 +146,13 @@ impl Read for Source {
             return Ok(len);
         };
         let len = scan.read(&self.file, &self.stat, buffer)?;
-        if len == 0 && !buffer.is_empty() {
-            // A device's size is no guess, so it has shrunk, even if it grows back.
-            if self.stat.kind == Kind::BlockDevice && scan.position < self.stat.len {
-                return Err(ReadError::Changed.into());
-            }
-            // Whoever shares standard input with us goes on from here.
-            let _ = self.file.seek(SeekFrom::Start(scan.position));
+        let is_at_end = len == 0 && !buffer.is_empty();
+        // A device's size is no guess, so it has shrunk, even if it grows back.
+        if is_at_end && self.stat.kind == Kind::BlockDevice && scan.position < self.stat.len {
+            return Err(ReadError::Changed.into());
         }
+        // Whoever shares standard input with us goes on from here, even if we stop before its end.
+        let _ = self.file.seek(SeekFrom::Start(scan.position));
         Ok(len)
     }
 }
