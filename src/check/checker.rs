@@ -146,6 +146,10 @@ impl<'a, O: Observer> Checker<'a, O> {
         self.decide(Verdict::Fault(fault))
     }
 
+    pub fn remark(&mut self, remark: Remark) -> io::Result<()> {
+        self.note(Note::Remark(remark))
+    }
+
     /// Finishes and shows all that is queued.
     pub fn catch_up(&mut self) -> io::Result<()> {
         self.queue.drain(&mut self.judge)
@@ -224,8 +228,11 @@ impl<'a, O: Observer> Checker<'a, O> {
     }
 
     fn check(&mut self, mut request: Request, mut claim: Claim, is_outside: bool) -> io::Result<()> {
-        if claim.functions.functions().len() > 1 {
+        if claim.is_in_doubt() {
             self.narrow(&mut claim)?;
+        }
+        if self.judge.settlement.passes_over(&claim) {
+            return self.decide(Verdict::PassedOver);
         }
         request.functions = self
             .second_digest
@@ -266,7 +273,7 @@ impl<'a, O: Observer> Checker<'a, O> {
         // Hints still speak of the last list.
         self.note(Note::Starts(List::new(self.judge.list.operand.clone(), None, false)))?;
         for file in &self.policy.only {
-            match selection.claims_about(file) {
+            match selection.claims_about(file, self.policy.chosen_algorithm) {
                 Ok(claims) => {
                     for claim in claims {
                         let request = Request::new(Operand::new(file), &claim.functions);

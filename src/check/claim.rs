@@ -17,6 +17,8 @@ pub struct Claim {
     pub section: Option<Section>,
     /// Whether the list says which algorithm it is.
     pub states_algorithm: bool,
+    /// A line of the BLAKE family answers for this one, unless this proves to be of that family too.
+    pub is_covered: bool,
 }
 
 /// The lines that take their algorithm from one bare header, or from their list's name.
@@ -28,6 +30,11 @@ pub struct Section {
 }
 
 impl Claim {
+    /// Whether it may be of either of two algorithms.
+    pub fn is_in_doubt(&self) -> bool {
+        self.functions.functions().len() > 1
+    }
+
     /// A claim that no list makes.
     pub fn new(name: Vec<u8>, digest: Vec<u8>, functions: FunctionSet) -> Self {
         Self {
@@ -38,6 +45,7 @@ impl Claim {
             functions,
             section: None,
             states_algorithm: false,
+            is_covered: false,
         }
     }
 

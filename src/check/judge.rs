@@ -40,7 +40,7 @@ pub enum Remark {
     ReadsStdin,
     /// An audit found a listed name to be a symbolic link.
     IsLink(PathBuf),
-    /// How many links and special files an audit passed over.
+    /// How many links and special files a walk passed over.
     NotWalked(u64),
 }
 
@@ -121,6 +121,10 @@ impl<O: Observer> Judge<'_, O> {
         if operand.name().as_os_str().as_encoded_bytes() != claim.name {
             claim.name = sys::path_to_bytes(operand.name()).into();
         }
+        let settled = result.as_mut().map_or(Ok(()), |hashed| self.settlement.apply(&mut claim, hashed));
+        if self.settlement.passes_over(&claim) {
+            return self.pronounce(Verdict::PassedOver);
+        }
         let is_missing = result.as_ref().is_err_and(ReadError::is_missing);
         if is_missing
             && self.policy.mends_names
@@ -141,9 +145,7 @@ impl<O: Observer> Judge<'_, O> {
             }
             audit.add_present(path);
         }
-        if let Ok(hashed) = &mut result
-            && let Err(why) = self.settlement.apply(&mut claim, hashed)
-        {
+        if let Err(why) = settled {
             return self.pronounce(Verdict::Malformed(
                 claim.line,
                 Malformed::Unfit { name: claim.name, digest: Vec::new(), why },

@@ -75,9 +75,14 @@ impl Mixed {
             self.last_line_of.get(&(name, standing)).is_some_and(|line| line.abs_diff(held.line) <= REACH)
         };
         if covers(Standing::Family) || covers(least) {
-            self.held_bytes -= held.step.weight();
-            held.step = Step::Decided(Verdict::PassedOver);
             held.yields_to = None;
+            match &mut held.step {
+                Step::Check(claim, _) if claim.is_in_doubt() => claim.is_covered = true,
+                step => {
+                    self.held_bytes -= step.weight();
+                    *step = Step::Decided(Verdict::PassedOver);
+                }
+            }
         }
     }
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::claim::Claim;
 use super::spelling;
 use super::verdict::{Refusal, Unfit};
+use crate::function::{Algorithm, Standing};
 use crate::sys;
 
 /// The ways in which an entry can be a file's, the closest first.
@@ -52,7 +53,7 @@ impl Selection {
     }
 
     /// What the lists claim of a file that was selected, now under its name.
-    pub fn claims_about(&self, file: &Path) -> Result<Vec<Claim>, Refusal> {
+    pub fn claims_about(&self, file: &Path, chosen: Option<Algorithm>) -> Result<Vec<Claim>, Refusal> {
         for (wanted, key) in self.0.iter().zip(keys_of_file(file)) {
             let Candidates { claims, disagree, unfit } = &wanted[&key];
             if *disagree {
@@ -61,6 +62,7 @@ impl Selection {
             if !claims.is_empty() {
                 return Ok(claims
                     .iter()
+                    .filter(|claim| !is_answered_for(claim, claims, chosen))
                     .map(|claim| claim.clone().about(sys::path_to_bytes(file).into()))
                     .collect());
             }
@@ -70,6 +72,17 @@ impl Selection {
         }
         Err(Refusal::NoEntry)
     }
+}
+
+/// As within one list, an entry of the BLAKE family answers for those of other algorithms. One that
+/// may be of either kind gives way only to the same digest.
+fn is_answered_for(claim: &Claim, all: &[Claim], chosen: Option<Algorithm>) -> bool {
+    let is_of_family = |claim: &Claim| claim.function().algorithm().standing() == Standing::Family;
+    !is_of_family(claim)
+        && chosen != Some(claim.function().algorithm())
+        && all
+            .iter()
+            .any(|other| is_of_family(other) && (!claim.is_in_doubt() || other.digest == claim.digest))
 }
 
 fn keys_of_file(file: &Path) -> [Vec<u8>; LIKENESSES] {

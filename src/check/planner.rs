@@ -93,11 +93,8 @@ impl Planner<'_> {
         let candidates = self.candidates(list, &entry);
         let algorithm =
             candidates.as_ref().map_or_else(|(algorithm, _)| *algorithm, |(algorithms, _)| algorithms[0]);
-        let rank = Rank::new(
-            &entry.name,
-            Some(algorithm.standing()),
-            self.policy.chosen_algorithm == Some(algorithm),
-        );
+        let is_asked_for = self.policy.chosen_algorithm == Some(algorithm);
+        let rank = Rank::new(&entry.name, Some(algorithm.standing()), is_asked_for);
         let Some(rest) = self.policy.strip_prefix(&entry.name) else {
             return (Ok(Step::Decided(Verdict::Refused(entry.name, Refusal::LacksPrefix))), rank);
         };
@@ -174,7 +171,16 @@ impl Planner<'_> {
         match functions {
             Ok((functions, section)) => {
                 let states_algorithm = stated.is_some() || bare_header.is_some();
-                Ok(Claim { line, name, is_escaped: escaped, digest, functions, section, states_algorithm })
+                Ok(Claim {
+                    line,
+                    name,
+                    is_escaped: escaped,
+                    digest,
+                    functions,
+                    section,
+                    states_algorithm,
+                    is_covered: false,
+                })
             }
             // No flag would make the line anything else.
             Err(why) if stated.is_some() || bare_header.is_some() => {

@@ -4,7 +4,7 @@
 use super::claim::{Claim, Section};
 use super::verdict::Unfit;
 use crate::engine::Hashed;
-use crate::function::Algorithm;
+use crate::function::{Algorithm, Standing};
 
 /// Sections come one after another, so only the last is remembered.
 #[derive(Debug, Default)]
@@ -13,6 +13,11 @@ pub struct Settlement(Option<(Section, Algorithm)>);
 impl Settlement {
     pub fn of(&self, claim: &Claim) -> Option<Algorithm> {
         self.0.filter(|&(section, _)| Some(section) == claim.section).map(|(_, algorithm)| algorithm)
+    }
+
+    /// Whether the claim is now known to be one that another line answers for.
+    pub fn passes_over(&self, claim: &Claim) -> bool {
+        claim.is_covered && self.of(claim).is_some_and(|settled| settled.standing() != Standing::Family)
     }
 
     /// Leaves the claim with the one function that counts, and puts its digest first.

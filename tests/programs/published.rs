@@ -148,3 +148,53 @@ fn a_copy_appears_only_when_it_is_whole_and_right() {
     let direct = "b3sum --expect $(b3sum --no-names a) --status --tee /dev/fd/3 3>&1 >/dev/null";
     sandbox.shell(&format!("{direct} a; {direct} b")).exits(1).prints("abc");
 }
+
+#[test]
+fn a_line_that_may_be_blake3_is_never_passed_over_unread() {
+    let wrong = "b3sum b | sed 's/b$/a/'";
+    shell(&format!("{{ b3sum --tag a; {wrong}; }} >SHA256SUMS; b3sum -c SHA256SUMS"))
+        .exits(1)
+        .prints("a: OK\na: FAILED\n");
+    shell(&format!("{{ b3sum a; echo '# sha256'; {wrong}; b3sum b; }} | b3sum -c")).exits(1);
+    shell("{ b3sum a b; b3sum --tag a; } >SHA256SUMS; b3sum -c SHA256SUMS")
+        .exits(0)
+        .prints("a: OK\nb: OK\na: OK\n");
+    shell("{ sha256sum a b; b3sum --tag a b; } >SHA256SUMS; b3sum -c SHA256SUMS")
+        .exits(0)
+        .prints("a: OK\nb: OK\n");
+}
+
+#[test]
+fn a_blake_entry_answers_for_a_selected_file() {
+    shell("mkdir d e; cp a d/x; cp b e/x; cp a x; { b3sum d/x; sha256sum --tag e/x; } | b3sum -c --only x")
+        .exits(0)
+        .prints("x: OK\n");
+    shell("b3sum a | tee B3SUMS >SHA256SUMS; b3sum -c B3SUMS SHA256SUMS --only a").exits(0).prints("a: OK\n");
+    shell("b3sum a >B3SUMS; b3sum b | sed 's/b$/a/' >SHA256SUMS; b3sum -c B3SUMS SHA256SUMS --only a")
+        .exits(1);
+}
+
+#[test]
+fn a_conversion_that_fails_spares_a_file_named_as_its_partial_list() {
+    for script in [
+        "cp a new.partial; { md5sum --tag new.partial; sha256sum --tag b; } | b3sum -c --convert new",
+        "sha256sum a b >SHA256SUMS; mv a new.partial; b3sum -c SHA256SUMS --audit . --convert new",
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.shell(script).exits(1);
+        assert_eq!(sandbox.read("new.partial"), b"abc");
+    }
+}
+
+#[test]
+fn a_file_named_dash_is_converted_as_a_file() {
+    shell("cp a ./-; sha256sum <a >SHA256SUMS; b3sum -cr SHA256SUMS --convert new --quiet; cat new")
+        .prints("@  ./-\n");
+}
+
+#[test]
+fn a_search_for_lists_says_what_it_passed_over() {
+    shell("mkdir d real; ln -s ../real d/link; cp a d; b3sum a >d/B3SUMS; b3sum -cr d")
+        .exits(0)
+        .says("passed over 1 symbolic link");
+}

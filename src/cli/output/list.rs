@@ -77,6 +77,13 @@ impl Endangered {
         self.target.is(input)
     }
 
+    /// For a run that cannot tell all the files that it is about: only a list gives way to partial lines.
+    pub fn spare_partial_unless_a_list(&mut self, digest_len: u64) {
+        if let Old { place: Some(place), id: Some(_), is_input } = &mut self.partial {
+            *is_input |= !holds_only_sums(place, digest_len).unwrap_or(false);
+        }
+    }
+
     /// Whether a walk has come upon the name being replaced, or a file that goes with it. Other hard links to
     /// those are ordinary files.
     pub fn has_name(&self, path: &Path, stat: &Stat) -> bool {

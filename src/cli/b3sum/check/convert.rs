@@ -44,9 +44,11 @@ impl Conversion {
     }
 
     pub fn start(settings: &Settings, path: &Path) -> Result<Self> {
+        let mut list = list_output::create(settings, path, None)?;
+        list.endangered.spare_partial_unless_a_list(DIGEST_LEN as u64);
         Ok(Self {
             shown: settings.dialect.quote(path),
-            list: list_output::create(settings, path, None)?,
+            list,
             format: if let Style::Lines(format) = settings.style { format } else { Format::default() },
             verified: BufWriter::new(
                 tempfile::tempfile().context("cannot hold the new lines in a temporary file")?,
@@ -70,7 +72,13 @@ impl Conversion {
             && let Some(sum) = hashed.sums.last()
         {
             self.add_input(hashed.stat.id);
-            return self.verified.write_all(&[&sum.to_vec()[..], &finding.name, b"\0"].concat());
+            // A bare dash would be read back as standard input.
+            let is_file_named_dash = *finding.name == *b"-" && FileId::at(Path::new("-")) == hashed.stat.id;
+            let name: &[u8] = if is_file_named_dash { b"./-" } else { &finding.name };
+            return self.verified.write_all(&[&sum.to_vec()[..], name, b"\0"].concat());
+        }
+        if let Verdict::Moved(_, path) = verdict {
+            self.add_input(FileId::at(path));
         }
         if !matches!(finding.status, Status::New | Status::Moved) {
             self.add_input(sys::path_from_bytes(finding.name.to_vec()).and_then(|path| FileId::at(&path)));

@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 use std::path::Path;
 
-use crate::check::{Checker, Fault, Observer};
+use crate::check::{Checker, Fault, Observer, Remark};
 use crate::cli::b3sum::settings::Settings;
 use crate::storage::{Opener, Operand};
 use crate::sumlist::algorithm_of_list;
@@ -15,7 +15,7 @@ pub fn check(settings: &Settings, top: &Path, checker: &mut Checker<'_, impl Obs
     if !top.is_dir() {
         return check_from_its_folder(top, checker);
     }
-    let mut has_list = false;
+    let (mut has_list, mut not_walked) = (false, 0);
     for found in settings.walker.walk(top) {
         match found {
             Found::File(list) if algorithm_of_list(&list).is_some() && !is_detached_signature(&list) => {
@@ -28,12 +28,16 @@ pub fn check(settings: &Settings, top: &Path, checker: &mut Checker<'_, impl Obs
                     "{list}: the list is a symbolic link; use -L to follow it"
                 )))?;
             }
+            Found::Link(_) | Found::Special(_) => not_walked += 1,
             Found::Failed(path, error) => {
                 let (path, error) = (settings.dialect.quote(&path), settings.dialect.describe(&error));
                 checker.fail(Fault::ListLacking(format!("{path}: {error}")))?;
             }
             _ => {}
         }
+    }
+    if not_walked != 0 {
+        checker.remark(Remark::NotWalked(not_walked))?;
     }
     if !has_list {
         let top = settings.dialect.quote(top);
