@@ -179,10 +179,15 @@ impl<'a, W: Witness> Update<'a, W> {
         self.list.is_index_stale = false;
     }
 
-    fn read(&mut self, tasks: Vec<Task>, opener: &Opener) -> io::Result<()> {
+    fn read(&mut self, mut tasks: Vec<Task>, opener: &Opener) -> io::Result<()> {
         let mut queue = Queue::new(self.hasher.clone(), opener.clone());
         queue.count_bytes(self.bytes);
-        for Task { subject, stamp } in tasks {
+        tasks.reverse();
+        while let Some(Task { subject, stamp }) = tasks.pop() {
+            // The list grows as they are done, and can use their memory.
+            if tasks.len().is_multiple_of(1 << 16) {
+                tasks.shrink_to_fit();
+            }
             let name = self.name_of(&subject);
             let saved = kept_list::find(&self.list.saved, &self.list.locator, name, usize::MAX)
                 .map(|place| &self.list.saved[place]);
