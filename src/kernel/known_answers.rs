@@ -101,6 +101,7 @@ mod tests {
     }
 
     #[test]
+    #[cfg(target_arch = "x86_64")] // The oracle has no BLAKE-512 elsewhere.
     fn the_answer_for_64_bits_is_the_oracles() {
         use blake_hash::{Blake512, Digest};
         let mut level = input().concat();
