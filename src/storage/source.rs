@@ -61,6 +61,14 @@ impl Source {
         Some(scan.prepare(&self.file, &self.stat, wanted, unit, may_map && !scan.is_sparse()))
     }
 
+    /// At most the first `len` bytes. Reading then starts again.
+    pub fn peek(&mut self, len: u64) -> io::Result<Vec<u8>> {
+        let mut start = Vec::new();
+        self.by_ref().take(len).read_to_end(&mut start)?;
+        self.restart()?;
+        Ok(start)
+    }
+
     pub fn file(&self) -> &File {
         &self.file
     }

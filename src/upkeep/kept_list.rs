@@ -263,9 +263,7 @@ impl KeptList {
 
 /// A longer line is malformed anyway.
 fn lacks_nuls(source: &mut Source) -> io::Result<bool> {
-    let mut start = Vec::new();
-    source.by_ref().take(1 << 20).read_to_end(&mut start)?;
-    source.restart()?;
+    let start = source.peek(1 << 20)?;
     Ok(!start.is_empty() && !start.contains(&0))
 }
 

@@ -1,7 +1,7 @@
 //! A list that is being written. If only inputs fail, its lines are kept as `FILE.partial`.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -154,9 +154,7 @@ fn holds_only_sums(place: &Place, digest_len: u64) -> io::Result<bool> {
         return Ok(false);
     }
     let mut source = Source::new(place.folder.open(&place.name, Access::ReadAtOnce)?)?;
-    let mut start = Vec::new();
-    source.by_ref().take(64 << 10).read_to_end(&mut start)?;
-    source.restart()?;
+    let start = source.peek(64 << 10)?;
     let (syntax, mut lines) = (if start.contains(&0) { Syntax::Zero } else { Syntax::Lines }, 0);
     // A short word in hex at the start of a line of prose would pass for a digest.
     let is_sum = |digest: &[u8]| digest.len() >= 16 || digest.len() as u64 == digest_len;
