@@ -47,8 +47,11 @@ fn a_repair_fails_if_someone_else_writes_meanwhile() {
 #[ignore = "needs root"]
 fn a_device_that_shrinks_has_no_digest() {
     for reader in ["b3sum $D", "b3tree encode $D --outboard tree --group 4M"] {
+        // Shrinking takes two steps, and a read between them would be an I/O error, so the reader is stopped.
         let script = format!(
-            "truncate -s 64G img; device img; {{ sleep 0.5; truncate -s 0 img; losetup --set-capacity $D; }} & {reader}"
+            "truncate -s 64G img; device img; {reader} {{held}}<&- & pid=$!; {ONCE_READING}
+            kill -STOP $pid; while grep -qv ') T ' /proc/$pid/task/*/stat; do sleep 0.01; done
+            truncate -s 0 img; losetup --set-capacity $D; kill -CONT $pid; wait $pid"
         );
         Sandbox::new().shell_as_root(&script).exits(1).prints("").says("changed");
     }

@@ -108,10 +108,11 @@ impl Sandbox {
     }
 }
 
-/// A script's line that waits until process `$pid` has had the file `big` open for a moment.
+/// A script's line that waits until our program `$pid` has had `big` or a loop device open for a moment, or has ended.
 #[cfg(target_os = "linux")]
-pub const ONCE_READING: &str =
-    "until ls -l /proc/$pid/fd 2>/dev/null | grep -q '/big$'; do sleep 0.01; done; sleep 0.1";
+pub const ONCE_READING: &str = "while [[ -e /proc/$pid ]]; do
+        [[ $(</proc/$pid/comm) == b3* && $(ls -l /proc/$pid/fd) =~ /big($|[[:space:]])|/dev/loop ]] && break; sleep 0.01
+    done 2>/dev/null; sleep 0.1";
 
 #[derive(Debug, PartialEq)]
 pub struct Run {
