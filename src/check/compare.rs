@@ -4,7 +4,7 @@
 //! newer entry that found none takes out those of its content: it has moved, or else it is new.
 //! What is left at the end is gone.
 
-use std::collections::BTreeSet;
+use std::borrow::Cow;
 use std::hash::{BuildHasher, RandomState};
 
 use super::locator::Locator;
@@ -51,44 +51,48 @@ pub struct Comparison<T> {
     /// In the order that they were added. Taking one leaves a gap.
     entries: Vec<Option<T>>,
     taken_in_order: usize,
-    by_name: Index,
-    by_digest: Index,
+    /// Each is made when it is first needed.
+    by_name: Option<Index>,
+    by_digest: Option<Index>,
 }
 
 impl<T: Compared> Comparison<T> {
     pub fn new(locator: Locator) -> Self {
-        let (by_name, by_digest) = Default::default();
-        Self { locator, entries: Vec::new(), taken_in_order: 0, by_name, by_digest }
+        Self { locator, entries: Vec::new(), taken_in_order: 0, by_name: None, by_digest: None }
     }
 
+    /// Add all before taking any, as the indexes must otherwise be made again.
     pub fn add(&mut self, entry: T) {
-        self.by_name.insert(&self.locator.key_of_name(entry.name()), self.entries.len());
-        self.by_digest.insert(entry.digest(), self.entries.len());
         self.entries.push(Some(entry));
+        self.by_name = None;
+        self.by_digest = None;
     }
 
     /// A list may have a name twice, or once for each of several algorithms.
     pub fn take_named(&mut self, name: &[u8]) -> Vec<T> {
-        let (key, mut taken) = (self.locator.key_of_name(name), Vec::new());
-        for place in self.by_name.places(&key).collect::<Vec<_>>() {
-            if let Some(entry) =
-                self.entries[place].take_if(|entry| self.locator.key_of_name(entry.name()) == key)
-            {
-                self.by_name.remove(&key, place);
-                self.by_digest.remove(entry.digest(), place);
-                taken.push(entry);
-            }
+        let Self { locator, entries, by_name, .. } = self;
+        let index =
+            by_name.get_or_insert_with(|| Index::new(entries, |entry| locator.key_of_name(entry.name())));
+        let key = locator.key_of_name(name);
+        let mut taken = Vec::new();
+        while let Some(place) = index.find(entries, &key, |entry| locator.key_of_name(entry.name()) == key) {
+            taken.extend(entries[place].take());
         }
         taken
     }
 
     /// The entries of the first name that had this digest.
     pub fn take_with_digest(&mut self, algorithm: Algorithm, digest: &[u8]) -> Option<Vec<T>> {
-        let has_digest = |entry: &&T| entry.digest() == digest && entry.may_be(algorithm);
-        let first =
-            self.by_digest.places(digest).filter_map(|place| self.entries[place].as_ref()).find(has_digest);
-        let name = first?.name().to_vec();
+        let name = self.first_with_digest(algorithm, digest)?.name().to_vec();
         Some(self.take_named(&name))
+    }
+
+    pub fn first_with_digest(&mut self, algorithm: Algorithm, digest: &[u8]) -> Option<&T> {
+        let Self { entries, by_digest, .. } = self;
+        let index = by_digest.get_or_insert_with(|| Index::new(entries, |entry| entry.digest().into()));
+        let place =
+            index.find(entries, digest, |entry| entry.digest() == digest && entry.may_be(algorithm))?;
+        entries[place].as_ref()
     }
 
     /// The entries of the first name that is left.
@@ -103,28 +107,78 @@ impl<T: Compared> Comparison<T> {
     }
 }
 
-/// Finds places by a key that it does not store, so what it finds must be confirmed.
-#[derive(Default)]
+/// A hash table that stores no keys, and so costs 8 bytes an entry. Entries whose keys fall into
+/// one bucket are chained in the order that they were added.
 struct Index {
     hasher: RandomState,
-    places: BTreeSet<(u32, u32)>,
+    /// The place that follows each entry's, and after those, the first place of each bucket.
+    links: Vec<u32>,
 }
 
 impl Index {
-    fn slot(&self, key: &[u8], place: usize) -> (u32, u32) {
-        (self.hasher.hash_one(key) as u32, u32::try_from(place).expect("memory runs out before 2^32 entries"))
+    const END: u32 = u32::MAX;
+
+    fn new<T>(entries: &[Option<T>], key_of: impl Fn(&T) -> Cow<'_, [u8]>) -> Self {
+        assert!(entries.len() < Self::END as usize, "memory runs out before 2^32 entries");
+        let mut index = Self { hasher: RandomState::new(), links: vec![Self::END; 2 * entries.len() + 1] };
+        for (place, entry) in entries.iter().enumerate().rev() {
+            if let Some(entry) = entry {
+                let bucket = index.bucket(&key_of(entry));
+                index.links[place] = std::mem::replace(&mut index.links[bucket], place as u32);
+            }
+        }
+        index
     }
 
-    fn insert(&mut self, key: &[u8], place: usize) {
-        self.places.insert(self.slot(key, place));
+    fn bucket(&self, key: &[u8]) -> usize {
+        let entries = self.links.len() / 2;
+        entries + self.hasher.hash_one(key) as usize % (entries + 1)
     }
 
-    fn remove(&mut self, key: &[u8], place: usize) {
-        self.places.remove(&self.slot(key, place));
+    fn find<T>(
+        &mut self,
+        entries: &[Option<T>],
+        key: &[u8],
+        is_wanted: impl Fn(&T) -> bool,
+    ) -> Option<usize> {
+        let mut link = self.bucket(key);
+        loop {
+            let place = self.links[link] as usize;
+            match entries.get(place)? {
+                Some(entry) if is_wanted(entry) => return Some(place),
+                Some(_) => link = place,
+                // Gaps leave the chain, or a million files of one content would each pass them all.
+                None => self.links[link] = self.links[place],
+            }
+        }
     }
+}
 
-    fn places(&self, key: &[u8]) -> impl Iterator<Item = usize> + use<'_> {
-        let (hash, _) = self.slot(key, 0);
-        self.places.range((hash, 0)..=(hash, u32::MAX)).map(|&(_, place)| place as usize)
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::testing::cases(200))]
+
+        #[test]
+        fn entries_are_taken_as_a_search_from_the_front_would_take_them(
+            entries in prop::collection::vec((b'a'..=b'z', 0..6u8), 0..40),
+            digests in prop::collection::vec(0..7u8, 0..40),
+        ) {
+            let (mut left, mut comparison) = (entries.clone(), Comparison::new(Locator::default()));
+            for (name, digest) in entries {
+                comparison.add(Listed::new(&[name], &[digest], Algorithm::Blake3));
+            }
+            for digest in digests {
+                let name = left.iter().find(|entry| entry.1 == digest).map(|entry| entry.0);
+                let expected: Vec<_> = left.extract_if(.., |entry| Some(entry.0) == name).collect();
+                let taken = comparison.take_with_digest(Algorithm::Blake3, &[digest]).unwrap_or_default();
+                let taken: Vec<_> = taken.iter().map(|entry| (entry.name()[0], entry.digest()[0])).collect();
+                prop_assert_eq!(taken, expected);
+            }
+        }
     }
 }

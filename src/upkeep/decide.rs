@@ -34,7 +34,11 @@ pub fn need(record: Option<&Record>, stamp: Stamp, scrub_before: Option<Nanoseco
 
 /// The health of a file that was read between these two times, if nothing else is wrong with it.
 pub fn health_after_reading(stamp: Stamp, start: Nanoseconds, end: Nanoseconds) -> Health {
-    if (start - TICK + 1..end + TICK).contains(&stamp.modified) { Health::Unsettled } else { Health::Good }
+    if (start - TICK + 1..end + TICK).contains(&{ stamp.modified }) {
+        Health::Unsettled
+    } else {
+        Health::Good
+    }
 }
 
 /// All that bears on a file that has been read.

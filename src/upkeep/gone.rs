@@ -6,6 +6,7 @@ use super::decide::Likeness;
 use super::kept_list::Kept;
 use super::record::{Health, Stamp};
 use crate::check::{Compared, Comparison, Locator};
+use crate::function::Algorithm;
 
 #[derive(Default)]
 pub struct Departed {
@@ -19,7 +20,8 @@ pub struct Departed {
 pub struct Gone<'a> {
     /// Those that no file has taken yet.
     pub unclaimed: Comparison<&'a Kept>,
-    by_digest: Vec<&'a Kept>,
+    /// Taken or not, with the displaced.
+    all: Comparison<&'a Kept>,
     /// Those with a record that says enough, in the order of [`mark_of`].
     by_mark: Vec<&'a Kept>,
     /// For the first of each run of equal marks, how many of the run have been handed out.
@@ -44,20 +46,23 @@ fn base_name(name: &[u8]) -> &[u8] {
 
 impl<'a> Gone<'a> {
     pub fn new(Departed { gone, displaced }: &'a Departed, locator: Locator) -> Self {
-        let mut unclaimed = Comparison::new(locator);
+        let (mut unclaimed, mut all) = (Comparison::new(locator.clone()), Comparison::new(locator));
+        let mut by_mark = Vec::new();
         for entry in gone {
             unclaimed.add(entry);
         }
-        let mut by_digest: Vec<_> = gone.iter().chain(displaced).collect();
-        let mut by_mark: Vec<_> =
-            by_digest.iter().copied().filter(|entry| mark_of(entry).is_some()).collect();
-        by_digest.sort_unstable_by_key(|&entry| entry.listed.digest());
+        for entry in gone.iter().chain(displaced) {
+            all.add(entry);
+            by_mark.extend(mark_of(entry).map(|_| entry));
+        }
         by_mark.sort_by_key(|&entry| mark_of(entry));
-        Self { unclaimed, by_digest, by_mark, handed_out: HashMap::new() }
+        Self { unclaimed, all, by_mark, handed_out: HashMap::new() }
     }
 
-    pub fn likeness(&self, name: &[u8], digest: &[u8], stamp: Stamp) -> Likeness {
-        if self.by_digest.binary_search_by_key(&digest, |entry| entry.listed.digest()).is_ok() {
+    pub fn likeness(&mut self, name: &[u8], algorithm: Algorithm, digest: &[u8], stamp: Stamp) -> Likeness {
+        // Files that have only moved never need the second index.
+        let has_digest = |set: &mut Comparison<_>| set.first_with_digest(algorithm, digest).is_some();
+        if has_digest(&mut self.unclaimed) || has_digest(&mut self.all) {
             Likeness::Digest
         } else if self.first_with_mark(name, stamp).is_some() {
             Likeness::Stamp

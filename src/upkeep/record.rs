@@ -17,6 +17,7 @@ pub fn now() -> Nanoseconds {
 
 /// What an edit changes, and rot does not.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(Rust, packed(4))] // See `Record`.
 pub struct Stamp {
     pub len: u64,
     pub modified: Nanoseconds,
@@ -29,7 +30,9 @@ impl Stamp {
     }
 }
 
+/// It is packed because an update holds two for each file that has moved.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[repr(Rust, packed(4))]
 pub struct Record {
     pub stamp: Stamp,
     pub read_at: Nanoseconds,

@@ -115,8 +115,9 @@ impl<'a, W: Witness> Update<'a, W> {
         }
         let start = now();
         let mut settled = std::mem::take(&mut self.survey.to_read);
-        let young: Vec<_> =
-            settled.extract_if(.., |task| (start - TICK..=start).contains(&task.stamp.modified)).collect();
+        let young: Vec<_> = settled
+            .extract_if(.., |task| (start - TICK..=start).contains(&{ task.stamp.modified }))
+            .collect();
         self.read(settled, opener)?;
         let doubted = std::mem::take(&mut self.survey.to_recheck);
         self.read(doubted, &opener.bypassing_cache())?;
@@ -223,7 +224,7 @@ impl<'a, W: Witness> Update<'a, W> {
             }
             Some(entry) => Entry::OtherDigest(entry.record),
         };
-        let likeness = self.gone.likeness(&name, &digest, record.stamp);
+        let likeness = self.gone.likeness(&name, self.list.algorithm, &digest, record.stamp);
         let evidence = Evidence {
             entry,
             modified: record.stamp.modified,
