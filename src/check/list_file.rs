@@ -2,9 +2,10 @@
 
 use std::io::{self, Read};
 
+use super::verdict::Unfit;
 use crate::blake3::Hasher;
 use crate::storage::{ReadError, Source};
-use crate::sumlist::{Item, Reader};
+use crate::sumlist::{Entry, Item, Problem, Reader};
 use crate::sys::{self, Change};
 
 pub enum Event {
@@ -15,6 +16,14 @@ pub enum Event {
     Failed(ReadError),
 }
 
+/// What stops a mode that needs every line of a list, as an update and a diff do.
+#[derive(Debug)]
+pub enum Flaw {
+    Unreadable(ReadError),
+    Malformed(u64, Problem),
+    Unfit(u64, Unfit),
+}
+
 pub struct ListFile {
     /// `None` once nothing more is to be read.
     source: Option<Source>,
@@ -23,6 +32,7 @@ pub struct ListFile {
     /// All that was read, in case it must be compared with a second reading.
     seen: Box<Hasher>,
     has_stalled: bool,
+    is_signed: bool,
 }
 
 impl ListFile {
@@ -33,7 +43,33 @@ impl ListFile {
             buffer: vec![0; 64 << 10],
             seen: Box::default(),
             has_stalled: false,
+            is_signed: false,
         }
+    }
+
+    /// The next entry and its line, for a mode that can pass over nothing.
+    pub fn next_entry(&mut self) -> Result<Option<(u64, Entry)>, Flaw> {
+        while let Some(event) = self.next() {
+            match event {
+                Event::Item(line, Item::Entry(entry)) => return Ok(Some((line, entry))),
+                Event::Item(line, Item::Malformed(problem) | Item::Broken(problem)) => {
+                    return Err(Flaw::Malformed(line, problem));
+                }
+                Event::Item(line, Item::Foreign { algorithm, .. }) => {
+                    return Err(Flaw::Unfit(line, Unfit::Foreign(algorithm)));
+                }
+                Event::Item(_, Item::Signed) => self.is_signed = true,
+                Event::Item(line, _) => return Err(Flaw::Malformed(line, Problem::NoName)),
+                Event::Failed(error) => return Err(Flaw::Unreadable(error)),
+                Event::Stalled => {}
+            }
+        }
+        Ok(None)
+    }
+
+    /// Whether [`Self::next_entry`] has met the start of a signed part.
+    pub fn is_signed(&self) -> bool {
+        self.is_signed
     }
 
     /// Gives the reader more bytes, or the end.

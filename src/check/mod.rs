@@ -29,7 +29,7 @@ pub use checker::Checker;
 pub use claim::Claim;
 pub use compare::{Compared, Comparison, Listed};
 pub use judge::{List, Observer, Remark};
-pub use list_file::{Event, ListFile};
+pub use list_file::{Event, Flaw, ListFile};
 pub use locator::Locator;
 pub use policy::{LengthRule, Policy};
 pub use spelling::{plainest, respell, strip_prefix, without_trailing_blanks};

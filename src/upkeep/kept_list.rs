@@ -4,10 +4,10 @@ use std::io::{self, Read, Write};
 
 use super::index::{self, Basis, Header};
 use super::record::{Nanoseconds, Record, Stamp};
-use crate::check::{Compared, Event, LengthRule, ListFile, Listed, Locator, Unfit};
+use crate::check::{Compared, Flaw, LengthRule, ListFile, Listed, Locator, Unfit};
 use crate::function::{Algorithm, Standing};
-use crate::storage::{ReadError, Source};
-use crate::sumlist::{Format, Item, Problem, Reader, Syntax};
+use crate::storage::Source;
+use crate::sumlist::{Format, Reader, Syntax};
 
 /// An entry, and its record if it has one.
 #[derive(Debug, Clone)]
@@ -42,9 +42,7 @@ pub struct Wishes {
 
 #[derive(Debug)]
 pub enum Unkeepable {
-    Unreadable(ReadError),
-    Malformed(u64, Problem),
-    Unfit(u64, Unfit),
+    Flawed(Flaw),
     Signed,
     /// Its lines were to end in NUL, and all of it would be taken for one.
     LacksNuls,
@@ -54,6 +52,12 @@ pub enum Unkeepable {
     Contradicts(Vec<u8>),
     /// Its index was made with another function, of this algorithm.
     OtherFunction(Algorithm),
+}
+
+impl From<Flaw> for Unkeepable {
+    fn from(flaw: Flaw) -> Self {
+        Self::Flawed(flaw)
+    }
 }
 
 pub struct KeptList {
@@ -101,28 +105,13 @@ impl KeptList {
             is_index_stale: false,
         };
         let Some(mut source) = source else { return Ok(list) };
-        if wishes.format.zero
-            && lacks_nuls(&mut source).map_err(|error| Unkeepable::Unreadable(error.into()))?
-        {
+        if wishes.format.zero && lacks_nuls(&mut source).map_err(|error| Flaw::Unreadable(error.into()))? {
             return Err(Unkeepable::LacksNuls);
         }
         let syntax = if wishes.format.zero { Syntax::Zero } else { Syntax::Lines };
         let mut file =
             ListFile::new(source, Reader::new(syntax).with_chosen_len(len).with_guests().keeping_form());
-        for event in &mut file {
-            let (line, entry) = match event {
-                Event::Item(line, Item::Entry(entry)) => (line, entry),
-                Event::Item(line, Item::Malformed(problem) | Item::Broken(problem)) => {
-                    return Err(Unkeepable::Malformed(line, problem));
-                }
-                Event::Item(line, Item::Foreign { algorithm, .. }) => {
-                    return Err(Unkeepable::Unfit(line, Unfit::Foreign(algorithm)));
-                }
-                Event::Item(_, Item::Signed) => return Err(Unkeepable::Signed),
-                Event::Item(line, _) => return Err(Unkeepable::Malformed(line, Problem::NoName)),
-                Event::Failed(error) => return Err(Unkeepable::Unreadable(error)),
-                Event::Stalled => continue,
-            };
+        while let Some((line, entry)) = file.next_entry()? {
             // A bare header may mean nothing, so -a can overrule it.
             let header = entry
                 .bare_header
@@ -131,9 +120,9 @@ impl KeptList {
             let (own, own_len) = (header.or(entry.algorithm).unwrap_or(algorithm), entry.digest.len() as u64);
             if list.entries.is_empty() && wishes.chosen_algorithm.is_none_or(|chosen| chosen == own) {
                 let rule = len.filter(|_| own == algorithm).map_or(LengthRule::NotShort, LengthRule::Exactly);
-                rule.check(own, entry.tagged, own_len).map_err(|why| Unkeepable::Unfit(line, why))?;
+                rule.check(own, entry.tagged, own_len).map_err(|why| Flaw::Unfit(line, why))?;
                 if own.standing() == Standing::Broken && own != algorithm && Some(own) != asked_for {
-                    return Err(Unkeepable::Unfit(line, Unfit::NotAskedFor(own)));
+                    return Err(Flaw::Unfit(line, Unfit::NotAskedFor(own)).into());
                 }
                 list.algorithm = own;
                 list.digest_len = own_len;
@@ -146,6 +135,9 @@ impl KeptList {
                 record: None,
                 folder: None,
             });
+        }
+        if file.is_signed() {
+            return Err(Unkeepable::Signed);
         }
         let form = file.reader.take_form();
         list.comments = form.comments_for(list.algorithm);
@@ -195,7 +187,7 @@ impl KeptList {
                 _ => self.is_index_stale = true,
             }
         });
-        read.map_err(|error| Unkeepable::Unreadable(error.into()))?;
+        read.map_err(|error| Flaw::Unreadable(error.into()))?;
         // Work that was saved under the wrong function must not stand in the way of the right one.
         if !is_own {
             return if is_finished { Err(Unkeepable::OtherFunction(index.header.algorithm)) } else { Ok(0) };

@@ -2,15 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::results::{Finding, Results, Status, explain_unfit};
+use super::results::{Finding, Results, Status, explain_flaw};
 use super::settings::Settings;
-use crate::check::{Compared, Comparison, Event, ListFile, Listed, Locator, Unfit, strip_prefix};
+use crate::check::{Compared, Comparison, Flaw, ListFile, Listed, Locator, strip_prefix};
 use crate::cli::console::Console;
 use crate::function::Algorithm;
 use crate::storage::{Opener, Operand, Role};
-use crate::sumlist::{Item, Reader, Syntax, algorithm_of_list};
+use crate::sumlist::{Reader, Syntax, algorithm_of_list};
 use crate::sys::Folder;
 
 pub struct Options {
@@ -89,26 +89,14 @@ fn read(
     let usual =
         settings.chosen_algorithm.or(list.path().and_then(algorithm_of_list)).unwrap_or(Algorithm::Blake3);
     let mut kind = None;
-    for event in
-        ListFile::new(source, Reader::new(options.syntax).with_chosen_len(settings.chosen_len).with_guests())
-    {
-        let (line, entry) = match event {
-            Event::Item(line, Item::Entry(entry)) => (line, entry),
-            Event::Item(line, Item::Malformed(problem) | Item::Broken(problem)) => {
-                bail!("{shown}:{line}: {problem}")
-            }
-            Event::Item(line, Item::Foreign { algorithm, .. }) => {
-                bail!("{shown}:{line}: {}", explain_unfit(&Unfit::Foreign(algorithm)))
-            }
-            Event::Item(_, Item::Signed) | Event::Stalled => continue,
-            Event::Item(line, _) => bail!("{shown}:{line}: a digest with no file name"),
-            Event::Failed(error) => return Err(error).context(shown),
-        };
+    let reader = Reader::new(options.syntax).with_chosen_len(settings.chosen_len).with_guests();
+    let mut file = ListFile::new(source, reader);
+    let explain = |flaw| anyhow!("{shown}{}", explain_flaw(&flaw, settings));
+    while let Some((line, entry)) = file.next_entry().map_err(explain)? {
         let algorithm =
             entry.bare_header.map(|(_, algorithm)| algorithm).or(entry.algorithm).unwrap_or(usual);
-        if let Err(why) = settings.length_rule().check(algorithm, entry.tagged, entry.digest.len() as u64) {
-            bail!("{shown}:{line}: {}", explain_unfit(&why));
-        }
+        let fits = settings.length_rule().check(algorithm, entry.tagged, entry.digest.len() as u64);
+        fits.map_err(|why| explain(Flaw::Unfit(line, why)))?;
         let own = (algorithm, entry.digest.len());
         ensure!(
             *kind.get_or_insert(own) == own,

@@ -9,7 +9,7 @@ use clap::builder::styling::AnsiColor;
 use super::dialect::Dialect;
 use super::printer::{Printer, Record, Style, text_of};
 use super::settings::Settings;
-use crate::check::{Claim, Malformed, Unfit, Verdict};
+use crate::check::{Claim, Flaw, Malformed, Unfit, Verdict};
 use crate::cli::console::Console;
 use crate::cli::flags::Verbosity;
 use crate::function::Algorithm;
@@ -228,5 +228,14 @@ pub fn explain_unfit(why: &Unfit) -> String {
         Unfit::NotAsSettled(algorithm) => {
             format!("an earlier line shows that these are {algorithm} digests, and this is none")
         }
+    }
+}
+
+/// What follows the list's name.
+pub fn explain_flaw(flaw: &Flaw, settings: &Settings) -> String {
+    match flaw {
+        Flaw::Unreadable(error) => format!(": {}", settings.dialect.describe(error)),
+        Flaw::Malformed(line, problem) => format!(":{line}: {problem}"),
+        Flaw::Unfit(line, why) => format!(":{line}: {}", explain_unfit(why)),
     }
 }

@@ -13,7 +13,7 @@ use self::report::Report;
 use super::failure::usage;
 use super::list_output::refuse_known_inputs;
 use super::printer::Style;
-use super::results::explain_unfit;
+use super::results::explain_flaw;
 use super::settings::Settings;
 use super::walk_notes;
 use crate::check::Locator;
@@ -159,9 +159,7 @@ fn explain_refusal(refusal: &Refusal, settings: &Settings, options: &Options) ->
 
 fn explain_unkeepable(why: &Unkeepable, settings: &Settings) -> String {
     match why {
-        Unkeepable::Unreadable(error) => format!(": {}", settings.dialect.describe(error)),
-        Unkeepable::Malformed(line, problem) => format!(":{line}: {problem}"),
-        Unkeepable::Unfit(line, why) => format!(":{line}: {}", explain_unfit(why)),
+        Unkeepable::Flawed(flaw) => explain_flaw(flaw, settings),
         Unkeepable::Signed => ": it is signed, and an update would break the signature".into(),
         Unkeepable::LacksNuls => ": its lines do not end in NUL; leave out -z".into(),
         Unkeepable::Mixed(line) => {
