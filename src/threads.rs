@@ -127,3 +127,28 @@ impl Splittable for InMemory<'_> {
         self.0.get(range.start as usize..range.end as usize).map(borrow)
     }
 }
+
+/// A range of some larger input.
+pub(crate) struct Section<'a, S>(pub &'a S, pub Range<u64>);
+
+impl<S: Splittable> Splittable for Section<'_, S> {
+    fn len(&self) -> u64 {
+        self.1.end - self.1.start
+    }
+
+    fn lend(&self, range: Range<u64>, borrow: &mut dyn FnMut(&[u8])) -> Option<()> {
+        self.0.lend(self.1.start + range.start..self.1.start + range.end, borrow)
+    }
+}
+
+/// A hasher that a file can be fed to, by one thread or by several.
+pub(crate) trait Absorb: Send {
+    fn update(&mut self, input: &[u8]);
+
+    /// The input for [`Self::update_split`] must be a multiple of this, and unless it is 1, more
+    /// must follow. `None` for a hasher that is one chain.
+    fn split_unit(&self) -> Option<u64>;
+
+    /// Adds input on all the threads of the current pool. `None` if some could not be had.
+    fn update_split(&mut self, input: &impl Splittable) -> Option<()>;
+}

@@ -8,7 +8,7 @@ use crate::Threads;
 use crate::function::{FunctionSet, Hashers};
 use crate::storage::{Race, ReadError, Source, View, read_consistently};
 use crate::sys::{Change, address_space_limit};
-use crate::threads::Splittable;
+use crate::threads::{Absorb, Splittable};
 
 /// Below this, mapping a file costs more than it saves.
 const WORTH_MAPPING_LEN: u64 = 1 << 20;
@@ -35,7 +35,18 @@ impl FileHasher {
         functions: &FunctionSet,
         on_bytes: OnBytes<'_>,
     ) -> Result<Hashed, ReadError> {
-        read_consistently(&mut source, |source| self.read_through(source, functions, on_bytes))
+        let (hashers, len) = self.absorb(&mut source, &|| functions.start(), on_bytes)?;
+        Ok(hashed(&hashers, &source, len))
+    }
+
+    /// Returns a hasher from `start` that has had all of the source, and how many bytes that was.
+    pub(crate) fn absorb<A: Absorb>(
+        &self,
+        source: &mut Source,
+        start: &dyn Fn() -> A,
+        on_bytes: OnBytes<'_>,
+    ) -> Result<(A, u64), ReadError> {
+        read_consistently(source, |source| self.read_through(source, start, on_bytes))
     }
 
     /// Like [`Self::hash`], and writes exactly the bytes that are hashed to `copy`.
@@ -51,27 +62,26 @@ impl FileHasher {
         Ok(hashed(&hashers, source, len))
     }
 
-    fn read_through(
+    fn read_through<A: Absorb>(
         &self,
         source: &mut Source,
-        functions: &FunctionSet,
+        start: &dyn Fn() -> A,
         on_bytes: OnBytes<'_>,
-    ) -> io::Result<Hashed> {
-        let likely_len = source.likely_len();
+    ) -> io::Result<(A, u64)> {
+        let (likely_len, mut hashers) = (source.likely_len(), start());
         // A function that is one chain is better served by a second thread that reads for it.
-        let suits_stretches = self.threads.is_one() || functions.can_split();
+        let suits_stretches = self.threads.is_one() || hashers.split_unit().is_some();
         if let Some(len @ WORTH_MAPPING_LEN..) = likely_len.filter(|_| suits_stretches) {
-            let mut hashers = functions.start();
             if let Some(len) = self.read_in_stretches(source, len, &mut hashers, on_bytes) {
-                return Ok(hashed(&hashers, source, len));
+                return Ok((hashers, len));
             }
             // The size was a lie, or a read failed. Plain reads find the true end or the true error.
             source.expect_unchanged()?;
             source.restart()?;
+            hashers = start();
         }
-        let mut hashers = functions.start();
         let len = stream::hash(&mut hashers, &mut *source, likely_len, &self.threads, on_bytes)?;
-        Ok(hashed(&hashers, source, len))
+        Ok((hashers, len))
     }
 
     /// Returns the true length. `None` leaves the hashers spoilt.
@@ -79,7 +89,7 @@ impl FileHasher {
         &self,
         source: &mut Source,
         len: u64,
-        hashers: &mut Hashers<'_>,
+        hashers: &mut impl Absorb,
         on_bytes: OnBytes<'_>,
     ) -> Option<u64> {
         let pool = if len < WORTH_THREADS_LEN { None } else { self.threads.pool() };

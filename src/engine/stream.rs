@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use super::request::OnBytes;
 use crate::Threads;
-use crate::function::Hashers;
 use crate::sys::{Buffer, fill};
+use crate::threads::Absorb;
 
 /// Whole subtrees that stay in the second-level cache. Larger reads slow a pipe down.
 const BUFFER_LEN: usize = 64 << 10;
@@ -17,7 +17,7 @@ const HANDOVER_LEN: usize = 1 << 20;
 
 /// Hashes the rest of `reader`, and returns its length. `likely_len` only sizes the buffer.
 pub fn hash(
-    hashers: &mut Hashers<'_>,
+    hashers: &mut impl Absorb,
     mut reader: impl Read + Send,
     likely_len: Option<u64>,
     threads: &Threads,
@@ -52,7 +52,7 @@ pub fn hash(
 
 /// Hashes one buffer while another thread reads the next.
 fn overlapped(
-    hashers: &mut Hashers<'_>,
+    hashers: &mut impl Absorb,
     mut reader: impl Read + Send,
     threads: &Threads,
     on_bytes: OnBytes<'_>,

@@ -7,7 +7,7 @@ use super::prepared::Function;
 use super::recipe::{FunctionError, Recipe};
 use super::state::State;
 use super::sum::Sum;
-use crate::threads::Splittable;
+use crate::threads::{Absorb, Splittable};
 
 /// One function or more, which all see the same bytes. It is cheap to clone.
 #[derive(Debug, Clone)]
@@ -75,23 +75,24 @@ pub struct Hashers<'a> {
     states: Vec<State>,
 }
 
-impl Hashers<'_> {
-    pub fn update(&mut self, input: &[u8]) {
+impl Absorb for Hashers<'_> {
+    fn update(&mut self, input: &[u8]) {
         for state in &mut self.states {
             state.update(input);
         }
     }
 
-    /// See [`State::split_unit`]. Only a set of one function splits.
-    pub fn split_unit(&self) -> Option<u64> {
+    /// Only a set of one function splits.
+    fn split_unit(&self) -> Option<u64> {
         self.states[0].split_unit().filter(|_| self.set.can_split())
     }
 
-    /// See [`State::update_split`].
-    pub fn update_split(&mut self, input: &impl Splittable) -> Option<()> {
+    fn update_split(&mut self, input: &impl Splittable) -> Option<()> {
         self.states.iter_mut().try_for_each(|state| state.update_split(input))
     }
+}
 
+impl Hashers<'_> {
     pub fn finish(&self) -> Vec<Sum> {
         self.set.0.iter().zip(&self.states).map(|(function, state)| function.finish(state)).collect()
     }

@@ -58,8 +58,7 @@ impl State {
         }
     }
 
-    /// The input for [`Self::update_split`] must be a multiple of this, and unless it is 1, more
-    /// must follow. `None` for an algorithm that is one chain.
+    /// See [`crate::threads::Absorb`], for this and the next.
     pub fn split_unit(&self) -> Option<u64> {
         match self {
             Self::Blake3(_) => Some(1),
@@ -69,7 +68,6 @@ impl State {
         }
     }
 
-    /// Adds input on all the threads of the current pool. `None` if some could not be had.
     pub fn update_split(&mut self, input: &impl Splittable) -> Option<()> {
         match self {
             Self::Blake3(hasher) => hasher.update_split(input),

@@ -29,8 +29,8 @@ pub struct Stretch {
 }
 
 pub struct Scan {
-    /// Where the next plain read starts.
-    pub position: u64,
+    /// Nothing from here on is wanted.
+    pub end: u64,
     stretch: Stretch,
     holes: Option<HoleFinder>,
     /// Known once some of the file has proved not to be cached.
@@ -40,11 +40,11 @@ pub struct Scan {
 }
 
 impl Scan {
-    pub fn new(file: &File, stat: &Stat, position: u64, uncached: Option<Uncached>) -> Self {
+    pub fn new(file: &File, stat: &Stat, end: u64, uncached: Option<Uncached>) -> Self {
         let holes = holes::has_holes(file, stat).then(HoleFinder::default);
         // The system's own read-ahead would run on into the holes.
         cache::set_read_ahead(file, holes.is_none());
-        Self { position, stretch: Stretch::default(), holes, medium: None, hinted_to: 0, uncached }
+        Self { end, stretch: Stretch::default(), holes, medium: None, hinted_to: 0, uncached }
     }
 
     pub fn is_uncached(&self) -> bool {
@@ -57,7 +57,7 @@ impl Scan {
 
     /// The file may have changed, and is to be read again.
     pub fn forget(&mut self, file: &File, stat: &Stat) -> io::Result<()> {
-        *self = Self::new(file, stat, self.position, self.uncached.take());
+        *self = Self::new(file, stat, self.end, self.uncached.take());
         self.uncached.as_mut().map_or(Ok(()), Uncached::forget)
     }
 
@@ -84,7 +84,7 @@ impl Scan {
             let len = self.hole_len_at(file, range.start).max(COLD_STRETCH_LEN);
             range.end = range.end.min(range.start + unit.max(len / unit * unit));
             let ahead = COLD_STRETCH_LEN.min(4 * (range.end - range.start));
-            self.hint(file, range.start..stat.len.min(range.end + ahead));
+            self.hint(file, range.start..stat.len.min(self.end).min(range.end + ahead));
         }
         Stretch {
             holes: self.holes_in(file, range.clone()),
@@ -95,7 +95,7 @@ impl Scan {
     }
 
     fn find_medium(&self, file: &File, stat: &Stat, from: u64) -> Medium {
-        let rest = stat.len.saturating_sub(from);
+        let rest = stat.len.min(self.end).saturating_sub(from);
         match Medium::of(file, stat) {
             Medium::Unmeasured if rest >= WORTH_MEASURING_LEN && !self.is_sparse() => Medium::measure(
                 stat,
@@ -127,28 +127,26 @@ impl Scan {
         self.hinted_to = range.end;
     }
 
-    pub fn read(&mut self, file: &File, stat: &Stat, buffer: &mut [u8]) -> io::Result<usize> {
-        let (start, last) = (self.position, self.stretch.range.clone());
-        if !last.contains(&start) && start < stat.len {
+    pub fn read(&mut self, file: &File, stat: &Stat, start: u64, buffer: &mut [u8]) -> io::Result<usize> {
+        let (last, likely_end) = (self.stretch.range.clone(), stat.len.min(self.end));
+        if !last.contains(&start) && start < likely_end {
             let len = if start == last.end { 2 * (last.end - last.start) } else { 0 };
-            let end = stat.len.min(start + len.clamp(FIRST_STRETCH_LEN, COLD_STRETCH_LEN / 4));
+            let end = likely_end.min(start + len.clamp(FIRST_STRETCH_LEN, COLD_STRETCH_LEN / 4));
             self.stretch = self.prepare(file, stat, start..end, 1, false);
         }
         // Past the size that it had, only a read can tell where the file ends.
-        let limit = if start < stat.len { self.stretch.range.end } else { u64::MAX };
+        let limit = if start < likely_end { self.stretch.range.end } else { u64::MAX };
         let wanted = start..limit.min(start.saturating_add(buffer.len() as u64));
         let Some((part, range)) = holes::parts(&self.stretch.holes, wanted).next() else { return Ok(0) };
         let buffer = &mut buffer[..(range.end - start) as usize];
-        let len = match (part, &mut self.uncached) {
+        Ok(match (part, &mut self.uncached) {
             (Part::Hole, _) => {
                 buffer.fill(0);
                 buffer.len()
             }
             (Part::Data, Some(uncached)) => uncached.read_at(start, buffer)?,
             (Part::Data, None) => ReadAt { file, offset: start }.read(buffer)?,
-        };
-        self.position += len as u64;
-        Ok(len)
+        })
     }
 }
 

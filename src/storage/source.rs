@@ -18,6 +18,9 @@ pub struct Source {
     stat: Stat,
     /// Where reading starts. Standard input may be part of the way into its file.
     start: u64,
+    /// Reading ends here at the latest.
+    end: u64,
+    position: u64,
     /// This process writes to it too, so it is expected to change.
     is_output: bool,
     traffic: Traffic,
@@ -33,7 +36,16 @@ impl Source {
         }
         // Some files in /proc are regular, and yet refuse to seek.
         let start = if stat.is_seekable() { file.stream_position().unwrap_or(0) } else { 0 };
-        Ok(Self { file, stat, start, is_output: false, traffic: Traffic::default(), scan: None })
+        Ok(Self {
+            file,
+            stat,
+            start,
+            end: u64::MAX,
+            position: start,
+            is_output: false,
+            traffic: Traffic::default(),
+            scan: None,
+        })
     }
 
     pub(super) fn mark_as_output(&mut self) {
@@ -49,9 +61,19 @@ impl Source {
             let longest_read =
                 if Medium::known(stat) == Some(Medium::Remote) { QUICKLY_READ_LEN } else { u64::MAX };
             let uncached = bypasses_cache.then(|| Uncached::new(file, stat.len, longest_read)).transpose()?;
-            self.scan = Some(Scan::new(file, stat, self.start, uncached));
+            self.scan = Some(Scan::new(file, stat, self.end, uncached));
         }
         Ok(())
+    }
+
+    /// From now on the source is only this range of itself. A stream's must start at 0.
+    pub fn narrow(&mut self, range: Range<u64>) -> io::Result<()> {
+        self.end = self.start.saturating_add(range.end);
+        self.start += range.start;
+        if let Some(scan) = &mut self.scan {
+            scan.end = self.end;
+        }
+        if range.start == 0 { Ok(()) } else { self.restart() }
     }
 
     /// Prepares the start of `wanted` for threads to read at once, by a mapping if that is allowed
@@ -87,7 +109,7 @@ impl Source {
 
     /// The bytes from the start to the end, going by the size. A stream has none to go by.
     pub fn likely_len(&self) -> Option<u64> {
-        self.stat.is_seekable().then(|| self.stat.len.saturating_sub(self.start))
+        self.stat.is_seekable().then(|| self.stat.len.min(self.end).saturating_sub(self.start))
     }
 
     fn look_again(&self) -> io::Result<Stat> {
@@ -148,19 +170,23 @@ impl AsMut<Self> for Source {
 
 impl Read for Source {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let room = self.end.saturating_sub(self.position).min(buffer.len() as u64);
+        let buffer = &mut buffer[..room as usize];
         let Some(scan) = &mut self.scan else {
-            let len = Blocking(&self.file).read(buffer)?;
+            let len = if buffer.is_empty() { 0 } else { Blocking(&self.file).read(buffer)? };
+            self.position += len as u64;
             self.traffic.count(&self.file, len);
             return Ok(len);
         };
-        let len = scan.read(&self.file, &self.stat, buffer)?;
+        let len = scan.read(&self.file, &self.stat, self.position, buffer)?;
+        self.position += len as u64;
         let is_at_end = len == 0 && !buffer.is_empty();
         // A device's size is no guess, so it has shrunk, even if it grows back.
-        if is_at_end && self.stat.kind == Kind::BlockDevice && scan.position < self.stat.len {
+        if is_at_end && self.stat.kind == Kind::BlockDevice && self.position < self.stat.len {
             return Err(ReadError::Changed.into());
         }
         // Whoever shares standard input with us goes on from here, even if we stop before its end.
-        let _ = self.file.seek(SeekFrom::Start(scan.position));
+        let _ = self.file.seek(SeekFrom::Start(self.position));
         Ok(len)
     }
 }
@@ -173,13 +199,10 @@ impl Seek for Source {
             _ if !self.stat.is_seekable() => return Err(io::ErrorKind::NotSeekable.into()),
             // Disks on macOS, and files in /proc, cannot seek from their end.
             (SeekFrom::End(distance), _) => SeekFrom::Start(from(Stat::of(&self.file)?.len, distance)?),
-            (SeekFrom::Current(distance), Some(scan)) => SeekFrom::Start(from(scan.position, distance)?),
+            (SeekFrom::Current(distance), Some(_)) => SeekFrom::Start(from(self.position, distance)?),
             _ => to,
         };
-        let position = self.file.seek(to)?;
-        if let Some(scan) = &mut self.scan {
-            scan.position = position;
-        }
-        Ok(position)
+        self.position = self.file.seek(to)?;
+        Ok(self.position)
     }
 }

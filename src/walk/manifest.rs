@@ -9,6 +9,7 @@ use crate::function::{FunctionSet, Sum};
 use crate::storage::{Opener, ReadError};
 use crate::sumlist::Encoding;
 use crate::sys::{self, Stat};
+use crate::threads::Absorb;
 
 /// Describes folders by one function.
 pub struct Describer<'a> {
