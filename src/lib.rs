@@ -10,6 +10,7 @@
 //! | Hash bytes | [`blake3`], [`blake2`], [`blake`] |
 //! | Hash files, on all cores | [`engine`] |
 //! | Verify a stream as it arrives, find damage, re-hash after an edit | [`bao`] |
+//! | Hash one file on many machines | [`parts`] |
 //! | Read and write sum lists | [`sumlist`] |
 //!
 //! Of the default features, `cli` is only for the two programs, and `guests` adds SHA-2, SHA-1 and
@@ -34,6 +35,7 @@ mod digest;
 pub mod engine;
 mod function;
 mod kernel;
+pub mod parts;
 mod simd;
 mod storage;
 pub mod sumlist;

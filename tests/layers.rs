@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-const LAYERS: [&str; 17] = [
+const LAYERS: [&str; 18] = [
     "simd", "sys", "threads", "kernel", "digest", "blake3", "blake2", "blake", "function", "storage",
-    "engine", "bao", "sumlist", "walk", "check", "upkeep", "cli",
+    "engine", "bao", "parts", "sumlist", "walk", "check", "upkeep", "cli",
 ];
 
 /// Each module's path, and its code less comments and tests.

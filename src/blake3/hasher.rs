@@ -39,6 +39,13 @@ impl Hasher {
         Self { mode, first_chunk: 0, chunks: 0, stack: ArrayVec::new(), last: None, buffer: ArrayVec::new() }
     }
 
+    /// A hasher for the subtree that starts at `offset` in some larger input.
+    pub(crate) fn for_subtree(mode: Mode, offset: u64) -> Self {
+        let mut hasher = Self::with_mode(mode);
+        hasher.first_chunk = offset / CHUNK_LEN as u64;
+        hasher
+    }
+
     /// Adds input.
     pub fn update(&mut self, mut input: &[u8]) -> &mut Self {
         while !input.is_empty() {
@@ -88,6 +95,17 @@ impl Hasher {
         self.chunks * CHUNK_LEN as u64 + self.buffer.len() as u64
     }
 
+    /// What the input so far gives its parent, if it is not the root.
+    pub(crate) fn chaining_value(&self) -> Cv {
+        self.top().cv()
+    }
+
+    /// The chaining values of the whole chunks so far, merged as far as they can be.
+    pub(crate) fn into_complete_subtrees(mut self) -> Vec<Cv> {
+        self.settle();
+        self.stack.to_vec()
+    }
+
     /// Like [`Self::update_rayon`]. `None` if some of the input could not be had, which spoils the hasher.
     pub(crate) fn update_split(&mut self, input: &impl Splittable) -> Option<()> {
         let (mut done, share_len) = (0, input.share_len());
@@ -120,8 +138,7 @@ impl Hasher {
     ) -> Option<Node> {
         let half = (range.end - range.start) / 2;
         if half < share_len {
-            let mut share = Self::with_mode(self.mode.clone());
-            share.first_chunk = counter;
+            let mut share = Self::for_subtree(self.mode.clone(), counter * CHUNK_LEN as u64);
             input.lend(range, &mut |bytes| _ = share.update(bytes))?;
             return Some(share.top());
         }
