@@ -37,6 +37,8 @@ Register-ArgumentCompleter -Native -CommandName 'b3tree' -ScriptBlock {
             [CompletionResult]::new('verify', 'verify', [CompletionResultType]::ParameterValue, 'Print every damaged range of a file, as START:COUNT')
             [CompletionResult]::new('repair', 'repair', [CompletionResultType]::ParameterValue, 'Mend a file''s damaged ranges from another copy')
             [CompletionResult]::new('update', 'update', [CompletionResultType]::ParameterValue, 'Update a tree after edits, trusting the rest of the file, and print the new hash')
+            [CompletionResult]::new('part', 'part', [CompletionResultType]::ParameterValue, 'Hash one range of a file, and print a record of it for join')
+            [CompletionResult]::new('join', 'join', [CompletionResultType]::ParameterValue, 'Print the hash of a file from the records of all its parts')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
         }
@@ -129,6 +131,28 @@ Register-ArgumentCompleter -Native -CommandName 'b3tree' -ScriptBlock {
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
         }
+        'b3tree;part' {
+            [CompletionResult]::new('--shard', '--shard', [CompletionResultType]::ParameterName, 'The K-th of N ranges of about the same size, from 1')
+            [CompletionResult]::new('--range', '--range', [CompletionResultType]::ParameterName, 'This range, clipped to the end of the file')
+            [CompletionResult]::new('--offset', '--offset', [CompletionResultType]::ParameterName, 'Where in the whole file the piece starts')
+            [CompletionResult]::new('--size', '--size', [CompletionResultType]::ParameterName, 'The size of the whole file that the piece is from')
+            [CompletionResult]::new('--progress', '--progress', [CompletionResultType]::ParameterName, 'Show progress: auto (default), always or never')
+            [CompletionResult]::new('--num-threads', '--num-threads', [CompletionResultType]::ParameterName, 'The most threads to use (default: one for each core)')
+            [CompletionResult]::new('--no-cache', '--no-cache', [CompletionResultType]::ParameterName, 'Read from the device, and leave the page cache as it was')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Write nothing on stderr if all is well')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            break
+        }
+        'b3tree;join' {
+            [CompletionResult]::new('--progress', '--progress', [CompletionResultType]::ParameterName, 'Show progress: auto (default), always or never')
+            [CompletionResult]::new('--num-threads', '--num-threads', [CompletionResultType]::ParameterName, 'The most threads to use (default: one for each core)')
+            [CompletionResult]::new('--no-cache', '--no-cache', [CompletionResultType]::ParameterName, 'Read from the device, and leave the page cache as it was')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Write nothing on stderr if all is well')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            break
+        }
         'b3tree;help' {
             [CompletionResult]::new('hash', 'hash', [CompletionResultType]::ParameterValue, 'Print the hash of each input')
             [CompletionResult]::new('encode', 'encode', [CompletionResultType]::ParameterValue, 'Write a file''s tree, with or without its content, and print its hash')
@@ -138,6 +162,8 @@ Register-ArgumentCompleter -Native -CommandName 'b3tree' -ScriptBlock {
             [CompletionResult]::new('verify', 'verify', [CompletionResultType]::ParameterValue, 'Print every damaged range of a file, as START:COUNT')
             [CompletionResult]::new('repair', 'repair', [CompletionResultType]::ParameterValue, 'Mend a file''s damaged ranges from another copy')
             [CompletionResult]::new('update', 'update', [CompletionResultType]::ParameterValue, 'Update a tree after edits, trusting the rest of the file, and print the new hash')
+            [CompletionResult]::new('part', 'part', [CompletionResultType]::ParameterValue, 'Hash one range of a file, and print a record of it for join')
+            [CompletionResult]::new('join', 'join', [CompletionResultType]::ParameterValue, 'Print the hash of a file from the records of all its parts')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
         }
@@ -163,6 +189,12 @@ Register-ArgumentCompleter -Native -CommandName 'b3tree' -ScriptBlock {
             break
         }
         'b3tree;help;update' {
+            break
+        }
+        'b3tree;help;part' {
+            break
+        }
+        'b3tree;help;join' {
             break
         }
         'b3tree;help;help' {

@@ -31,6 +31,12 @@ _b3tree() {
             b3tree,help)
                 cmd="b3tree__subcmd__help"
                 ;;
+            b3tree,join)
+                cmd="b3tree__subcmd__join"
+                ;;
+            b3tree,part)
+                cmd="b3tree__subcmd__part"
+                ;;
             b3tree,repair)
                 cmd="b3tree__subcmd__repair"
                 ;;
@@ -58,6 +64,12 @@ _b3tree() {
             b3tree__subcmd__help,help)
                 cmd="b3tree__subcmd__help__subcmd__help"
                 ;;
+            b3tree__subcmd__help,join)
+                cmd="b3tree__subcmd__help__subcmd__join"
+                ;;
+            b3tree__subcmd__help,part)
+                cmd="b3tree__subcmd__help__subcmd__part"
+                ;;
             b3tree__subcmd__help,repair)
                 cmd="b3tree__subcmd__help__subcmd__repair"
                 ;;
@@ -77,7 +89,7 @@ _b3tree() {
 
     case "${cmd}" in
         b3tree)
-            opts="-h -V --progress --no-cache --quiet --num-threads --help --version hash encode decode slice decode-slice verify repair update help"
+            opts="-h -V --progress --no-cache --quiet --num-threads --help --version hash encode decode slice decode-slice verify repair update part join help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -215,7 +227,7 @@ _b3tree() {
             return 0
             ;;
         b3tree__subcmd__help)
-            opts="hash encode decode slice decode-slice verify repair update help"
+            opts="hash encode decode slice decode-slice verify repair update part join help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -298,6 +310,34 @@ _b3tree() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        b3tree__subcmd__help__subcmd__join)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        b3tree__subcmd__help__subcmd__part)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         b3tree__subcmd__help__subcmd__repair)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -347,6 +387,66 @@ _b3tree() {
                 return 0
             fi
             case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        b3tree__subcmd__join)
+            opts="-h --progress --no-cache --quiet --num-threads --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --progress)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --num-threads)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        b3tree__subcmd__part)
+            opts="-h --shard --range --offset --size --progress --no-cache --quiet --num-threads --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --shard)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --range)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --offset)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --size)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --progress)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --num-threads)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 *)
                     COMPREPLY=()
                     ;;

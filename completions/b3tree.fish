@@ -40,6 +40,8 @@ complete -c b3tree -n "__fish_b3tree_needs_command" -f -a "decode-slice" -d 'Ver
 complete -c b3tree -n "__fish_b3tree_needs_command" -f -a "verify" -d 'Print every damaged range of a file, as START:COUNT'
 complete -c b3tree -n "__fish_b3tree_needs_command" -f -a "repair" -d 'Mend a file\'s damaged ranges from another copy'
 complete -c b3tree -n "__fish_b3tree_needs_command" -f -a "update" -d 'Update a tree after edits, trusting the rest of the file, and print the new hash'
+complete -c b3tree -n "__fish_b3tree_needs_command" -f -a "part" -d 'Hash one range of a file, and print a record of it for join'
+complete -c b3tree -n "__fish_b3tree_needs_command" -f -a "join" -d 'Print the hash of a file from the records of all its parts'
 complete -c b3tree -n "__fish_b3tree_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c b3tree -n "__fish_b3tree_using_subcommand hash" -l progress -d 'Show progress: auto (default), always or never' -r -f -a "auto\t''
 always\t''
@@ -114,12 +116,32 @@ complete -c b3tree -n "__fish_b3tree_using_subcommand update" -l num-threads -d 
 complete -c b3tree -n "__fish_b3tree_using_subcommand update" -l no-cache -d 'Read from the device, and leave the page cache as it was'
 complete -c b3tree -n "__fish_b3tree_using_subcommand update" -l quiet -d 'Write nothing on stderr if all is well'
 complete -c b3tree -n "__fish_b3tree_using_subcommand update" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c b3tree -n "__fish_b3tree_using_subcommand help; and not __fish_seen_subcommand_from hash encode decode slice decode-slice verify repair update help" -f -a "hash" -d 'Print the hash of each input'
-complete -c b3tree -n "__fish_b3tree_using_subcommand help; and not __fish_seen_subcommand_from hash encode decode slice decode-slice verify repair update help" -f -a "encode" -d 'Write a file\'s tree, with or without its content, and print its hash'
-complete -c b3tree -n "__fish_b3tree_using_subcommand help; and not __fish_seen_subcommand_from hash encode decode slice decode-slice verify repair update help" -f -a "decode" -d 'Write content out, each part only after it has verified'
-complete -c b3tree -n "__fish_b3tree_using_subcommand help; and not __fish_seen_subcommand_from hash encode decode slice decode-slice verify repair update help" -f -a "slice" -d 'Cut out what is needed to verify one range'
-complete -c b3tree -n "__fish_b3tree_using_subcommand help; and not __fish_seen_subcommand_from hash encode decode slice decode-slice verify repair update help" -f -a "decode-slice" -d 'Verify a slice and write its range out'
-complete -c b3tree -n "__fish_b3tree_using_subcommand help; and not __fish_seen_subcommand_from hash encode decode slice decode-slice verify repair update help" -f -a "verify" -d 'Print every damaged range of a file, as START:COUNT'
-complete -c b3tree -n "__fish_b3tree_using_subcommand help; and not __fish_seen_subcommand_from hash encode decode slice decode-slice verify repair update help" -f -a "repair" -d 'Mend a file\'s damaged ranges from another copy'
-complete -c b3tree -n "__fish_b3tree_using_subcommand help; and not __fish_seen_subcommand_from hash encode decode slice decode-slice verify repair update help" -f -a "update" -d 'Update a tree after edits, trusting the rest of the file, and print the new hash'
-complete -c b3tree -n "__fish_b3tree_using_subcommand help; and not __fish_seen_subcommand_from hash encode decode slice decode-slice verify repair update help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c b3tree -n "__fish_b3tree_using_subcommand part" -l shard -d 'The K-th of N ranges of about the same size, from 1' -r
+complete -c b3tree -n "__fish_b3tree_using_subcommand part" -l range -d 'This range, clipped to the end of the file' -r
+complete -c b3tree -n "__fish_b3tree_using_subcommand part" -l offset -d 'Where in the whole file the piece starts' -r
+complete -c b3tree -n "__fish_b3tree_using_subcommand part" -l size -d 'The size of the whole file that the piece is from' -r
+complete -c b3tree -n "__fish_b3tree_using_subcommand part" -l progress -d 'Show progress: auto (default), always or never' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c b3tree -n "__fish_b3tree_using_subcommand part" -l num-threads -d 'The most threads to use (default: one for each core)' -r
+complete -c b3tree -n "__fish_b3tree_using_subcommand part" -l no-cache -d 'Read from the device, and leave the page cache as it was'
+complete -c b3tree -n "__fish_b3tree_using_subcommand part" -l quiet -d 'Write nothing on stderr if all is well'
+complete -c b3tree -n "__fish_b3tree_using_subcommand part" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c b3tree -n "__fish_b3tree_using_subcommand join" -l progress -d 'Show progress: auto (default), always or never' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c b3tree -n "__fish_b3tree_using_subcommand join" -l num-threads -d 'The most threads to use (default: one for each core)' -r
+complete -c b3tree -n "__fish_b3tree_using_subcommand join" -l no-cache -d 'Read from the device, and leave the page cache as it was'
+complete -c b3tree -n "__fish_b3tree_using_subcommand join" -l quiet -d 'Write nothing on stderr if all is well'
+complete -c b3tree -n "__fish_b3tree_using_subcommand join" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c b3tree -n "__fish_b3tree_using_subcommand help; and not __fish_seen_subcommand_from hash encode decode slice decode-slice verify repair update part join help" -f -a "hash" -d 'Print the hash of each input'
+complete -c b3tree -n "__fish_b3tree_using_subcommand help; and not __fish_seen_subcommand_from hash encode decode slice decode-slice verify repair update part join help" -f -a "encode" -d 'Write a file\'s tree, with or without its content, and print its hash'
+complete -c b3tree -n "__fish_b3tree_using_subcommand help; and not __fish_seen_subcommand_from hash encode decode slice decode-slice verify repair update part join help" -f -a "decode" -d 'Write content out, each part only after it has verified'
+complete -c b3tree -n "__fish_b3tree_using_subcommand help; and not __fish_seen_subcommand_from hash encode decode slice decode-slice verify repair update part join help" -f -a "slice" -d 'Cut out what is needed to verify one range'
+complete -c b3tree -n "__fish_b3tree_using_subcommand help; and not __fish_seen_subcommand_from hash encode decode slice decode-slice verify repair update part join help" -f -a "decode-slice" -d 'Verify a slice and write its range out'
+complete -c b3tree -n "__fish_b3tree_using_subcommand help; and not __fish_seen_subcommand_from hash encode decode slice decode-slice verify repair update part join help" -f -a "verify" -d 'Print every damaged range of a file, as START:COUNT'
+complete -c b3tree -n "__fish_b3tree_using_subcommand help; and not __fish_seen_subcommand_from hash encode decode slice decode-slice verify repair update part join help" -f -a "repair" -d 'Mend a file\'s damaged ranges from another copy'
+complete -c b3tree -n "__fish_b3tree_using_subcommand help; and not __fish_seen_subcommand_from hash encode decode slice decode-slice verify repair update part join help" -f -a "update" -d 'Update a tree after edits, trusting the rest of the file, and print the new hash'
+complete -c b3tree -n "__fish_b3tree_using_subcommand help; and not __fish_seen_subcommand_from hash encode decode slice decode-slice verify repair update part join help" -f -a "part" -d 'Hash one range of a file, and print a record of it for join'
+complete -c b3tree -n "__fish_b3tree_using_subcommand help; and not __fish_seen_subcommand_from hash encode decode slice decode-slice verify repair update part join help" -f -a "join" -d 'Print the hash of a file from the records of all its parts'
+complete -c b3tree -n "__fish_b3tree_using_subcommand help; and not __fish_seen_subcommand_from hash encode decode slice decode-slice verify repair update part join help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use b3sum::blake3::{Hasher, OutputReader};
+use b3sum::parts::{self, PartHasher};
 use rustix::fs::{Advice, fadvise};
 
 pub const GIB: u64 = 1 << 30;
@@ -70,4 +71,14 @@ pub fn write_album(folder: &Path, files: usize) -> io::Result<()> {
     }
     rustix::fs::sync();
     Ok(())
+}
+
+/// The records of a file of zeros in `count` shards of about 100 KB, the last first.
+pub fn write_records(path: &Path, count: u64) -> anyhow::Result<()> {
+    let (file_len, zeros, mut lines) = (count * 100_000, vec![0; 200_000], Vec::new());
+    for range in (1..=count).rev().filter_map(|number| parts::shard(number, count, file_len)) {
+        let mut hasher = PartHasher::new(range.start, file_len)?;
+        writeln!(lines, "{}", hasher.update(&zeros[..(range.end - range.start) as usize]).finalize()?)?;
+    }
+    Ok(fs::write(path, lines)?)
 }

@@ -27,6 +27,7 @@ enum Input {
     Kept,
     Tiny,
     Encoded,
+    Records,
     TenTimes,
 }
 
@@ -48,6 +49,7 @@ const ROWS: &[(&str, Input, &str, &str)] = &[
     ("b3tree encode --outboard", ReadBack, "b3tree encode big --outboard fresh", "peer:bao encode big --outboard=fresh"),
     ("b3tree decode", Encoded, "b3tree decode HASH encoding", "peer:bao decode HASH encoding"),
     ("b3tree update, one byte", Encoded, "b3tree update big --outboard outboard --range 500M:1", "b3tree encode big --outboard fresh"),
+    ("b3tree part, against our b3sum", ReadBack, "b3tree part big --shard 1/1", "b3sum big"),
     ("big, SHA-256", ReadBack, "b3sum -a sha256 big", "peer:openssl dgst -sha256 big"),
     ("tree, SHA-256", Tree, "b3sum -a sha256 NAMES", "peer:openssl dgst -sha256 NAMES"),
     ("album, against b3sums", Album, "b3sum PHOTOS", "peer:b3sums PHOTOS"),
@@ -72,6 +74,7 @@ const SCALE_ROWS: &[(&str, Input, &str, &str)] = &[
     ("1 GiB, 10 GiB", TenTimes, "b3sum big", "b3sum big10"),
     ("20,000 files, 200,000", TenTimes, "b3sum -r tree", "b3sum -r tree10"),
     ("100,000 entries, a million", TenTimes, "b3sum -c --quiet sums5", "b3sum -c --quiet sums50"),
+    ("Joining 10,000 records, 100,000", Records, "b3tree join records10000", "b3tree join records100000"),
     ("20,000 files, 200,000, cold", Cold("."), "b3sum -r tree", "b3sum -r tree10"),
 ];
 
@@ -94,11 +97,11 @@ pub fn run(filter: &Filter) -> Result<()> {
         );
     }
     if filter.wants("scale", "") {
-        bench.prepare(TenTimes)?;
         println!(
             "\n| Inputs | ms | ms at ten times | Ratio | Peak, MiB | Peak at ten times |\n| --- | --: | --: | --: | --: | --: |"
         );
         for &(name, input, small, large) in SCALE_ROWS {
+            bench.prepare(input)?;
             let (small_time, large_time, ratio) = bench.compare(small, large, input)?;
             println!(
                 "| {name} | {small_time:.0} | {large_time:.0} | {ratio:.1} | {} | {} |",
@@ -132,6 +135,7 @@ impl Bench {
             Cold("tree") => self.prepare(Tree)?,
             Cold("album") => self.prepare(Album)?,
             Cold("sparse") => self.prepare(Sparse)?,
+            Cold(".") => self.prepare(TenTimes)?,
             Cold(_) => self.prepare(JustWritten)?,
             ReadBack => self.prepare(JustWritten).and_then(|()| Ok(inputs::read_back(&big)?))?,
             Encoded => {
@@ -149,6 +153,11 @@ impl Bench {
             Kept => self
                 .prepare(Tree)
                 .and_then(|()| self.output_of("b3sum --update kept tree --quiet").map(drop))?,
+            Records => {
+                for count in [10_000, 100_000] {
+                    inputs::write_records(&path(&format!("records{count}")), count)?;
+                }
+            }
             Tiny => fs::write(path("tiny"), "hello")?,
             TenTimes => {
                 inputs::write_in_small_writes(&path("big10"), 10 * GIB)?;

@@ -19,6 +19,7 @@ mod histories;
 mod messages;
 #[cfg(target_os = "linux")]
 mod outputs;
+mod parts;
 mod peers;
 #[cfg(target_os = "linux")]
 mod published;

@@ -10,7 +10,7 @@ use clap::{ArgGroup, CommandFactory, Parser, Subcommand};
 
 use crate::cli::flags::When;
 
-/// Verified streaming, damage repair and incremental hashing with BLAKE3's tree
+/// Verified streaming, damage repair, and hashing in parts or after edits, with BLAKE3's tree
 ///
 /// HASH is the file's ordinary BLAKE3 digest. A file named - is stdin or stdout. Sizes take K, M, G and T,
 /// which are powers of 1024.
@@ -65,6 +65,20 @@ pub enum Command {
     /// trusted to be unchanged, and the tree to be sound. INPUT is never written. After an interruption,
     /// the same command completes the update.
     Update(Update),
+    /// Hash one range of a file, and print a record of it for join
+    ///
+    /// A range starts at a multiple of 1K, and ends at one or at the end of the file. Only the range is
+    /// read. The record is one line, and holds no content.
+    Part(Part),
+    /// Print the hash of a file from the records of all its parts
+    ///
+    /// The order does not matter, nor do exact repeats. A range that is missing is named, so that only it
+    /// need be hashed again. Records are no proof that the file stayed the same between parts.
+    Join {
+        /// Files of records
+        #[arg(value_name = "RECORDS", default_value = "-")]
+        records: Vec<PathBuf>,
+    },
 }
 
 #[derive(Debug, clap::Args)]
@@ -195,6 +209,26 @@ pub struct Update {
     pub ranges: Vec<Range<u64>>,
 }
 
+#[derive(Debug, clap::Args)]
+#[command(group = ArgGroup::new("which").required(true).args(["shard", "range", "offset"]))]
+pub struct Part {
+    /// The whole file or, with --offset, one piece of it
+    #[arg(default_value = "-")]
+    pub input: PathBuf,
+    /// The K-th of N ranges of about the same size, from 1
+    #[arg(long, value_name = "K/N", value_parser = shard)]
+    pub shard: Option<(u64, u64)>,
+    /// This range, clipped to the end of the file
+    #[arg(long, value_name = "START:COUNT", value_parser = range)]
+    pub range: Option<Range<u64>>,
+    /// Where in the whole file the piece starts
+    #[arg(long, value_name = "START", value_parser = size, requires = "size")]
+    pub offset: Option<u64>,
+    /// The size of the whole file that the piece is from
+    #[arg(long, value_name = "N", value_parser = size, conflicts_with_all = ["shard", "range"])]
+    pub size: Option<u64>,
+}
+
 pub fn usage(message: impl std::fmt::Display) -> anyhow::Error {
     Args::command().error(ErrorKind::ArgumentConflict, message).into()
 }
@@ -213,6 +247,12 @@ fn group(text: &str) -> Result<Group, &'static str> {
 fn range(text: &str) -> Result<Range<u64>, &'static str> {
     let (start, count) = text.split_once(':').ok_or("expected START:COUNT")?;
     Ok(Extent { start: size(start)?, count: size(count)? }.range())
+}
+
+fn shard(text: &str) -> Result<(u64, u64), &'static str> {
+    let numbers =
+        text.split_once('/').and_then(|(number, count)| number.parse().ok().zip(count.parse().ok()));
+    numbers.filter(|&(number, count)| (1..=count).contains(&number)).ok_or("expected K/N, with K from 1 to N")
 }
 
 #[cfg(test)]

@@ -1,9 +1,10 @@
-//! `b3tree`: verified streaming, finding and repairing damage, and incremental updates.
+//! `b3tree`: verified streaming, finding and repairing damage, incremental updates, and hashing in parts.
 
 mod args;
 mod hash;
 mod maintain;
 mod named;
+mod parts;
 mod session;
 mod stream;
 
@@ -48,6 +49,8 @@ fn run(arguments: Vec<OsString>, console: &RefCell<Console>) -> Result<bool> {
         Command::Verify(verify) => return maintain::verify(session, &verify),
         Command::Repair(repair) => return maintain::repair(session, &repair),
         Command::Update(update) => maintain::update(session, &update)?,
+        Command::Part(part) => parts::part(session, &part)?,
+        Command::Join { records } => return parts::join(session, &records),
     }
     Ok(true)
 }

@@ -50,6 +50,11 @@ impl<'a> Named<'a> {
         self.source.stat().is_seekable()
     }
 
+    /// Files that lie about their size are small, so a small size is not relied on.
+    pub fn trusted_len(&self) -> Option<u64> {
+        self.source.likely_len().filter(|&len| len > 64 << 10)
+    }
+
     /// See [`read_consistently`].
     pub fn read_consistently<T>(&mut self, read: impl FnMut(&mut Self) -> io::Result<T>) -> io::Result<T> {
         read_consistently(self, read).map_err(|error| match error {

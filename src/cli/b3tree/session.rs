@@ -148,9 +148,14 @@ impl<'a> Session<'a> {
 
     /// Shows progress through the input, of which at most `most` bytes are wanted.
     pub fn watch(&self, input: &mut Named<'a>, most: u64) {
+        self.start_progress(input, most);
+        input.show_progress_on(self.console);
+    }
+
+    /// The same, for a caller that counts the bytes itself.
+    pub fn start_progress(&self, input: &Named<'_>, most: u64) {
         let totals = input.source.likely_len().map(|len| Totals { bytes: len.min(most), files: 1 });
         self.console.borrow_mut().progress = Progress::start(self.progress, move || totals);
-        input.show_progress_on(self.console);
     }
 
     pub fn print(&self, line: impl std::fmt::Display) -> io::Result<()> {

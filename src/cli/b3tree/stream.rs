@@ -11,9 +11,6 @@ use crate::bao::{self, Decoder, Fault, Kind};
 use crate::cli::output::{OutputFile, is_stdout};
 use crate::sys::Change;
 
-/// Files that lie about their size are small, so below this the size is not relied on.
-const TRUSTED_SIZE: u64 = 64 << 10;
-
 pub fn encode(session: &mut Session<'_>, args: &Encode) -> Result<()> {
     let (path, kind) = match (&args.outboard, &args.output) {
         (Some(tree), _) => (tree, Kind::Outboard),
@@ -28,7 +25,7 @@ pub fn encode(session: &mut Session<'_>, args: &Encode) -> Result<()> {
     let target = spool.as_mut().unwrap_or(&mut writer);
     let hash = input.read_consistently(|input| {
         target.rewind()?;
-        match input.source.likely_len().filter(|&len| len > TRUSTED_SIZE) {
+        match input.trusted_len() {
             Some(len) => bao::encode(input, len, &mut *target, kind, &session.options),
             None => {
                 let scratch = Named::temporary(output.folder())?;
