@@ -127,16 +127,6 @@ fn keyed_sums() {
 }
 
 #[test]
-#[ignore = "needs GNU Parallel"]
-fn shards_merge_into_the_list_of_one_run() {
-    for layout in ["", "mv archive disk; ln -s disk archive"] {
-        let before = format!("echo : >hosts; cp a $'archive/odd\\nname'; {layout}");
-        let after = "b3sum -r archive | cmp - archive.b3; wc -l <archive.b3";
-        follow(RECIPES, "Spread", &before, after).exits(0).prints("41\n");
-    }
-}
-
-#[test]
 fn the_disk_image_example() {
     follow(
         include_str!("../../docs/b3tree.md"),
