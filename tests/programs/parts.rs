@@ -97,7 +97,8 @@ fn a_damaged_line_or_a_missing_file_gives_no_digest_and_names_the_range() {
 fn a_size_that_is_a_lie_or_an_endless_stream_gives_no_record() {
     Sandbox::new().run("b3tree part /proc/version --shard 1/1").exits(1).prints("").says("its size");
     Sandbox::new().run("b3tree part /dev/zero --offset 0 --size 5M").exits(1).says("runs past the end");
-    Sandbox::new().shell("b3tree join < <(yes)").exits(1).says("no file of records");
+    let script = "b3tree part a --shard 1/1 >whole; b3tree join < <(cat whole; yes)";
+    Sandbox::new().shell(script).exits(1).prints("").says("the rest is not read");
 }
 
 #[cfg(target_os = "linux")]

@@ -100,8 +100,8 @@ fn read_records(input: Named<'_>, records: &mut Vec<Record>, report: &mut impl F
         };
         match parsed {
             Ok(record) => records.push(record),
-            Err(ParseRecordError::NoRecord) if strays == MOST_STRAYS && records.is_empty() => {
-                return report(format!("{name}: this is no file of records, and the rest is not read"));
+            Err(ParseRecordError::NoRecord) if strays == MOST_STRAYS => {
+                return report(format!("{name}: too many lines are no records, so the rest is not read"));
             }
             Err(error) => {
                 strays += usize::from(error == ParseRecordError::NoRecord);
