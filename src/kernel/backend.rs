@@ -26,7 +26,7 @@ impl Backend {
         Cpu::detect().map(Self)
     }
 
-    /// One of `portable`, `sse41`, `avx2`, `avx512` and `neon`.
+    /// One of `portable`, `sse41`, `avx2`, `avx512`, `neon`, `neonx2` and `sve2`.
     pub fn name(self) -> &'static str {
         self.0.name()
     }
@@ -70,13 +70,23 @@ mod tests {
         } else if is_x86_feature_detected!("sse4.1") {
             return "sse41";
         }
-        if cfg!(all(target_arch = "aarch64", target_endian = "little")) { "neon" } else { "portable" }
+        #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+        if std::arch::is_aarch64_feature_detected!("sve2") {
+            return "sve2";
+        } else if std::arch::is_aarch64_feature_detected!("neon") {
+            return "neon";
+        }
+        "portable"
     }
 
-    /// Runs on an emulated CPU name theirs when they compile, so that they cannot pass on a fallback.
+    /// Runs on an emulated CPU name theirs, so that they cannot pass on a fallback. A guest that has
+    /// no environment is told when it is compiled.
     #[test]
     fn the_back_end_that_is_expected_is_the_one_that_runs() {
-        let expected = option_env!("B3SUM_EXPECT_BACKEND").unwrap_or(fastest_by_the_cpus_features());
-        assert_eq!(Backend::best().name(), expected);
+        let (best, named) = (Backend::best().name(), std::env::var("B3SUM_EXPECT_BACKEND").ok());
+        match named.as_deref().or(option_env!("B3SUM_EXPECT_GUEST_BACKEND")) {
+            Some(expected) => assert_eq!(best, expected),
+            None => assert_eq!(best.replace("neonx2", "neon"), fastest_by_the_cpus_features()),
+        }
     }
 }

@@ -81,9 +81,9 @@ fn half_g<R: Rows>([a, b, c, d]: [R; 4], message: R, d_bits: u32, b_bits: u32) -
         return mixed;
     }
     let a = a.opaque().add(b);
-    let d = d.xor(a).rotate_right(d_bits);
+    let d = d.xor_rotate(a, d_bits);
     let c = c.add(d);
-    let b = b.xor(c).rotate_right(b_bits);
+    let b = b.xor_rotate(c, b_bits);
     [a, b, c, d]
 }
 

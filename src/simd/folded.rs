@@ -96,8 +96,8 @@ impl<W: Word> Rows for Folded<W> {
         Self::new(self.0[0].xor(other.0[0]), self.0[1].xor(other.0[1]))
     }
     #[inline(always)]
-    fn rotate_right(self, bits: u32) -> Self {
-        Self::new(self.0[0].rotate_right::<W>(bits), self.0[1].rotate_right::<W>(bits))
+    fn xor_rotate(self, other: Self, bits: u32) -> Self {
+        Self::new(self.0[0].xor_rotate::<W>(other.0[0], bits), self.0[1].xor_rotate::<W>(other.0[1], bits))
     }
     #[inline(always)]
     fn shift(self, places: usize) -> Self {

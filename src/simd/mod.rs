@@ -15,11 +15,15 @@ mod avx512;
 mod folded;
 #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
 mod neon;
+#[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+mod neon_twice;
 mod portable;
 #[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_endian = "little")))]
 mod register;
 #[cfg(target_arch = "x86_64")]
 mod sse41;
+#[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+mod sve2;
 mod word;
 
 pub use word::Word;
@@ -49,7 +53,8 @@ pub trait Rows: Copy {
 
     fn add(self, other: Self) -> Self;
     fn xor(self, other: Self) -> Self;
-    fn rotate_right(self, bits: u32) -> Self;
+    /// `(self ^ other) >>> bits`.
+    fn xor_rotate(self, other: Self, bits: u32) -> Self;
     /// Word `i` of the result is word `(i + places) % 4` of the row.
     fn shift(self, places: usize) -> Self;
     /// The same value, hidden from the optimiser so that it keeps the order of operations.
@@ -141,6 +146,10 @@ pub enum Cpu {
     Avx512(avx512::Avx512),
     #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
     Neon(neon::Neon),
+    #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+    NeonTwice(neon_twice::NeonTwice),
+    #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+    Sve2(sve2::Sve2),
 }
 
 macro_rules! with_isa {
@@ -155,6 +164,10 @@ macro_rules! with_isa {
             Cpu::Avx512($isa) => $body,
             #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
             Cpu::Neon($isa) => $body,
+            #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+            Cpu::NeonTwice($isa) => $body,
+            #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+            Cpu::Sve2($isa) => $body,
         }
     };
 }
@@ -164,6 +177,8 @@ impl Cpu {
 
     /// Every instruction set that the CPU has, the fastest first.
     pub fn detect() -> impl Iterator<Item = Self> {
+        #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+        let is_wide = neon_twice::NeonTwice::suits_this_core();
         [
             #[cfg(target_arch = "x86_64")]
             avx512::Avx512::detect().map(Self::Avx512),
@@ -172,7 +187,13 @@ impl Cpu {
             #[cfg(target_arch = "x86_64")]
             sse41::Sse41::detect().map(Self::Sse41),
             #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+            sve2::Sve2::detect().map(Self::Sve2),
+            #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+            neon_twice::NeonTwice::detect().filter(|_| is_wide).map(Self::NeonTwice),
+            #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
             neon::Neon::detect().map(Self::Neon),
+            #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+            neon_twice::NeonTwice::detect().filter(|_| !is_wide).map(Self::NeonTwice),
             Some(Self::PORTABLE),
         ]
         .into_iter()
@@ -190,6 +211,10 @@ impl Cpu {
             Self::Avx512(_) => "avx512",
             #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
             Self::Neon(_) => "neon",
+            #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+            Self::NeonTwice(_) => "neonx2",
+            #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+            Self::Sve2(_) => "sve2",
         }
     }
 

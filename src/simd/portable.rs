@@ -65,8 +65,8 @@ impl<W: Word, I: Isa> Rows for Scalar<W, I> {
         Self::new(|i| self.0[i] ^ other.0[i])
     }
     #[inline(always)]
-    fn rotate_right(self, bits: u32) -> Self {
-        Self::new(|i| self.0[i].rotate_right(bits))
+    fn xor_rotate(self, other: Self, bits: u32) -> Self {
+        Self::new(|i| (self.0[i] ^ other.0[i]).rotate_right(bits))
     }
     #[inline(always)]
     fn shift(self, places: usize) -> Self {

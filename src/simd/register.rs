@@ -21,6 +21,11 @@ pub trait Register: Copy {
     fn zip<W: Word>(self, other: Self) -> [Self; 2];
     fn opaque(self) -> Self;
 
+    #[inline(always)]
+    fn xor_rotate<W: Word>(self, other: Self, bits: u32) -> Self {
+        self.xor(other).rotate_right::<W>(bits)
+    }
+
     /// See [`Rows::mix`].
     #[inline(always)]
     fn mix<W: Word>(_rows: [[Self; 4]; 4], _d_bits: u32, _b_bits: u32) -> Option<[[Self; 4]; 4]> {
@@ -137,8 +142,8 @@ impl<V: Register, W: Word> Rows for Transposed<V, W> {
         each_word!(i => self.0[i].xor(other.0[i]))
     }
     #[inline(always)]
-    fn rotate_right(self, bits: u32) -> Self {
-        each_word!(i => self.0[i].rotate_right::<W>(bits))
+    fn xor_rotate(self, other: Self, bits: u32) -> Self {
+        each_word!(i => self.0[i].xor_rotate::<W>(other.0[i], bits))
     }
     #[inline(always)]
     fn shift(self, places: usize) -> Self {
@@ -215,8 +220,8 @@ mod whole_row {
             Self(self.0.xor(other.0))
         }
         #[inline(always)]
-        fn rotate_right(self, bits: u32) -> Self {
-            Self(self.0.rotate_right::<V::Word>(bits))
+        fn xor_rotate(self, other: Self, bits: u32) -> Self {
+            Self(self.0.xor_rotate::<V::Word>(other.0, bits))
         }
         #[inline(always)]
         fn shift(self, places: usize) -> Self {
