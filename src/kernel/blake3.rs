@@ -1,9 +1,9 @@
 //! BLAKE3's compression function, and its entries for consecutive chunks, parents and output.
 
 use super::chain::{Chained, halves, splat_chain};
-use super::round::{Rounds, rounds};
+use super::round::{Rounds, rounds, rounds_with_chore};
 use super::{Backend, Job};
-use crate::simd::{MAX_LANES, Rows, Task, Word, prefetch};
+use crate::simd::{MAX_LANES, Rows, Stage, Task, Word, prefetch};
 
 pub const BLOCK_LEN: usize = 64;
 pub const CHUNK_LEN: usize = 1024;
@@ -197,24 +197,45 @@ impl Task<u32> for Chunks<'_> {
     fn run<R: Rows<Word = u32>>(self, isa: R::Isa) {
         const BLOCKS: usize = CHUNK_LEN / BLOCK_LEN;
         let Self { tree, chunks, mut counter, out } = self;
-        // After a short input there may be no page, and asking for one that is absent is slow.
-        let is_long = chunks.len() >= 128;
+        // The hardware does not foresee this order, so the next group is asked for. After a short
+        // input there may be no page, and asking for one that is absent is slow.
+        let ahead = if chunks.len() >= 128 { R::LANES * CHUNK_LEN } else { 0 };
+        let (iv, mut stage) = (R::splat(isa, halves(IV)[0]), Stage::default());
+        // The optimiser would see through the detour, and take it out.
+        std::hint::black_box(&mut stage);
         for (group, out) in chunks.chunks(R::LANES).zip(out.chunks_mut(R::LANES)) {
             let lanes = spread::<R, _>(group);
             let tweaks = R::gather(isa, |lane| tweak(counter + lane as u64, BLOCK_LEN, tree.flags));
             let mut chain = splat_chain::<R>(isa, tree.key);
+            let block_of = |lane: usize, index: usize| &lanes[lane][index * BLOCK_LEN..][..BLOCK_LEN];
+            for lane in 0..R::LANES {
+                stage.put::<R>(lane, block_of(lane, 0));
+            }
             for index in 0..BLOCKS {
-                // The hardware does not foresee this order, so the next group is asked for.
-                for line in 0..if is_long { R::LANES } else { 0 } {
-                    prefetch(lanes[0], R::LANES * (CHUNK_LEN + index * BLOCK_LEN) + line * BLOCK_LEN);
-                }
-                let block = R::load_block(
-                    isa,
-                    #[inline(always)]
-                    |lane| &lanes[lane][index * BLOCK_LEN..][..BLOCK_LEN],
-                );
+                let block = match R::load_staged(isa, &stage) {
+                    Some(block) => block,
+                    None => R::load_block(
+                        isa,
+                        #[inline(always)]
+                        |lane| block_of(lane, index),
+                    ),
+                };
                 let flags = u32::from(index == 0) * CHUNK_START + u32::from(index == BLOCKS - 1) * CHUNK_END;
-                chain = Position::compress(isa, chain, &block, tweaks.xor(R::splat(isa, [0, 0, 0, flags])));
+                let state = [chain[0], chain[1], iv, tweaks.xor(R::splat(isa, [0, 0, 0, flags]))];
+                let [a, b, c, d] = rounds_with_chore::<Position, R>(
+                    isa,
+                    state,
+                    &block,
+                    #[inline(always)]
+                    |round| {
+                        // Early, so that the stores are done when the next block is loaded.
+                        for lane in 3 * round..R::LANES.min(3 * round + 3) {
+                            stage.put::<R>(lane, block_of(lane, (index + 1) % BLOCKS));
+                            prefetch(lanes[0], ahead + (R::LANES * index + lane) * BLOCK_LEN);
+                        }
+                    },
+                );
+                chain = [a.xor(c), b.xor(d)];
             }
             store_lanes(chain, out.as_flattened_mut());
             counter += R::LANES as u64;

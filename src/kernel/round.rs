@@ -14,16 +14,24 @@ pub trait Rounds {
 
 /// Applies every round to the state.
 #[inline(always)]
-pub fn rounds<F: Rounds, R: Rows<Word = F::Word>>(
+pub fn rounds<F: Rounds, R: Rows<Word = F::Word>>(isa: R::Isa, state: [R; 4], block: &R::Block) -> [R; 4] {
+    rounds_with_chore::<F, R>(isa, state, block, |_| {})
+}
+
+/// Calls `chore` with each round's number after it, so that loads and stores hide behind arithmetic.
+#[inline(always)]
+pub fn rounds_with_chore<F: Rounds, R: Rows<Word = F::Word>>(
     isa: R::Isa,
     mut state: [R; 4],
     block: &R::Block,
+    mut chore: impl FnMut(usize),
 ) -> [R; 4] {
     // Unrolled, so that every index into the block is a constant.
     macro_rules! unrolled {
         ($($index:literal)*) => {$(
             if const { $index < F::SCHEDULE.len() } {
                 state = round::<F, R>(isa, state, block, const { &F::SCHEDULE[$index % F::SCHEDULE.len()] });
+                chore($index);
             }
         )*};
     }

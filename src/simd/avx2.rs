@@ -129,7 +129,7 @@ impl<I: HasAvx2> Register for Ymm<I> {
     #[inline(always)]
     fn mix<W: Word>(rows: [[Self; 4]; 4], d_bits: u32, b_bits: u32) -> Option<[[Self; 4]; 4]> {
         // AVX-512 has registers to spare, and needs no help.
-        if I::ROTATES { None } else { super::assembly::mix::<I, W>(rows, d_bits, b_bits) }
+        if I::ROTATES { None } else { super::assembly::mix_avx2::<I, W>(rows, d_bits, b_bits) }
     }
     #[inline(always)]
     fn opaque(self) -> Self {

@@ -45,7 +45,7 @@ unsafe impl HasSse41 for Avx512 {
 unsafe impl HasAvx2 for Avx512 {}
 
 #[derive(Clone, Copy)]
-pub struct Zmm(__m512i, Avx512);
+pub struct Zmm(pub(super) __m512i, Avx512);
 
 impl Register for Zmm {
     type Isa = Avx512;
@@ -70,6 +70,11 @@ impl Register for Zmm {
             let x = _mm512_inserti32x4::<2>(x, load_piece(piece(2)));
             Self(_mm512_inserti32x4::<3>(x, load_piece(piece(3))), isa)
         }
+    }
+    #[inline(always)]
+    fn load_whole(isa: Avx512, pieces: &[[u8; 16]; 4]) -> Option<Self> {
+        // SAFETY: `isa` proves the instruction, and the pieces are 64 bytes.
+        Some(Self(unsafe { _mm512_loadu_si512(pieces.as_ptr().cast()) }, isa))
     }
     #[inline(always)]
     fn store(self, out: &mut [u8], stride: usize) {
@@ -117,6 +122,10 @@ impl Register for Zmm {
             }
         };
         [Self(low, isa), Self(high, isa)]
+    }
+    #[inline(always)]
+    fn mix<W: Word>(rows: [[Self; 4]; 4], d_bits: u32, b_bits: u32) -> Option<[[Self; 4]; 4]> {
+        super::assembly::mix_avx512::<W>(rows, d_bits, b_bits)
     }
     #[inline(always)]
     fn opaque(self) -> Self {

@@ -1,4 +1,5 @@
-//! Vector arithmetic on a 4×4 state of words, for any number of states at once. Knows no hash.
+//! Vector arithmetic on a 4×4 state of words, for any number of states at once. Of the hashes it
+//! knows only G's steps, so that an instruction set can order or fuse them.
 //!
 //! An algorithm is a [`Task`] written once over [`Rows`]. [`Cpu::run`] enters one function that has
 //! the instruction set enabled, and everything below it must be `#[inline(always)]`: a helper left
@@ -22,10 +23,12 @@ mod portable;
 mod register;
 #[cfg(target_arch = "x86_64")]
 mod sse41;
+mod stage;
 #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
 mod sve2;
 mod word;
 
+pub use stage::Stage;
 pub use word::Word;
 
 /// The most lanes that any instruction set has.
@@ -64,6 +67,12 @@ pub trait Rows: Copy {
     /// has a quicker way than the operations above.
     #[inline(always)]
     fn mix(_rows: [Self; 4], _d_bits: u32, _b_bits: u32) -> Option<[Self; 4]> {
+        None
+    }
+
+    /// The block that was put on the stage, for the rows that gain by one.
+    #[inline(always)]
+    fn load_staged(_isa: Self::Isa, _stage: &Stage) -> Option<Self::Block> {
         None
     }
 
@@ -225,6 +234,13 @@ impl Cpu {
             I::Wide::<W>::LANES
         }
         with_isa!(self, isa => widest::<_, W>(isa))
+    }
+
+    pub fn narrow_lanes<W: Word>(self) -> usize {
+        fn narrow<I: Isa, W: Word>(_: I) -> usize {
+            I::Narrow::<W>::LANES
+        }
+        with_isa!(self, isa => narrow::<_, W>(isa))
     }
 
     /// Runs the task on the narrowest rows that have `lanes` lanes, or else on the widest.

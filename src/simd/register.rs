@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use super::{Isa, Rows, Word};
+use super::{Isa, Rows, Stage, Word};
 
 /// A vector register, seen as 16-byte pieces that each hold whole words.
 pub trait Register: Copy {
@@ -24,6 +24,12 @@ pub trait Register: Copy {
     #[inline(always)]
     fn xor_rotate<W: Word>(self, other: Self, bits: u32) -> Self {
         self.xor(other).rotate_right::<W>(bits)
+    }
+
+    /// Reads four pieces at once, if that is how many it has.
+    #[inline(always)]
+    fn load_whole(_isa: Self::Isa, _pieces: &[[u8; 16]; 4]) -> Option<Self> {
+        None
     }
 
     /// See [`Rows::mix`].
@@ -128,6 +134,15 @@ impl<V: Register, W: Word> Rows for Transposed<V, W> {
     #[inline(always)]
     fn load_block<'a>(isa: V::Isa, lane: impl Fn(usize) -> &'a [u8]) -> [Self; 4] {
         Self::load_rows(isa, lane)
+    }
+    #[inline(always)]
+    fn load_staged(isa: V::Isa, Stage([a, b, c, d]): &Stage) -> Option<[Self; 4]> {
+        Some([
+            each_word!(i => V::load_whole(isa, &a[i])?).transpose(),
+            each_word!(i => V::load_whole(isa, &b[i])?).transpose(),
+            each_word!(i => V::load_whole(isa, &c[i])?).transpose(),
+            each_word!(i => V::load_whole(isa, &d[i])?).transpose(),
+        ])
     }
     #[inline(always)]
     fn pick(_: V::Isa, block: &[Self; 4], words: [usize; 4]) -> Self {
