@@ -1,6 +1,10 @@
-//! BLAKE2bp and BLAKE2sp: four or eight leaves that take the blocks in turn, one to a lane.
+//! BLAKE2bp and BLAKE2sp: four or eight leaves that take the blocks in turn, one to a lane, or a
+//! few to a core.
+
+use std::ops::Range;
 
 use arrayvec::ArrayVec;
+use rayon::prelude::*;
 use zeroize::Zeroize;
 
 use super::{NodeJob, Params, Variant};
@@ -8,6 +12,7 @@ use crate::Digest;
 use crate::kernel::blake2::Position;
 use crate::kernel::{Job, run_jobs};
 use crate::simd::Word;
+use crate::threads::Splittable;
 
 /// One block for every leaf.
 const STRIPE: usize = 512;
@@ -18,6 +23,8 @@ const MAX_LEAVES: usize = 8;
 pub struct ParallelHasher<V: Variant> {
     params: Params<V>,
     chains: [[V::Word; 8]; MAX_LEAVES],
+    /// The leaves that are kept up to date: all of them, but in one thread's share.
+    leaves: Range<usize>,
     pub(super) position: Position<V::Word>,
     /// Stripes in which some leaf may have its last block.
     buffer: ArrayVec<u8, { 2 * STRIPE }>,
@@ -35,7 +42,13 @@ impl<V: Variant> ParallelHasher<V> {
         for (leaf, chain) in (0..).zip(&mut chains[..Self::LEAVES]) {
             *chain = params.job_at(0, leaf, &[]).chain;
         }
-        let mut hasher = Self { params, chains, position: Position::start(false), buffer: ArrayVec::new() };
+        let mut hasher = Self {
+            params,
+            chains,
+            leaves: 0..Self::LEAVES,
+            position: Position::start(false),
+            buffer: ArrayVec::new(),
+        };
         for _ in (0..Self::LEAVES).filter(|_| !hasher.params.key_block().is_empty()) {
             hasher
                 .buffer
@@ -60,6 +73,32 @@ impl<V: Variant> ParallelHasher<V> {
         }
         self.buffer.try_extend_from_slice(rest).expect("less than two stripes are left");
         self
+    }
+
+    /// Whether more cores are quicker than one, which is so if the leaves overfill the narrow lanes.
+    pub(crate) fn gains_by_threads(&self) -> bool {
+        self.params.backend.cpu().narrow_lanes::<V::Word>() < Self::LEAVES
+    }
+
+    /// Adds input on the threads of the current pool, each of which reads all of it for its own
+    /// leaves. `None` if some could not be had.
+    pub(crate) fn update_split(&mut self, input: &impl Splittable) -> Option<()> {
+        let fair_share = Self::LEAVES.div_ceil(rayon::current_num_threads());
+        let share_len =
+            fair_share.max(self.params.backend.cpu().narrow_lanes::<V::Word>()).next_power_of_two();
+        let hash_share = |first| {
+            let mut share = Box::new(self.clone());
+            share.leaves = first..Self::LEAVES.min(first + share_len);
+            input.lend(0..input.len(), &mut |bytes| _ = share.update(bytes)).map(|()| share)
+        };
+        let shares: Option<Vec<_>> =
+            (0..Self::LEAVES).into_par_iter().step_by(share_len).map(hash_share).collect();
+        for share in &shares? {
+            self.chains[share.leaves.clone()].copy_from_slice(&share.chains[share.leaves.clone()]);
+            self.position = share.position;
+            self.buffer.clone_from(&share.buffer);
+        }
+        Some(())
     }
 
     /// The digest of the input so far. More may be added afterwards.
@@ -98,8 +137,8 @@ impl<V: Variant> ParallelHasher<V> {
                 ends,
             }
         });
-        run_jobs(self.params.backend, &mut jobs[..Self::LEAVES], STRIPE);
-        (std::array::from_fn(|leaf| jobs[leaf].chain), jobs[0].position)
+        run_jobs(self.params.backend, &mut jobs[self.leaves.clone()], STRIPE);
+        (std::array::from_fn(|leaf| jobs[leaf].chain), jobs[self.leaves.start].position)
     }
 }
 

@@ -8,6 +8,7 @@ use crate::Backend;
 use crate::kernel::run_jobs;
 use crate::simd::Word;
 use crate::testing::{cases, lengths, noise, pieces};
+use crate::threads::InMemory;
 
 /// The parameters that every mode takes.
 #[derive(Debug, Clone)]
@@ -117,14 +118,19 @@ macro_rules! against_oracle {
                 }
 
                 #[test]
-                fn the_parallel_form_in_any_pieces(common in Common::any::<V>(), len in lengths(64, 60), splits in vec(lengths(64, 20), 0..6)) {
+                fn the_parallel_form_in_any_pieces_on_any_threads(threads in 1..9usize, common in Common::any::<V>(), len in lengths(64, 60), splits in vec(lengths(64, 20), 0..6)) {
                     let (common, input) = (Common { salt: Vec::new(), personal: Vec::new(), ..common }, noise(len));
                     let expected = $oracle::$parallel::Params::new().hash_length(common.digest_len).key(&common.key).hash(&input);
+                    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
                     for params in common.on_every_back_end::<V>() {
                         prop_assert_eq!(ParallelHasher::hash(&params, &input).to_string(), expected.to_hex().to_string());
                         let mut hasher = ParallelHasher::new(&params);
-                        for piece in pieces(&input, &splits) {
-                            hasher.update(piece);
+                        for (index, piece) in pieces(&input, &splits).into_iter().enumerate() {
+                            if (index + threads) % 2 == 0 {
+                                hasher.update(piece);
+                            } else {
+                                pool.install(|| hasher.update_split(&InMemory(piece))).unwrap();
+                            }
                         }
                         prop_assert_eq!(hasher.finalize().to_string(), expected.to_hex().to_string(), "{:?}", params.backend);
                     }

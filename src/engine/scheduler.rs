@@ -172,7 +172,7 @@ impl Scheduler {
 
     fn take_back(&mut self, jobs: Vec<Job>) {
         let wants_one_thread = |job: &Job| match job.stage {
-            Stage::Large(len) => len < ALL_THREADS_LEN || !job.request.functions.can_split(),
+            Stage::Large(len) => len < ALL_THREADS_LEN || !job.request.functions.is_tree(),
             _ => false,
         };
         // A file that is all the work there is may as well have its turn.

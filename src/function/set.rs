@@ -42,9 +42,9 @@ impl FunctionSet {
         self.0.iter().any(Function::has_lane_per_input)
     }
 
-    /// Whether several threads can work on one input.
-    pub fn can_split(&self) -> bool {
-        matches!(&self.0[..], [function] if function.fresh().split_unit().is_some())
+    /// Whether any number of threads can work on one input.
+    pub fn is_tree(&self) -> bool {
+        matches!(&self.0[..], [function] if function.fresh().is_tree())
     }
 
     /// For each input, its digest under each function.
@@ -84,7 +84,7 @@ impl Absorb for Hashers<'_> {
 
     /// Only a set of one function splits.
     fn split_unit(&self) -> Option<u64> {
-        self.states[0].split_unit().filter(|_| self.set.can_split())
+        self.states[0].split_unit().filter(|_| self.states.len() == 1)
     }
 
     fn update_split(&mut self, input: &impl Splittable) -> Option<()> {

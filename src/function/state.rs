@@ -58,12 +58,19 @@ impl State {
         }
     }
 
+    /// BLAKE2bp and sp split too, but among only a few threads.
+    pub fn is_tree(&self) -> bool {
+        let has_few_leaves =
+            matches!(self, Self::Blake2b(Blake2::Parallel(_)) | Self::Blake2s(Blake2::Parallel(_)));
+        self.split_unit().is_some() && !has_few_leaves
+    }
+
     /// See [`crate::threads::Absorb`], for this and the next.
     pub fn split_unit(&self) -> Option<u64> {
         match self {
             Self::Blake3(_) => Some(1),
-            Self::Blake2b(Blake2::Tree(tree)) => tree.split_unit(),
-            Self::Blake2s(Blake2::Tree(tree)) => tree.split_unit(),
+            Self::Blake2b(hasher) => hasher.split_unit(),
+            Self::Blake2s(hasher) => hasher.split_unit(),
             _ => None,
         }
     }
@@ -71,8 +78,8 @@ impl State {
     pub fn update_split(&mut self, input: &impl Splittable) -> Option<()> {
         match self {
             Self::Blake3(hasher) => hasher.update_split(input),
-            Self::Blake2b(Blake2::Tree(tree)) => tree.update_split(input),
-            Self::Blake2s(Blake2::Tree(tree)) => tree.update_split(input),
+            Self::Blake2b(hasher) => hasher.update_split(input),
+            Self::Blake2s(hasher) => hasher.update_split(input),
             _ => None,
         }
     }
@@ -84,6 +91,22 @@ impl<V: Variant> Blake2<V> {
             Self::Sequential(hasher) => _ = hasher.update(input),
             Self::Parallel(hasher) => _ = hasher.update(input),
             Self::Tree(hasher) => _ = hasher.update(input),
+        }
+    }
+
+    fn split_unit(&self) -> Option<u64> {
+        match self {
+            Self::Sequential(_) => None,
+            Self::Parallel(hasher) => hasher.gains_by_threads().then_some(1),
+            Self::Tree(hasher) => hasher.split_unit(),
+        }
+    }
+
+    fn update_split(&mut self, input: &impl Splittable) -> Option<()> {
+        match self {
+            Self::Sequential(_) => None,
+            Self::Parallel(hasher) => hasher.update_split(input),
+            Self::Tree(hasher) => hasher.update_split(input),
         }
     }
 
