@@ -13,6 +13,7 @@ use super::source::Source;
 use super::{Fault, Options};
 use crate::blake3::Hash;
 use crate::kernel::blake3::Cv;
+use crate::storage::LaterRead;
 use crate::sys::Buffer;
 
 /// Batches start this small, so that a short read after a seek is cheap, and then double.
@@ -30,6 +31,8 @@ pub struct Checked {
     encoded: Buffer,
     /// How much of `content` a separate stream had.
     content_read: usize,
+    /// Of `encoded` and of `content`.
+    later_reads: [Option<LaterRead>; 2],
     /// What the parent vouches for. `None` if there is nothing left to check.
     expected: Option<Cv>,
     /// Where the header says that the content ends.
@@ -160,11 +163,13 @@ fn parent_fault(parent: Subtree, tree_offset: u64, stored: Option<Cv>, expected:
 impl Checked {
     fn read(&mut self, source: &mut Source<impl Read, impl Read>, context: &Context) -> io::Result<()> {
         self.encoded.resize(self.subtree.encoded_len(context.group, context.kind) as usize);
-        let read = source.tree.read_at(self.tree_offset, &mut self.encoded)?;
+        let [of_tree, of_content] = &mut self.later_reads;
+        let read = source.tree.read_now_or_later(self.tree_offset, &mut self.encoded, of_tree)?;
         self.encoded.resize(read);
         self.content.resize(self.subtree.len as usize);
         if let Some(content) = &mut source.content {
-            self.content_read = content.read_at(self.subtree.start, &mut self.content)?;
+            self.content_read =
+                content.read_now_or_later(self.subtree.start, &mut self.content, of_content)?;
         }
         Ok(())
     }
@@ -233,13 +238,17 @@ impl Job for Checked {
         self.content.len() as u64
     }
 
-    fn run(&mut self, context: &Context) {
-        let Some(expected) = self.expected.take() else { return };
+    fn run(&mut self, context: &Context) -> io::Result<()> {
+        let Some(expected) = self.expected.take() else { return Ok(()) };
+        for (read, buffer) in self.later_reads.iter_mut().zip([&mut self.encoded, &mut self.content]) {
+            read.take().map_or(Ok(()), |read| read(buffer))?;
+        }
         if context.kind == Kind::Combined {
             self.gather_content(context);
         }
         self.levels.compute(context, self.subtree.start, &self.content);
         self.faults.clear();
         self.check(self.subtree, &expected, context);
+        Ok(())
     }
 }

@@ -8,6 +8,7 @@ use super::checker::Checker;
 use super::source::{Cursor, Source};
 use super::{Fault, Options};
 use crate::blake3::Hash;
+use crate::storage::ReadLater;
 
 /// Reads the content of an encoding, an outboard or a slice. No unverified byte comes out, and the
 /// end is reported only once the last leaf has proved the length.
@@ -67,6 +68,17 @@ impl<T: Read, C: Read> Decoder<T, C> {
 
     fn from_source(source: Source<T, C>, hash: Hash, wanted: Range<u64>, options: &Options) -> Self {
         Self { checker: Checker::new(source, hash, options), wanted, verified: 0, state: State::NotStarted }
+    }
+
+    /// See [`Cursor::share_reads`].
+    pub(crate) fn sharing_reads(mut self) -> Self
+    where
+        T: ReadLater,
+        C: ReadLater,
+    {
+        self.checker.source.tree.share_reads();
+        self.checker.source.content.iter_mut().for_each(Cursor::share_reads);
+        self
     }
 
     /// Verifies the next stretch.

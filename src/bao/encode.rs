@@ -10,6 +10,7 @@ use super::plan::{BATCH_LEN, Plan, Step};
 use super::source::Cursor;
 use crate::blake3::Hash;
 use crate::kernel::blake3::Cv;
+use crate::storage::LaterRead;
 use crate::sys::Buffer;
 
 /// Writes the tree of content that is `len` bytes long, and returns its hash.
@@ -22,8 +23,17 @@ pub fn encode(
     kind: Kind,
     options: &Options,
 ) -> io::Result<Hash> {
-    let (mut content, mut output) = (Cursor::new(content), Cursor::seekable(output));
-    let context = Context::new(options, kind);
+    encode_from(Cursor::new(content), len, output, kind, options)
+}
+
+pub(crate) fn encode_from(
+    mut content: Cursor<impl Read>,
+    len: u64,
+    output: impl Write + Seek,
+    kind: Kind,
+    options: &Options,
+) -> io::Result<Hash> {
+    let (context, mut output) = (Context::new(options, kind), Cursor::seekable(output));
     let mut plan = Plan::new(checked(len)?, options.group, std::iter::once(0..len));
     let (mut pipeline, mut builder) = (Pipeline::new(context, &options.threads), Builder::new(context));
     while let Some(piece) = pipeline.advance(|spares| Piece::read(plan.next(), &mut content, spares))? {
@@ -98,6 +108,7 @@ fn changed_length() -> io::Error {
 pub(super) struct Piece {
     pub step: Step,
     content: Buffer,
+    later_read: Option<LaterRead>,
     levels: Levels,
     encoded: Vec<u8>,
     /// The batch's chaining value, and the hash that it has if it turns out to be the root.
@@ -115,7 +126,9 @@ impl Piece {
         };
         let mut piece = Self { step, ..spares.pop().unwrap_or_default() };
         piece.content.resize(subtree.len as usize);
-        if content.read_at(subtree.start, &mut piece.content)? < piece.content.len() {
+        if content.read_now_or_later(subtree.start, &mut piece.content, &mut piece.later_read)?
+            < piece.content.len()
+        {
             return Err(changed_length());
         }
         Ok(Some(piece))
@@ -127,8 +140,13 @@ impl Job for Piece {
         self.content.len() as u64
     }
 
-    fn run(&mut self, context: &Context) {
-        let Self { step: Step::Batch(batch), content, levels, encoded, values } = self else { return };
+    fn run(&mut self, context: &Context) -> io::Result<()> {
+        let Self { step: Step::Batch(batch), content, later_read, levels, encoded, values } = self else {
+            return Ok(());
+        };
+        if let Some(read) = later_read.take() {
+            read(content)?;
+        }
         levels.compute(context, batch.start, content);
         if batch.len != 0 {
             values[0] = *levels.cv(*batch);
@@ -146,6 +164,7 @@ impl Job for Piece {
             }
             None => {}
         });
+        Ok(())
     }
 }
 

@@ -42,8 +42,8 @@ pub use fault::Fault;
 pub use layout::{Group, Kind};
 pub use slice::{slice, slice_outboard};
 pub use update::update;
-pub(crate) use verify::Patient;
 pub use verify::{repair, verify};
+pub(crate) use {encode::encode_from, source::Cursor, verify::Patient, verify::verify_from};
 
 use crate::{Backend, Threads};
 

@@ -1,4 +1,5 @@
-//! The calling thread reads ahead, the others hash, and the results come back in order.
+//! The calling thread reads ahead, the others hash, and the results come back in order. From a file
+//! in the cache, the others can read too.
 
 use std::collections::VecDeque;
 use std::io;
@@ -17,13 +18,13 @@ const MOST_JOBS: usize = 4096;
 pub trait Job: Default + Send + 'static {
     /// The bytes that `run` hashes.
     fn weight(&self) -> u64;
-    fn run(&mut self, context: &Context);
+    /// Does the reads that were put off, and hashes.
+    fn run(&mut self, context: &Context) -> io::Result<()>;
 }
 
 enum Slot<J> {
-    Done(J),
-    Running(Receiver<J>),
-    Failed(io::Error),
+    Done(io::Result<J>),
+    Running(Receiver<io::Result<J>>),
 }
 
 pub struct Pipeline<J> {
@@ -72,16 +73,15 @@ impl<J: Job> Pipeline<J> {
             match produce(&mut self.spares) {
                 Ok(Some(job)) => self.start(job),
                 end => {
-                    self.queue.extend(end.err().map(Slot::Failed));
+                    self.queue.extend(end.err().map(|error| Slot::Done(Err(error))));
                     self.is_exhausted = true;
                 }
             }
         }
         self.current = match self.queue.pop_front() {
             None => return Ok(None),
-            Some(Slot::Done(job)) => job,
-            Some(Slot::Running(result)) => result.recv().map_err(io::Error::other)?,
-            Some(Slot::Failed(error)) => return Err(error),
+            Some(Slot::Done(job)) => job?,
+            Some(Slot::Running(result)) => result.recv().map_err(io::Error::other)??,
         };
         self.queued_weight -= self.current.weight();
         Ok(Some(&self.current))
@@ -100,14 +100,12 @@ impl<J: Job> Pipeline<J> {
         self.queued_weight += weight;
         self.total_weight += weight;
         let Some(pool) = is_worth_a_thread.then(|| self.threads.pool()).flatten() else {
-            job.run(&context);
-            return self.queue.push_back(Slot::Done(job));
+            return self.queue.push_back(Slot::Done(job.run(&context).map(|()| job)));
         };
         let (sender, result) = sync_channel(1);
         pool.spawn(move || {
-            job.run(&context);
             // The pipeline may be gone, and with it any use for the result.
-            let _ = sender.send(job);
+            let _ = sender.send(job.run(&context).map(|()| job));
         });
         self.queue.push_back(Slot::Running(result));
     }

@@ -4,6 +4,7 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 
 use super::Fault;
 use super::layout::{HEADER_LEN, Kind, MAX_CONTENT_LEN, Subtree};
+use crate::storage::{LaterRead, ReadLater};
 use crate::sys::fill;
 
 /// A stream, and how far it is from where it stood at first.
@@ -11,11 +12,12 @@ pub struct Cursor<S> {
     stream: S,
     position: u64,
     seek: Option<fn(&mut S, SeekFrom) -> io::Result<u64>>,
+    read_later: Option<fn(&mut S, usize) -> Option<LaterRead>>,
 }
 
 impl<S> Cursor<S> {
     pub fn new(stream: S) -> Self {
-        Self { stream, position: 0, seek: None }
+        Self { stream, position: 0, seek: None, read_later: None }
     }
 
     pub fn into_inner(self) -> S {
@@ -34,7 +36,7 @@ impl<S> Cursor<S> {
 
 impl<S: Seek> Cursor<S> {
     pub fn seekable(stream: S) -> Self {
-        Self { stream, position: 0, seek: Some(S::seek) }
+        Self { seek: Some(S::seek), ..Self::new(stream) }
     }
 
     pub fn allow_seeking(&mut self) {
@@ -46,6 +48,17 @@ impl<S: Seek> Cursor<S> {
         let end = self.stream.seek(SeekFrom::End(0))?;
         self.stream.seek(SeekFrom::Start(here))?;
         Ok((end + self.position).saturating_sub(here))
+    }
+}
+
+impl<S: ReadLater> Cursor<S> {
+    /// Lets the threads that hash do the reading too, where the stream allows.
+    pub fn share_reads(&mut self) {
+        self.read_later = Some(S::read_later);
+    }
+
+    pub fn shared(stream: S) -> Self {
+        Self { read_later: Some(S::read_later), ..Self::new(stream) }
     }
 }
 
@@ -73,6 +86,22 @@ impl<S: Read> Cursor<S> {
             result => result?,
         }
         fill(self, buffer)
+    }
+
+    /// Like [`Self::read_at`], but may leave the read in `later`, to be done before `buffer` is used.
+    pub fn read_now_or_later(
+        &mut self,
+        offset: u64,
+        buffer: &mut [u8],
+        later: &mut Option<LaterRead>,
+    ) -> io::Result<usize> {
+        let read_later = self.read_later.filter(|_| offset == self.position && !buffer.is_empty());
+        *later = read_later.and_then(|read_later| read_later(&mut self.stream, buffer.len()));
+        if later.is_none() {
+            return self.read_at(offset, buffer);
+        }
+        self.position += buffer.len() as u64;
+        Ok(buffer.len())
     }
 
     /// Reads a tree's header.

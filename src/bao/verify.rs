@@ -23,11 +23,17 @@ pub fn verify(
     options: &Options,
     damaged: impl FnMut(Range<u64>) -> io::Result<()>,
 ) -> io::Result<()> {
-    let mut checker = Checker::new(
-        Source { tree: Cursor::new(tree), content: Some(Cursor::new(content)), is_slice: false },
-        hash,
-        options,
-    );
+    verify_from(Cursor::new(content), Cursor::new(tree), hash, options, damaged)
+}
+
+pub(crate) fn verify_from(
+    content: Cursor<impl Read>,
+    tree: Cursor<impl Read>,
+    hash: Hash,
+    options: &Options,
+    damaged: impl FnMut(Range<u64>) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut checker = Checker::new(Source { tree, content: Some(content), is_slice: false }, hash, options);
     let (mut ranges, mut tree_fault) = (Merger { pending: 0..0, report: damaged }, None);
     let (mut places, mut len, mut first_unchecked) = (0, 0, None);
     checker.start(0..u64::MAX)?;

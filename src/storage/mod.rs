@@ -24,5 +24,5 @@ pub use medium::Medium;
 pub use opener::Opener;
 pub use operand::{Operand, is_dash};
 pub use small::{LONGEST_SMALL_FILE, Skip, SmallFile, SmallFiles, Wanted};
-pub use source::{Source, read_consistently};
+pub use source::{LaterRead, ReadLater, Source, read_consistently};
 pub use view::{Race, View};

@@ -127,15 +127,26 @@ impl Scan {
         self.hinted_to = range.end;
     }
 
-    pub fn read(&mut self, file: &File, stat: &Stat, start: u64, buffer: &mut [u8]) -> io::Result<usize> {
+    /// Prepares a stretch for plain reads from `start` on, unless the last one will do.
+    fn reach(&mut self, file: &File, stat: &Stat, start: u64) {
         let (last, likely_end) = (self.stretch.range.clone(), stat.len.min(self.end));
         if !last.contains(&start) && start < likely_end {
             let len = if start == last.end { 2 * (last.end - last.start) } else { 0 };
             let end = likely_end.min(start + len.clamp(FIRST_STRETCH_LEN, COLD_STRETCH_LEN / 4));
             self.stretch = self.prepare(file, stat, start..end, 1, false);
         }
+    }
+
+    /// Whether reading `range` is only a copy from the cache, which any thread can make at any time.
+    pub fn is_at_hand(&mut self, file: &File, stat: &Stat, range: Range<u64>) -> bool {
+        self.reach(file, stat, range.start);
+        !self.is_uncached() && self.stretch.is_cached && range.end <= self.stretch.range.end
+    }
+
+    pub fn read(&mut self, file: &File, stat: &Stat, start: u64, buffer: &mut [u8]) -> io::Result<usize> {
+        self.reach(file, stat, start);
         // Past the size that it had, only a read can tell where the file ends.
-        let limit = if start < likely_end { self.stretch.range.end } else { u64::MAX };
+        let limit = if start < stat.len.min(self.end) { self.stretch.range.end } else { u64::MAX };
         let wanted = start..limit.min(start.saturating_add(buffer.len() as u64));
         let Some((part, range)) = holes::parts(&self.stretch.holes, wanted).next() else { return Ok(0) };
         let buffer = &mut buffer[..(range.end - start) as usize];

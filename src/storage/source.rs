@@ -3,12 +3,13 @@
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::error::ReadError;
 use super::medium::Medium;
 use super::scan::{Scan, Stretch};
 use super::uncached::Uncached;
-use crate::sys::{Blocking, Change, Kind, Stat, Traffic};
+use crate::sys::{Blocking, Change, Kind, ReadAt, Stat, Traffic, fill};
 
 /// Reading more than this may take long enough for a mount's cached attributes to go stale.
 const QUICKLY_READ_LEN: u64 = 256 << 10;
@@ -26,6 +27,28 @@ pub struct Source {
     traffic: Traffic,
     /// Without one, reads go straight to the system.
     scan: Option<Scan>,
+    /// The same file, for the reads that are put off.
+    shared: Option<Arc<File>>,
+}
+
+/// A read that another thread can do. It fills the buffer, or fails.
+pub type LaterRead = Box<dyn FnOnce(&mut [u8]) -> io::Result<()> + Send + Sync>;
+
+pub trait ReadLater {
+    /// Passes over the next `len` bytes and returns their read, if it need not be done in order.
+    fn read_later(&mut self, len: usize) -> Option<LaterRead>;
+}
+
+impl ReadLater for io::Empty {
+    fn read_later(&mut self, _: usize) -> Option<LaterRead> {
+        None
+    }
+}
+
+impl<R: ReadLater> ReadLater for &mut R {
+    fn read_later(&mut self, len: usize) -> Option<LaterRead> {
+        R::read_later(self, len)
+    }
 }
 
 impl Source {
@@ -45,6 +68,7 @@ impl Source {
             is_output: false,
             traffic: Traffic::default(),
             scan: None,
+            shared: None,
         })
     }
 
@@ -188,6 +212,24 @@ impl Read for Source {
         // Whoever shares standard input with us goes on from here, even if we stop before its end.
         let _ = self.file.seek(SeekFrom::Start(self.position));
         Ok(len)
+    }
+}
+
+impl ReadLater for Source {
+    fn read_later(&mut self, len: usize) -> Option<LaterRead> {
+        let (offset, end) = (self.position, self.position + len as u64);
+        if self.stat.kind != Kind::File
+            || !self.scan.as_mut()?.is_at_hand(&self.file, &self.stat, offset..end)
+        {
+            return None;
+        }
+        let file = self.shared.clone().or_else(|| self.file.try_clone().ok().map(Arc::new))?;
+        self.shared = Some(file.clone());
+        self.seek(SeekFrom::Start(end)).ok()?;
+        Some(Box::new(move |buffer| {
+            let is_whole = fill(ReadAt { file: &file, offset }, buffer)? == buffer.len();
+            if is_whole { Ok(()) } else { Err(ReadError::Changed.into()) }
+        }))
     }
 }
 

@@ -71,3 +71,25 @@ fn files_are_located_by_their_inodes_and_the_rest_left_out() {
     assert_eq!(indices, [0, 1, 3, 5]);
     assert!(cfg!(windows) || located.is_sorted_by_key(|file| file.stat.id.map(|id| id.inode)));
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_read_that_is_put_off_gets_its_own_bytes_or_fails() {
+    use super::ReadLater;
+    let (mut file, content) = (tempfile::NamedTempFile::new().unwrap(), crate::testing::noise(1 << 20));
+    std::io::Write::write_all(&mut file, &content).unwrap();
+    let mut source = super::Source::new(file.reopen().unwrap()).unwrap();
+    source.start_scan(false).unwrap();
+    let (Some(first), Some(second)) = (source.read_later(1000), source.read_later(1000)) else {
+        return eprintln!("not run: this file system does not say what is cached");
+    };
+    let mut buffer = [0; 1000];
+    std::io::Read::read_exact(&mut source, &mut buffer).unwrap();
+    assert_eq!(buffer, content[2000..3000]);
+    assert!(source.read_later(1 << 20).is_none());
+
+    file.as_file().set_len(1999).unwrap();
+    first(&mut buffer).unwrap();
+    assert_eq!(buffer, content[..1000]);
+    assert!(second(&mut buffer).unwrap_err().to_string().contains("changed"));
+}

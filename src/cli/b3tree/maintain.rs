@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use super::args::{Repair, Update, Verify};
 use super::named::{Named, with_name};
 use super::session::{Session, claimed_len_and_size};
-use crate::bao::{self, Kind, Patient};
+use crate::bao::{self, Cursor, Kind, Patient};
 use crate::blake3::Hash;
 use crate::cli::output::OutputFile;
 use crate::sys::written::{confirm, sync};
@@ -38,7 +38,8 @@ fn find_damage(
         {
             return Err(input.changed());
         }
-        bao::verify(input, &mut *tree, hash, &session.options, |range| damage.print(range, session))
+        let (content, tree) = (Cursor::shared(input), Cursor::shared(&mut *tree));
+        bao::verify_from(content, tree, hash, &session.options, |range| damage.print(range, session))
     })?;
     Ok(damage)
 }

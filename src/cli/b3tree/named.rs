@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use crate::cli::console::Console;
 use crate::cli::output::OutputFile;
-use crate::storage::{ReadError, Source, read_consistently};
+use crate::storage::{LaterRead, ReadError, ReadLater, Source, read_consistently};
 use crate::sys::{Blocking, Kind, Traffic};
 
 pub struct Named<'a> {
@@ -40,6 +40,13 @@ impl<'a> Named<'a> {
 
     pub fn show_progress_on(&mut self, console: &'a RefCell<Console>) {
         self.progress = Some((console, 0));
+    }
+
+    fn count_read(&mut self, len: usize) {
+        if let Some((console, done)) = &mut self.progress {
+            *done += len as u64;
+            console.borrow_mut().waiting(*done);
+        }
     }
 
     pub fn is_regular(&self) -> bool {
@@ -87,11 +94,16 @@ impl Read for Named<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let read = self.source.read(buffer);
         let len = self.named(read)?;
-        if let Some((console, done)) = &mut self.progress {
-            *done += len as u64;
-            console.borrow_mut().waiting(*done);
-        }
+        self.count_read(len);
         Ok(len)
+    }
+}
+
+impl ReadLater for Named<'_> {
+    fn read_later(&mut self, len: usize) -> Option<LaterRead> {
+        let (read, name) = (self.source.read_later(len)?, self.name.clone());
+        self.count_read(len);
+        Some(Box::new(move |buffer| read(buffer).map_err(|error| with_name(&name, &error))))
     }
 }
 

@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow};
 use super::args::{Decode, DecodeSlice, Encode, Extent, Slice};
 use super::named::Named;
 use super::session::Session;
-use crate::bao::{self, Decoder, Fault, Kind};
+use crate::bao::{self, Cursor, Decoder, Fault, Kind};
 use crate::cli::output::{OutputFile, is_stdout};
 use crate::sys::Change;
 
@@ -26,7 +26,7 @@ pub fn encode(session: &mut Session<'_>, args: &Encode) -> Result<()> {
     let hash = input.read_consistently(|input| {
         target.rewind()?;
         match input.trusted_len() {
-            Some(len) => bao::encode(input, len, &mut *target, kind, &session.options),
+            Some(len) => bao::encode_from(Cursor::shared(input), len, &mut *target, kind, &session.options),
             None => {
                 let scratch = Named::temporary(output.folder())?;
                 bao::encode_stream(input, scratch, &mut *target, kind, &session.options)
@@ -53,11 +53,11 @@ pub fn decode(session: &mut Session<'_>, args: &Decode) -> Result<()> {
     session.watch(&mut input, extent.count);
     let knows_group = args.streams.group.size.is_some() || tree.as_ref().is_some_and(Named::is_regular);
     if let Some(tree) = tree {
-        let mut decoder = Decoder::outboard(input, tree, args.hash, &session.options);
+        let mut decoder = Decoder::outboard(input, tree, args.hash, &session.options).sharing_reads();
         decoder.set_range(extent.range())?;
         release(decoder, &mut writer, knows_group)?;
     } else {
-        let mut decoder = Decoder::new(input, args.hash, &session.options);
+        let mut decoder = Decoder::new(input, args.hash, &session.options).sharing_reads();
         decoder.set_range(extent.range())?;
         release(decoder, &mut writer, knows_group)?;
     }
