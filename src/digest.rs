@@ -1,9 +1,9 @@
 //! A digest of up to 64 bytes.
 
-use std::fmt;
+use core::fmt::{self, Write};
 
+use arrayvec::ArrayString;
 use constant_time_eq::constant_time_eq;
-use data_encoding::HEXLOWER;
 
 use crate::simd::Word;
 
@@ -30,6 +30,18 @@ impl Digest {
     pub fn as_bytes(&self) -> &[u8] {
         &self.bytes[..self.len.into()]
     }
+
+    /// The digest in lower-case hexadecimal.
+    pub fn to_hex(&self) -> ArrayString<128> {
+        hex_of(self.as_bytes())
+    }
+}
+
+/// `DIGITS` must be at least twice the number of bytes.
+pub(crate) fn hex_of<const DIGITS: usize>(bytes: &[u8]) -> ArrayString<DIGITS> {
+    let mut hex = ArrayString::new();
+    write!(hex, "{:x}", const_hex::display(bytes)).expect("there is room for two digits a byte");
+    hex
 }
 
 impl PartialEq for Digest {
@@ -38,9 +50,21 @@ impl PartialEq for Digest {
     }
 }
 
+impl PartialEq<[u8]> for Digest {
+    fn eq(&self, other: &[u8]) -> bool {
+        constant_time_eq(self.as_bytes(), other)
+    }
+}
+
+impl<const N: usize> PartialEq<[u8; N]> for Digest {
+    fn eq(&self, other: &[u8; N]) -> bool {
+        *self == other[..]
+    }
+}
+
 impl fmt::Display for Digest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&HEXLOWER.encode(self.as_bytes()))
+        f.pad(&self.to_hex())
     }
 }
 

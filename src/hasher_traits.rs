@@ -3,6 +3,7 @@
 /// Implements `io::Write` through `update`, and a `Debug` that shows no key or state.
 macro_rules! hasher_traits {
     ($hasher:ident $(<$parameter:ident: $bound:path>)?) => {
+        #[cfg(not(target_os = "none"))]
         impl $(<$parameter: $bound>)? std::io::Write for $hasher $(<$parameter>)? {
             fn write(&mut self, input: &[u8]) -> std::io::Result<usize> {
                 self.update(input);
@@ -14,8 +15,8 @@ macro_rules! hasher_traits {
             }
         }
 
-        impl $(<$parameter: $bound>)? std::fmt::Debug for $hasher $(<$parameter>)? {
-            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        impl $(<$parameter: $bound>)? core::fmt::Debug for $hasher $(<$parameter>)? {
+            fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
                 f.debug_struct(stringify!($hasher)).finish_non_exhaustive()
             }
         }

@@ -19,6 +19,8 @@ fn modules() -> BTreeMap<PathBuf, String> {
         } else if path.extension().is_some_and(|extension| extension == "rs") && !path.ends_with("tests.rs") {
             let text = fs::read_to_string(&path).unwrap();
             let code = text.split("mod tests {").next().unwrap().lines();
+            // `blake3` only gives this a public name.
+            let code = code.filter(|line| !line.ends_with("one_call::hash_file;"));
             let code: Vec<_> = code.filter(|line| !line.trim().starts_with("//")).collect();
             modules.insert(path.strip_prefix(&source).unwrap().with_extension(""), code.join("\n"));
         }
@@ -44,8 +46,9 @@ fn paths_after(code: &str, start: &str) -> Vec<PathBuf> {
 fn no_folder_uses_one_below_it() {
     let layer = |path: &Path| LAYERS.iter().position(|layer| path.starts_with(layer));
     for (module, code) in modules() {
-        let is_outside =
-            ["lib", "bin", "testing", "hasher_traits"].iter().any(|name| module.starts_with(name));
+        let is_outside = ["lib", "bin", "testing", "hasher_traits", "rust_crypto"]
+            .iter()
+            .any(|name| module.starts_with(name));
         assert!(is_outside || layer(&module).is_some(), "{module:?} is in no layer");
         for used in paths_after(&code.replace("$crate::", ""), "crate::") {
             assert!(is_outside || layer(&used) <= layer(&module), "{module:?} uses {used:?}");

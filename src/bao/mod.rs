@@ -42,7 +42,7 @@ pub use fault::Fault;
 pub use layout::{Group, Kind};
 pub use slice::{slice, slice_outboard};
 pub use update::update;
-pub use verify::{repair, verify};
+pub use verify::{ensure_intact, repair, verify};
 pub(crate) use {encode::encode_from, source::Cursor, verify::Patient, verify::verify_from};
 
 use crate::{Backend, Threads};

@@ -1,18 +1,39 @@
 //! Finding all the damage in a file, and mending it from another copy.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufRead, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 
 use super::checker::Checker;
 use super::source::{Cursor, Source};
-use super::{Fault, Options};
+use super::{Decoder, Fault, Options};
 use crate::blake3::Hash;
 use crate::sys::ReadAt;
 
+/// Succeeds only if all of `content` has the hash, by its outboard `tree`. It stops at the first
+/// damage, with an error that holds the [`Fault`].
+///
+/// ```
+/// use b3sum::bao::{self, Kind, Options};
+///
+/// let (mut content, mut tree, options) = (vec![7; 5000], std::io::Cursor::new(Vec::new()), Options::default());
+/// let hash = bao::encode(&content[..], 5000, &mut tree, Kind::Outboard, &options)?;
+/// bao::ensure_intact(&content[..], &tree.get_ref()[..], hash, &options)?;
+/// content[3000] = 8;
+/// assert!(bao::ensure_intact(&content[..], &tree.get_ref()[..], hash, &options).is_err());
+/// # Ok::<(), std::io::Error>(())
+/// ```
+pub fn ensure_intact(content: impl Read, tree: impl Read, hash: Hash, options: &Options) -> io::Result<()> {
+    let mut decoder = Decoder::outboard(content, tree, hash, options);
+    while let len @ 1.. = decoder.fill_buf()?.len() {
+        decoder.consume(len);
+    }
+    Ok(())
+}
+
 /// Reports every damaged range of `content` in one pass: in order, merged, and as whole leaves.
-/// A missing or surplus tail is such a range. The content has the hash if none is reported, and
-/// the result is `Ok`.
+/// A missing or surplus tail is such a range. **Damaged content also gives `Ok`**: it has the hash
+/// only if no range was reported as well. For a plain yes or no, use [`ensure_intact`].
 ///
 /// Where the tree is at fault, the content under that part cannot be checked. The rest still is,
 /// and then the error says how much was not.

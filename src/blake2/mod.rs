@@ -16,11 +16,13 @@ mod parallel;
 mod params;
 #[cfg(test)]
 mod tests;
+#[cfg(not(target_os = "none"))]
 mod tree;
 
 pub use hasher::Hasher;
 pub use parallel::ParallelHasher;
 pub use params::{ParamError, Params};
+#[cfg(not(target_os = "none"))]
 pub use tree::TreeHasher;
 
 /// Chooses BLAKE2b: 64-bit words, and digests and keys of up to 64 bytes.

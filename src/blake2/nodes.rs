@@ -1,9 +1,7 @@
 //! Running the jobs of nodes that start with the key block.
 
 use super::{NodeJob, Params, Variant};
-use crate::Backend;
-use crate::kernel::{Job, Scratch, run_jobs};
-use crate::simd::Word;
+use crate::kernel::Job;
 
 /// The job for the key block alone. It is the last block of a node with no input.
 #[inline]
@@ -29,7 +27,11 @@ pub fn run_one<V: Variant>(params: &Params<V>, job: &mut NodeJob<'_, V>) {
 }
 
 /// Does so for many nodes, in lanes.
-pub fn run_all<V: Variant>(backend: Backend, key_block: &[u8], jobs: &mut [&mut NodeJob<'_, V>]) {
+#[cfg(not(target_os = "none"))]
+pub fn run_all<V: Variant>(backend: crate::Backend, key_block: &[u8], jobs: &mut [&mut NodeJob<'_, V>]) {
+    use crate::kernel::{Scratch, run_jobs};
+    use crate::simd::Word;
+
     if !key_block.is_empty() {
         let mut keys = Scratch::collect(true, jobs.iter().map(|job| key_job::<V>(job, key_block)));
         run_jobs(backend, keys.iter_mut(), V::Word::BLOCK);

@@ -1,10 +1,12 @@
 //! BLAKE2bp and BLAKE2sp: four or eight leaves that take the blocks in turn, one to a lane, or a
 //! few to a core.
 
-use std::ops::Range;
+#[cfg(not(target_os = "none"))]
+mod split;
+
+use core::ops::Range;
 
 use arrayvec::ArrayVec;
-use rayon::prelude::*;
 use zeroize::Zeroize;
 
 use super::{NodeJob, Params, Variant};
@@ -12,7 +14,6 @@ use crate::Digest;
 use crate::kernel::blake2::Position;
 use crate::kernel::{Job, run_jobs};
 use crate::simd::Word;
-use crate::threads::Splittable;
 
 /// One block for every leaf.
 const STRIPE: usize = 512;
@@ -75,32 +76,6 @@ impl<V: Variant> ParallelHasher<V> {
         self
     }
 
-    /// Whether more cores are quicker than one, which is so if the leaves overfill the narrow lanes.
-    pub(crate) fn gains_by_threads(&self) -> bool {
-        self.params.backend.cpu().narrow_lanes::<V::Word>() < Self::LEAVES
-    }
-
-    /// Adds input on the threads of the current pool, each of which reads all of it for its own
-    /// leaves. `None` if some could not be had.
-    pub(crate) fn update_split(&mut self, input: &impl Splittable) -> Option<()> {
-        let fair_share = Self::LEAVES.div_ceil(rayon::current_num_threads());
-        let share_len =
-            fair_share.max(self.params.backend.cpu().narrow_lanes::<V::Word>()).next_power_of_two();
-        let hash_share = |first| {
-            let mut share = Box::new(self.clone());
-            share.leaves = first..Self::LEAVES.min(first + share_len);
-            input.lend(0..input.len(), &mut |bytes| _ = share.update(bytes)).map(|()| share)
-        };
-        let shares: Option<Vec<_>> =
-            (0..Self::LEAVES).into_par_iter().step_by(share_len).map(hash_share).collect();
-        for share in &shares? {
-            self.chains[share.leaves.clone()].copy_from_slice(&share.chains[share.leaves.clone()]);
-            self.position = share.position;
-            self.buffer.clone_from(&share.buffer);
-        }
-        Some(())
-    }
-
     /// The digest of the input so far. More may be added afterwards.
     pub fn finalize(&self) -> Digest {
         self.digest_after(&self.buffer)
@@ -125,7 +100,7 @@ impl<V: Variant> ParallelHasher<V> {
 
     /// The leaves' state after `input`, which starts a stripe.
     fn compress(&self, input: &[u8], ends: bool) -> ([[V::Word; 8]; MAX_LEAVES], Position<V::Word>) {
-        let mut jobs: [NodeJob<'_, V>; MAX_LEAVES] = std::array::from_fn(|leaf| {
+        let mut jobs: [NodeJob<'_, V>; MAX_LEAVES] = core::array::from_fn(|leaf| {
             let from_first = input.get(leaf * V::Word::BLOCK..).unwrap_or_default();
             let end_of_last = from_first.len().saturating_sub(1) / STRIPE * STRIPE + V::Word::BLOCK;
             let mut position = self.position;
@@ -138,7 +113,7 @@ impl<V: Variant> ParallelHasher<V> {
             }
         });
         run_jobs(self.params.backend, &mut jobs[self.leaves.clone()], STRIPE);
-        (std::array::from_fn(|leaf| jobs[leaf].chain), jobs[self.leaves.start].position)
+        (core::array::from_fn(|leaf| jobs[leaf].chain), jobs[self.leaves.start].position)
     }
 }
 

@@ -1,14 +1,14 @@
 //! The parameter block.
 
-use std::fmt;
-use std::marker::PhantomData;
-use std::ops::RangeInclusive;
+use core::fmt;
+use core::marker::PhantomData;
+use core::ops::RangeInclusive;
 
 use zeroize::Zeroize;
 
 use super::{NodeJob, Variant, nodes};
 use crate::kernel::blake2::{Blake2Word, Position};
-use crate::kernel::{Job, MAX_BLOCK, Scratch};
+use crate::kernel::{Job, MAX_BLOCK};
 use crate::simd::Word;
 use crate::{Backend, Digest};
 
@@ -150,10 +150,12 @@ impl<V: Variant> Params<V> {
     }
 
     /// The digest of each input. They share lanes, so this beats one call for each.
+    #[cfg(not(target_os = "none"))]
     pub fn hash_many(&self, inputs: &[&[u8]]) -> Vec<Digest> {
-        let mut jobs = Scratch::collect(self.is_keyed(), inputs.iter().map(|input| self.job(input)));
+        let mut jobs =
+            crate::kernel::Scratch::collect(self.is_keyed(), inputs.iter().map(|input| self.job(input)));
         let mut longest_first: Vec<_> = jobs.iter_mut().collect();
-        longest_first.sort_unstable_by_key(|job| std::cmp::Reverse(job.input.len()));
+        longest_first.sort_unstable_by_key(|job| core::cmp::Reverse(job.input.len()));
         nodes::run_all::<V>(self.backend, self.key_block(), &mut longest_first);
         jobs.iter().map(|job| self.digest(&job.chain)).collect()
     }
@@ -192,7 +194,7 @@ impl<V: Variant> Params<V> {
     #[inline]
     pub(super) fn job<'a>(&self, input: &'a [u8]) -> NodeJob<'a, V> {
         let block = V::Word::read_all::<8>(&self.block);
-        let chain = std::array::from_fn(|i| V::Word::IV[i] ^ block[i]);
+        let chain = core::array::from_fn(|i| V::Word::IV[i] ^ block[i]);
         Job { chain, position: Position::start(self.last_node), input, ends: true }
     }
 

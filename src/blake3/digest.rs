@@ -1,10 +1,12 @@
 //! The 32-byte digest.
 
-use std::fmt;
-use std::str::FromStr;
+use core::fmt;
+use core::str::FromStr;
 
-use constant_time_eq::constant_time_eq_32;
-use data_encoding::HEXLOWER_PERMISSIVE;
+use arrayvec::ArrayString;
+use constant_time_eq::{constant_time_eq, constant_time_eq_32};
+
+use crate::digest::hex_of;
 
 /// A BLAKE3 digest of the default length. It is compared in constant time, and shown and parsed as hex.
 #[derive(Clone, Copy, Eq)]
@@ -17,6 +19,30 @@ pub struct Hash([u8; 32]);
 pub struct ParseHashError;
 
 impl Hash {
+    /// The digest that has these bytes.
+    pub const fn from_bytes(bytes: [u8; 32]) -> Self {
+        Self(bytes)
+    }
+
+    /// Parses exactly 64 hexadecimal digits, of either case.
+    ///
+    /// ```
+    /// # use b3sum::blake3::{self, Hash};
+    /// let hash = blake3::hash(b"abc");
+    /// assert_eq!(Hash::from_hex(hash.to_hex().as_str())?, hash);
+    /// # Ok::<(), b3sum::blake3::ParseHashError>(())
+    /// ```
+    pub fn from_hex(hex: impl AsRef<[u8]>) -> Result<Self, ParseHashError> {
+        // The decoder would take a longer text that starts with `0x`.
+        let digits = <&[u8; 64]>::try_from(hex.as_ref()).map_err(|_| ParseHashError)?;
+        const_hex::decode_to_array(digits).map(Self).map_err(|_| ParseHashError)
+    }
+
+    /// The digest in lower-case hexadecimal.
+    pub fn to_hex(&self) -> ArrayString<64> {
+        hex_of(&self.0)
+    }
+
     /// The digest's bytes. Comparing these is not constant-time.
     pub fn as_bytes(&self) -> &[u8; 32] {
         &self.0
@@ -41,8 +67,20 @@ impl PartialEq for Hash {
     }
 }
 
-impl std::hash::Hash for Hash {
-    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+impl PartialEq<[u8]> for Hash {
+    fn eq(&self, other: &[u8]) -> bool {
+        constant_time_eq(&self.0, other)
+    }
+}
+
+impl PartialEq<[u8; 32]> for Hash {
+    fn eq(&self, other: &[u8; 32]) -> bool {
+        *self == other[..]
+    }
+}
+
+impl core::hash::Hash for Hash {
+    fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
         self.0.hash(state);
     }
 }
@@ -51,14 +89,13 @@ impl FromStr for Hash {
     type Err = ParseHashError;
 
     fn from_str(hex: &str) -> Result<Self, ParseHashError> {
-        let bytes = HEXLOWER_PERMISSIVE.decode(hex.as_bytes()).ok();
-        bytes.and_then(|bytes| bytes.try_into().ok()).map(Self).ok_or(ParseHashError)
+        Self::from_hex(hex)
     }
 }
 
 impl fmt::Display for Hash {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&HEXLOWER_PERMISSIVE.encode(&self.0))
+        f.pad(&self.to_hex())
     }
 }
 

@@ -14,6 +14,7 @@
 
 mod digest;
 mod hasher;
+#[cfg(not(target_os = "none"))]
 mod many;
 mod mode;
 mod output;
@@ -27,6 +28,10 @@ pub use hasher::Hasher;
 pub use mode::{ChainingValue, Mode, SubtreeError};
 pub use output::OutputReader;
 pub use stateful::StatefulHash;
+
+#[cfg(not(target_os = "none"))]
+#[doc(inline)]
+pub use crate::engine::one_call::hash_file;
 
 /// The bytes in a chunk, the leaf of the hash's tree.
 pub const CHUNK_LEN: usize = crate::kernel::blake3::CHUNK_LEN;

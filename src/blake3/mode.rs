@@ -1,10 +1,10 @@
 //! The three modes, and hashing of input that is all at hand.
 
-use std::fmt;
+use core::fmt;
 
 use zeroize::Zeroize;
 
-use super::{CHUNK_LEN, Hash, KEY_LEN, OutputReader, many, subtree};
+use super::{CHUNK_LEN, Hash, KEY_LEN, OutputReader, subtree};
 use crate::Backend;
 use crate::kernel::blake3::{DERIVE_KEY_CONTEXT, DERIVE_KEY_MATERIAL, IV, KEYED_HASH, Node, Tree};
 use crate::simd::Word;
@@ -64,8 +64,9 @@ impl Mode {
     }
 
     /// The output for each of the inputs. Short inputs share lanes, so this beats one call for each.
+    #[cfg(not(target_os = "none"))]
     pub fn hash_many(&self, inputs: &[&[u8]]) -> Vec<OutputReader> {
-        many::outputs(&self.tree, inputs)
+        super::many::outputs(&self.tree, inputs)
     }
 
     /// The chaining value of the part of a larger input that starts at `offset`.

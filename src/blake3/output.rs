@@ -1,6 +1,8 @@
 //! Extendable output.
 
-use std::{fmt, io};
+use core::fmt;
+#[cfg(not(target_os = "none"))]
+use std::io;
 
 use zeroize::Zeroize;
 
@@ -60,6 +62,7 @@ impl OutputReader {
     }
 }
 
+#[cfg(not(target_os = "none"))]
 impl io::Read for OutputReader {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         let len = (u64::MAX - self.position).min(out.len() as u64) as usize;
@@ -68,6 +71,7 @@ impl io::Read for OutputReader {
     }
 }
 
+#[cfg(not(target_os = "none"))]
 impl io::Seek for OutputReader {
     fn seek(&mut self, to: io::SeekFrom) -> io::Result<u64> {
         let position = match to {

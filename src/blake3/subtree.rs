@@ -43,11 +43,13 @@ fn with_top_job<T>(
 
 /// The children of the top node over more than one chunk.
 fn children(tree: &Tree, input: &[u8], counter: u64) -> [Cv; 2] {
-    // Several sizes, so that a short input does not pay to clear a long buffer.
+    // Several sizes, so that a short input does not pay to clear a long buffer. A microcontroller
+    // has a small stack, and no lanes to fill.
+    let has_stack = cfg!(not(target_os = "none"));
     match input.len().div_ceil(CHUNK_LEN) {
         ..=16 => by_levels::<16>(tree, input, counter),
-        17..=128 => by_levels::<128>(tree, input, counter),
-        129..=512 => by_levels::<512>(tree, input, counter),
+        17..=128 if has_stack => by_levels::<128>(tree, input, counter),
+        129..=512 if has_stack => by_levels::<512>(tree, input, counter),
         chunks => {
             let left_chunks = left_leaves(chunks as u64);
             let (left, right) = input.split_at(left_chunks as usize * CHUNK_LEN);

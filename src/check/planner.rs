@@ -118,7 +118,10 @@ impl Planner<'_> {
     }
 
     fn plan_sidecar(&mut self, list: &Origin, line: u64, mut entry: Entry) -> Result<Step, Malformed> {
-        let path = self.policy.file_of_sidecar(list.operand.name()).ok_or(Malformed::Nameless)?;
+        let mut path = self.policy.file_of_sidecar(list.operand.name()).ok_or(Malformed::Nameless)?;
+        if let Some((folder, name)) = list.folder.as_ref().zip(path.file_name()) {
+            path = folder.join(name);
+        }
         entry.name = sys::path_to_bytes(&path).into();
         entry.escaped = escape(&entry.name) != entry.name;
         let candidates = self.candidates(list, &entry);

@@ -31,6 +31,25 @@ pub struct Policy {
     pub walker: Walker,
 }
 
+/// That of `b3sum -c` with no other flag.
+impl Default for Policy {
+    fn default() -> Self {
+        Self {
+            syntax: Syntax::Lines,
+            chosen_algorithm: None,
+            lengths: LengthRule::NotShort,
+            mends_names: true,
+            allows_malformed: false,
+            refuses_stdin_twice: false,
+            ignores_missing: false,
+            prefix: None,
+            has_own_folder: false,
+            only: Vec::new(),
+            walker: Walker::default(),
+        }
+    }
+}
+
 impl Policy {
     /// `None` if the name lacks the prefix.
     pub fn strip_prefix<'n>(&self, name: &'n [u8]) -> Option<&'n [u8]> {

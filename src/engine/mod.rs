@@ -1,18 +1,23 @@
 //! Inputs in, digests out in the same order, for any algorithm and on all threads.
 //!
+//! For one file in BLAKE3, [`hash_file`](crate::blake3::hash_file) is simpler.
+//!
 //! ```
 //! use b3sum::engine::{Engine, Function, Input, Recipe};
 //! use b3sum::Algorithm;
 //!
-//! let function = Function::new(Algorithm::Blake3, 32, &Recipe::default())?;
+//! let function = Function::new(Algorithm::Blake2b, 64, &Recipe::default())?;
 //! let sum = Engine::<(), ()>::new(Default::default()).hash(&function, &Input::path("Cargo.toml"), &mut |_| {})?;
-//! assert!(sum.matches(b3sum::blake3::hash(&std::fs::read("Cargo.toml")?).as_bytes()));
+//! println!("{sum}  Cargo.toml");
+//! # let expected = b3sum::blake2::Params::<b3sum::blake2::B>::new().hash(&std::fs::read("Cargo.toml")?);
+//! # assert_eq!(sum, *expected.as_bytes());
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod batch;
 mod file;
 mod job;
+pub(crate) mod one_call;
 mod queue;
 mod released;
 mod request;

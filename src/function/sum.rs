@@ -1,20 +1,31 @@
 //! A result of any length.
 
 use std::fmt;
+use std::sync::OnceLock;
 
 use constant_time_eq::constant_time_eq;
 
 use crate::Digest;
 use crate::blake3::OutputReader;
 
-/// The digest of one input. A long one is computed as it is read, so it takes no memory.
+/// The digest of one input, by any algorithm. It is compared in constant time, and shown as hex.
+///
+/// One of over 64 bytes is computed as it is read, so it takes no memory until all of it is asked
+/// for at once. To go through gigabytes of output, use [`Self::read_at`].
 #[derive(Clone)]
 pub struct Sum(Kind);
 
 #[derive(Clone)]
 enum Kind {
     Short { bytes: [u8; Digest::MAX_LEN], len: usize },
-    Long { output: Box<OutputReader>, len: u64 },
+    Long(Box<Long>),
+}
+
+#[derive(Clone)]
+struct Long {
+    output: OutputReader,
+    len: u64,
+    bytes: OnceLock<Vec<u8>>,
 }
 
 impl Sum {
@@ -31,7 +42,7 @@ impl Sum {
         if len <= Digest::MAX_LEN as u64 {
             return Self::short(len as usize, |bytes| output.fill(bytes));
         }
-        Self(Kind::Long { output: Box::new(output.clone()), len })
+        Self(Kind::Long(Box::new(Long { output: output.clone(), len, bytes: OnceLock::new() })))
     }
 
     fn short(len: usize, fill: impl FnOnce(&mut [u8])) -> Self {
@@ -42,9 +53,9 @@ impl Sum {
 
     /// The length in bytes.
     pub fn size(&self) -> u64 {
-        match self.0 {
-            Kind::Short { len, .. } => len as u64,
-            Kind::Long { len, .. } => len,
+        match &self.0 {
+            Kind::Short { len, .. } => *len as u64,
+            Kind::Long(long) => long.len,
         }
     }
 
@@ -55,13 +66,26 @@ impl Sum {
         let out = &mut out[..len];
         match &self.0 {
             Kind::Short { bytes, .. } => out.copy_from_slice(&bytes[offset as usize..][..len]),
-            Kind::Long { output, .. } => {
-                let mut output = OutputReader::clone(output);
+            Kind::Long(long) => {
+                let mut output = long.output.clone();
                 output.set_position(output.position().saturating_add(offset));
                 output.fill(out);
             }
         }
         out
+    }
+
+    /// The digest's bytes. Comparing these is not constant-time.
+    pub fn as_bytes(&self) -> &[u8] {
+        match &self.0 {
+            Kind::Short { bytes, len } => &bytes[..*len],
+            Kind::Long(long) => long.bytes.get_or_init(|| self.to_vec()),
+        }
+    }
+
+    /// The digest in lower-case hexadecimal.
+    pub fn to_hex(&self) -> String {
+        const_hex::encode(self.as_bytes())
     }
 
     /// All the bytes, of a digest that is known to fit in memory.
@@ -82,8 +106,38 @@ impl Sum {
     }
 }
 
+impl PartialEq for Sum {
+    fn eq(&self, other: &Self) -> bool {
+        self.size() == other.size() && constant_time_eq(self.as_bytes(), other.as_bytes())
+    }
+}
+
+impl Eq for Sum {}
+
+/// See [`Sum::matches`].
+impl PartialEq<[u8]> for Sum {
+    fn eq(&self, other: &[u8]) -> bool {
+        self.matches(other)
+    }
+}
+
+impl<const N: usize> PartialEq<[u8; N]> for Sum {
+    fn eq(&self, other: &[u8; N]) -> bool {
+        *self == other[..]
+    }
+}
+
+impl fmt::Display for Sum {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.to_hex())
+    }
+}
+
 impl fmt::Debug for Sum {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Sum").field("size", &self.size()).finish_non_exhaustive()
+        match self.0 {
+            Kind::Short { .. } => write!(f, "Sum({self})"),
+            Kind::Long(_) => f.debug_struct("Sum").field("size", &self.size()).finish_non_exhaustive(),
+        }
     }
 }

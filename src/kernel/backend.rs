@@ -1,7 +1,6 @@
 //! The choice of instruction set, made once and only after a known-answer test.
 
-use std::fmt;
-use std::sync::OnceLock;
+use core::fmt;
 
 use super::known_answers;
 use crate::simd::Cpu;
@@ -14,11 +13,16 @@ impl Backend {
     /// The fastest back end that gives the known answers. Hashers use it unless told otherwise.
     #[inline]
     pub fn best() -> Self {
-        static BEST: OnceLock<Backend> = OnceLock::new();
-        *BEST.get_or_init(|| {
-            let sound = Self::available().find(|backend| backend.gives_known_answers());
-            sound.unwrap_or(Self(Cpu::PORTABLE))
-        })
+        #[cfg(target_os = "none")]
+        return Self(Cpu::PORTABLE);
+        #[cfg(not(target_os = "none"))]
+        {
+            static BEST: std::sync::OnceLock<Backend> = std::sync::OnceLock::new();
+            *BEST.get_or_init(|| {
+                let sound = Self::available().find(|backend| backend.gives_known_answers());
+                sound.unwrap_or(Self(Cpu::PORTABLE))
+            })
+        }
     }
 
     /// Every back end that this CPU has, the fastest first.

@@ -82,7 +82,7 @@ impl<W: BlakeWord> Task<W> for Blocks<'_, W> {
     fn run<R: Rows<Word = W>>(self, isa: R::Isa) {
         let Self { chain, blocks, mut bits } = self;
         let [mut low, mut high] = splat_chain::<R>(isa, chain.words);
-        let [pi_low, pi_high] = splat_chain::<R>(isa, std::array::from_fn(|i| W::PI[i]));
+        let [pi_low, pi_high] = splat_chain::<R>(isa, core::array::from_fn(|i| W::PI[i]));
         let salt = R::splat(isa, chain.salt);
         for block in blocks.chunks_exact(W::BLOCK) {
             let mut swapped = [0; MAX_BLOCK];

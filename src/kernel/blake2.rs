@@ -1,6 +1,6 @@
 //! BLAKE2's compression function, for either word.
 
-use std::marker::PhantomData;
+use core::marker::PhantomData;
 
 use super::chain::{Chained, halves};
 use super::round::{Rounds, rounds, sigma};

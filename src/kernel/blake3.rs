@@ -144,7 +144,7 @@ impl Tree {
 
     /// Splits `count` nodes into those that fill the widest rows, and the rest.
     #[inline]
-    fn spans(&self, count: usize) -> impl Iterator<Item = std::ops::Range<usize>> + use<> {
+    fn spans(&self, count: usize) -> impl Iterator<Item = core::ops::Range<usize>> + use<> {
         let filled = count & !(self.backend.cpu().lanes::<u32>() - 1);
         [0..filled, filled..count].into_iter().filter(|span| !span.is_empty())
     }
@@ -202,7 +202,7 @@ impl Task<u32> for Chunks<'_> {
         let ahead = if chunks.len() >= 128 { R::LANES * CHUNK_LEN } else { 0 };
         let (iv, mut stage) = (R::splat(isa, halves(IV)[0]), Stage::default());
         // The optimiser would see through the detour, and take it out.
-        std::hint::black_box(&mut stage);
+        core::hint::black_box(&mut stage);
         for (group, out) in chunks.chunks(R::LANES).zip(out.chunks_mut(R::LANES)) {
             let lanes = spread::<R, _>(group);
             let tweaks = R::gather(isa, |lane| tweak(counter + lane as u64, BLOCK_LEN, tree.flags));

@@ -31,7 +31,7 @@ pub fn hold_on(backend: Backend) -> bool {
 }
 
 fn input() -> [Cv; 2 * MAX_LANES] {
-    std::array::from_fn(|i| std::array::from_fn(|j| (7 * i + j) as u8))
+    core::array::from_fn(|i| core::array::from_fn(|j| (7 * i + j) as u8))
 }
 
 fn blake3_tree(backend: Backend) -> Cv {
@@ -56,7 +56,7 @@ fn blake2b_tree(backend: Backend) -> [u8; 64] {
     while width > 0 {
         let children = level;
         let blocks = children.as_flattened().as_chunks::<128>().0;
-        let mut jobs: [_; MAX_LANES_64] = std::array::from_fn(|lane| Job {
+        let mut jobs: [_; MAX_LANES_64] = core::array::from_fn(|lane| Job {
             chain,
             position: blake2::Position::<u64>::start(false),
             input: &blocks[lane],

@@ -8,9 +8,11 @@ mod chain;
 mod known_answers;
 mod lanes;
 mod round;
+#[cfg(not(target_os = "none"))]
 mod scratch;
 
 pub use backend::Backend;
 pub use chain::{Job, MAX_BLOCK};
 pub use lanes::run_jobs;
+#[cfg(not(target_os = "none"))]
 pub use scratch::Scratch;

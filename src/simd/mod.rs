@@ -288,5 +288,5 @@ pub fn prefetch(bytes: &[u8], offset: usize) {
 fn align_stack() {
     #[repr(align(64))]
     struct Aligned(#[allow(dead_code)] u8);
-    std::hint::black_box(&mut Aligned(0));
+    core::hint::black_box(&mut Aligned(0));
 }

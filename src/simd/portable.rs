@@ -1,6 +1,6 @@
 //! One lane in ordinary registers: runs anywhere.
 
-use std::marker::PhantomData;
+use core::marker::PhantomData;
 
 use super::{Isa, Rows, Task, Word};
 

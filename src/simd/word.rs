@@ -1,7 +1,7 @@
 //! The two word sizes, so that an algorithm can be written once for both.
 
-use std::fmt::Debug;
-use std::ops::BitXor;
+use core::fmt::Debug;
+use core::ops::BitXor;
 
 use zeroize::DefaultIsZeroes;
 

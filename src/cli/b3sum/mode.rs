@@ -134,14 +134,12 @@ fn policy(settings: &Settings, args: &Args) -> Policy {
         syntax: syntax(args),
         chosen_algorithm: settings.chosen_algorithm,
         lengths: settings.length_rule(),
-        mends_names: true,
-        allows_malformed: false,
-        refuses_stdin_twice: false,
         ignores_missing: args.ignore_missing,
         prefix: prefix(args),
         has_own_folder: settings.directory.is_some(),
         only: args.only.clone(),
         walker: settings.walker.clone(),
+        ..Policy::default()
     };
     settings.dialect.adapt(own, args.strict || args.convert.is_some())
 }

@@ -1,0 +1,128 @@
+//! Checking one list with no setting up.
+
+use std::path::{Path, PathBuf};
+use std::{fmt, io};
+
+use super::checker::Checker;
+use super::judge::{List, Observer, Remark};
+use super::locator::Locator;
+use super::policy::Policy;
+use super::verdict::{Fault, Verdict};
+use crate::engine::FileHasher;
+use crate::function::{FunctionCache, Recipe};
+use crate::storage::{Opener, Operand, ReadError};
+use crate::sys::{self, Folder};
+
+/// A list did not pass.
+#[derive(Debug, thiserror::Error)]
+pub struct CheckError {
+    failures: Vec<CheckFailure>,
+}
+
+impl CheckError {
+    /// All that failed, in the order of the list. There is at least one.
+    pub fn failures(&self) -> &[CheckFailure] {
+        &self.failures
+    }
+}
+
+impl fmt::Display for CheckError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.failures.len() - 1 {
+            0 => write!(f, "{}", self.failures[0]),
+            more => write!(f, "{} (and {more} more)", self.failures[0]),
+        }
+    }
+}
+
+/// One reason why a list did not pass.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum CheckFailure {
+    /// This file has another digest.
+    #[error("{0:?} has another digest")]
+    Differs(PathBuf),
+    /// This file, or the list itself, is missing or cannot be read.
+    #[error("{0:?} cannot be read: {1}")]
+    Unreadable(PathBuf, io::Error),
+    /// The line of this number is malformed, or is of an algorithm that is absent or not trusted.
+    #[error("line {0} of the list cannot be checked")]
+    Line(u64),
+    /// The list has no entry, or none for a file in the folder.
+    #[error("the list verifies no file in the folder")]
+    NothingVerified,
+}
+
+/// Checks a sum list by the rules of `b3sum --check`, and returns how many entries verified.
+///
+/// The names in the list are taken from `folder`. The result is `Ok` only if there was an entry,
+/// and every one verified. A signature on the list is not checked.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # let folder = folder.path();
+/// std::fs::write(folder.join("a.txt"), "abc")?;
+/// std::fs::write(folder.join("sums"), format!("{}  a.txt\n", b3sum::blake3::hash(b"abc")))?;
+/// assert_eq!(b3sum::check_list(folder.join("sums"), folder)?, 1);
+///
+/// std::fs::write(folder.join("a.txt"), "abd")?;
+/// let error = b3sum::check_list(folder.join("sums"), folder).unwrap_err();
+/// assert!(matches!(error.failures(), [b3sum::CheckFailure::Differs(_)]));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn check_list(list: impl AsRef<Path>, folder: impl AsRef<Path>) -> Result<u64, CheckError> {
+    let (list, policy) = (list.as_ref(), Policy::default());
+    let mut collector = Collector { list, failures: Vec::new() };
+    let functions = FunctionCache::new(Recipe::default());
+    let mut checker =
+        Checker::new(&policy, functions, FileHasher::default(), Opener::default(), &mut collector);
+    checker.confine_to(Locator::here([]));
+    let queued =
+        checker.check_list(&Folder::default(), Operand::Path(list.into()), Some(folder.as_ref().into()));
+    match queued.and_then(|()| checker.finish()) {
+        Ok(tally) if tally.passes(&policy) => return Ok(tally.ok),
+        Ok(_) if collector.failures.is_empty() => collector.failures.push(CheckFailure::NothingVerified),
+        Ok(_) => {}
+        Err(error) => collector.failures.push(CheckFailure::Unreadable(list.into(), error)),
+    }
+    Err(CheckError { failures: collector.failures })
+}
+
+struct Collector<'a> {
+    list: &'a Path,
+    failures: Vec<CheckFailure>,
+}
+
+impl Observer for Collector<'_> {
+    fn verdict(&mut self, verdict: &Verdict) -> io::Result<()> {
+        let path = |name: &[u8]| sys::path_from_bytes(name.into()).unwrap_or_default();
+        let failure = match verdict {
+            Verdict::Differs(claim, _) => CheckFailure::Differs(path(&claim.name)),
+            Verdict::Missing(claim, error) | Verdict::Unreadable(claim, error) => {
+                unreadable(path(&claim.name), error)
+            }
+            Verdict::Fault(Fault::Unopened(error) | Fault::Unreadable(error)) => {
+                unreadable(self.list.into(), error)
+            }
+            Verdict::Malformed(line, _) | Verdict::Fault(Fault::Broken(line, _)) => CheckFailure::Line(*line),
+            // The tally decides, so a verdict that has no words here still fails the list.
+            _ => return Ok(()),
+        };
+        self.failures.push(failure);
+        Ok(())
+    }
+
+    fn list_starts(&mut self, _: &List) {}
+    fn lines_end(&mut self, _: &List) {}
+    fn list_ends(&mut self, _: &List) {}
+    fn remark(&mut self, _: Remark) {}
+    fn waiting(&mut self, _: u64) {}
+}
+
+fn unreadable(path: PathBuf, error: &ReadError) -> CheckFailure {
+    let kind = match error {
+        ReadError::Open(cause) | ReadError::Read(cause) => cause.kind(),
+        _ => io::ErrorKind::Other,
+    };
+    CheckFailure::Unreadable(path, io::Error::new(kind, error.to_string()))
+}
