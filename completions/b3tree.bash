@@ -1,592 +1,88 @@
+# shellcheck shell=bash
+# Where this function offers nothing, bash completes file names.
 _b3tree() {
-    local i cur prev opts cmd
-    COMPREPLY=()
-    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
-        cur="$2"
-    else
-        cur="${COMP_WORDS[COMP_CWORD]}"
-    fi
-    prev="$3"
-    cmd=""
-    opts=""
-
-    for i in "${COMP_WORDS[@]:0:COMP_CWORD}"
-    do
-        case "${cmd},${i}" in
-            ",$1")
-                cmd="b3tree"
-                ;;
-            b3tree,decode)
-                cmd="b3tree__subcmd__decode"
-                ;;
-            b3tree,decode-slice)
-                cmd="b3tree__subcmd__decode__subcmd__slice"
-                ;;
-            b3tree,encode)
-                cmd="b3tree__subcmd__encode"
-                ;;
-            b3tree,hash)
-                cmd="b3tree__subcmd__hash"
-                ;;
-            b3tree,help)
-                cmd="b3tree__subcmd__help"
-                ;;
-            b3tree,join)
-                cmd="b3tree__subcmd__join"
-                ;;
-            b3tree,part)
-                cmd="b3tree__subcmd__part"
-                ;;
-            b3tree,repair)
-                cmd="b3tree__subcmd__repair"
-                ;;
-            b3tree,slice)
-                cmd="b3tree__subcmd__slice"
-                ;;
-            b3tree,update)
-                cmd="b3tree__subcmd__update"
-                ;;
-            b3tree,verify)
-                cmd="b3tree__subcmd__verify"
-                ;;
-            b3tree__subcmd__help,decode)
-                cmd="b3tree__subcmd__help__subcmd__decode"
-                ;;
-            b3tree__subcmd__help,decode-slice)
-                cmd="b3tree__subcmd__help__subcmd__decode__subcmd__slice"
-                ;;
-            b3tree__subcmd__help,encode)
-                cmd="b3tree__subcmd__help__subcmd__encode"
-                ;;
-            b3tree__subcmd__help,hash)
-                cmd="b3tree__subcmd__help__subcmd__hash"
-                ;;
-            b3tree__subcmd__help,help)
-                cmd="b3tree__subcmd__help__subcmd__help"
-                ;;
-            b3tree__subcmd__help,join)
-                cmd="b3tree__subcmd__help__subcmd__join"
-                ;;
-            b3tree__subcmd__help,part)
-                cmd="b3tree__subcmd__help__subcmd__part"
-                ;;
-            b3tree__subcmd__help,repair)
-                cmd="b3tree__subcmd__help__subcmd__repair"
-                ;;
-            b3tree__subcmd__help,slice)
-                cmd="b3tree__subcmd__help__subcmd__slice"
-                ;;
-            b3tree__subcmd__help,update)
-                cmd="b3tree__subcmd__help__subcmd__update"
-                ;;
-            b3tree__subcmd__help,verify)
-                cmd="b3tree__subcmd__help__subcmd__verify"
-                ;;
-            *)
-                ;;
-        esac
+    local subcommands='hash encode decode slice decode-slice verify repair update part join help' subcommand='' option=$3 word flags words
+    for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
+        [[ $word == -- ]] && return
+        [[ -z $subcommand && " $subcommands " == *" $word "* ]] && subcommand=$word
     done
-
-    case "${cmd}" in
-        b3tree)
-            opts="-h -V --progress --no-cache --quiet --num-threads --help --version hash encode decode slice decode-slice verify repair update part join help"
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
+    # Bash makes three words of --flag=value.
+    if [[ ${COMP_WORDS[COMP_CWORD]} == = ]]; then
+        option=$3=
+    elif [[ $3 == = ]]; then
+        option=${COMP_WORDS[COMP_CWORD - 2]}=
+    fi
+    case $subcommand in
+        '') flags='--progress --no-cache --quiet --num-threads -h --help -V --version' ;;
+        'hash') flags='--progress --no-cache --quiet --num-threads -h --help' ;;
+        'encode') flags='--outboard --group --progress --no-cache --quiet --num-threads -h --help' ;;
+        'decode') flags='--group --outboard --start --count --progress --no-cache --quiet --num-threads -h --help' ;;
+        'slice') flags='--group --outboard --progress --no-cache --quiet --num-threads -h --help' ;;
+        'decode-slice') flags='--group --progress --no-cache --quiet --num-threads -h --help' ;;
+        'verify') flags='--outboard --group --progress --no-cache --quiet --num-threads -h --help' ;;
+        'repair') flags='--outboard --group --from --progress --no-cache --quiet --num-threads -h --help' ;;
+        'update') flags='--outboard --group --range --progress --no-cache --quiet --num-threads -h --help' ;;
+        'part') flags='--shard --range --offset --size --progress --no-cache --quiet --num-threads -h --help' ;;
+        'join') flags='--progress --no-cache --quiet --num-threads -h --help' ;;
+        'help') flags='' ;;
+    esac
+    case $subcommand:$option in
+        :--progress=) words='auto always never' ;;
+        :--num-threads=|:--num-threads) words='' ;;
+        hash:--progress=) words='auto always never' ;;
+        hash:--num-threads=|hash:--num-threads) words='' ;;
+        encode:--outboard=|encode:--outboard) return ;;
+        encode:--group=|encode:--group) words='' ;;
+        encode:--progress=) words='auto always never' ;;
+        encode:--num-threads=|encode:--num-threads) words='' ;;
+        decode:--group=|decode:--group) words='' ;;
+        decode:--outboard=|decode:--outboard) return ;;
+        decode:--start=|decode:--start) words='' ;;
+        decode:--count=|decode:--count) words='' ;;
+        decode:--progress=) words='auto always never' ;;
+        decode:--num-threads=|decode:--num-threads) words='' ;;
+        slice:--group=|slice:--group) words='' ;;
+        slice:--outboard=|slice:--outboard) return ;;
+        slice:--progress=) words='auto always never' ;;
+        slice:--num-threads=|slice:--num-threads) words='' ;;
+        decode-slice:--group=|decode-slice:--group) words='' ;;
+        decode-slice:--progress=) words='auto always never' ;;
+        decode-slice:--num-threads=|decode-slice:--num-threads) words='' ;;
+        verify:--outboard=|verify:--outboard) return ;;
+        verify:--group=|verify:--group) words='' ;;
+        verify:--progress=) words='auto always never' ;;
+        verify:--num-threads=|verify:--num-threads) words='' ;;
+        repair:--outboard=|repair:--outboard) return ;;
+        repair:--group=|repair:--group) words='' ;;
+        repair:--from=|repair:--from) return ;;
+        repair:--progress=) words='auto always never' ;;
+        repair:--num-threads=|repair:--num-threads) words='' ;;
+        update:--outboard=|update:--outboard) return ;;
+        update:--group=|update:--group) words='' ;;
+        update:--range=|update:--range) words='' ;;
+        update:--progress=) words='auto always never' ;;
+        update:--num-threads=|update:--num-threads) words='' ;;
+        part:--shard=|part:--shard) words='' ;;
+        part:--range=|part:--range) words='' ;;
+        part:--offset=|part:--offset) words='' ;;
+        part:--size=|part:--size) words='' ;;
+        part:--progress=) words='auto always never' ;;
+        part:--num-threads=|part:--num-threads) words='' ;;
+        join:--progress=) words='auto always never' ;;
+        join:--num-threads=|join:--num-threads) words='' ;;
+        *)
+            if [[ $2 == -* ]]; then
+                words=$flags
+            elif [[ -n $subcommands && -z $subcommand ]]; then
+                words=$subcommands
+            else
+                return
             fi
-            case "${prev}" in
-                --progress)
-                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
-                    return 0
-                    ;;
-                --num-threads)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        b3tree__subcmd__decode)
-            opts="-h --group --outboard --start --count --progress --no-cache --quiet --num-threads --help"
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                --group)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --outboard)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --start)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --count)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --progress)
-                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
-                    return 0
-                    ;;
-                --num-threads)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        b3tree__subcmd__decode__subcmd__slice)
-            opts="-h --group --progress --no-cache --quiet --num-threads --help"
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                --group)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --progress)
-                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
-                    return 0
-                    ;;
-                --num-threads)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        b3tree__subcmd__encode)
-            opts="-h --outboard --group --progress --no-cache --quiet --num-threads --help"
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                --outboard)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --group)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --progress)
-                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
-                    return 0
-                    ;;
-                --num-threads)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        b3tree__subcmd__hash)
-            opts="-h --progress --no-cache --quiet --num-threads --help"
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                --progress)
-                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
-                    return 0
-                    ;;
-                --num-threads)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        b3tree__subcmd__help)
-            opts="hash encode decode slice decode-slice verify repair update part join help"
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        b3tree__subcmd__help__subcmd__decode)
-            opts=""
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        b3tree__subcmd__help__subcmd__decode__subcmd__slice)
-            opts=""
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        b3tree__subcmd__help__subcmd__encode)
-            opts=""
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        b3tree__subcmd__help__subcmd__hash)
-            opts=""
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        b3tree__subcmd__help__subcmd__help)
-            opts=""
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        b3tree__subcmd__help__subcmd__join)
-            opts=""
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        b3tree__subcmd__help__subcmd__part)
-            opts=""
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        b3tree__subcmd__help__subcmd__repair)
-            opts=""
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        b3tree__subcmd__help__subcmd__slice)
-            opts=""
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        b3tree__subcmd__help__subcmd__update)
-            opts=""
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        b3tree__subcmd__help__subcmd__verify)
-            opts=""
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        b3tree__subcmd__join)
-            opts="-h --progress --no-cache --quiet --num-threads --help"
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                --progress)
-                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
-                    return 0
-                    ;;
-                --num-threads)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        b3tree__subcmd__part)
-            opts="-h --shard --range --offset --size --progress --no-cache --quiet --num-threads --help"
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                --shard)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --range)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --offset)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --size)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --progress)
-                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
-                    return 0
-                    ;;
-                --num-threads)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        b3tree__subcmd__repair)
-            opts="-h --outboard --group --from --progress --no-cache --quiet --num-threads --help"
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                --outboard)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --group)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --from)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --progress)
-                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
-                    return 0
-                    ;;
-                --num-threads)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        b3tree__subcmd__slice)
-            opts="-h --group --outboard --progress --no-cache --quiet --num-threads --help"
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                --group)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --outboard)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --progress)
-                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
-                    return 0
-                    ;;
-                --num-threads)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        b3tree__subcmd__update)
-            opts="-h --outboard --group --range --progress --no-cache --quiet --num-threads --help"
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                --outboard)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --group)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --range)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --progress)
-                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
-                    return 0
-                    ;;
-                --num-threads)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        b3tree__subcmd__verify)
-            opts="-h --outboard --group --progress --no-cache --quiet --num-threads --help"
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                --outboard)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --group)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --progress)
-                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
-                    return 0
-                    ;;
-                --num-threads)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
             ;;
     esac
+    compopt +o default 2>/dev/null
+    # shellcheck disable=SC2207 # These words have no spaces, and the bash of macOS has no mapfile.
+    COMPREPLY=($(compgen -W "$words" -- "$2"))
 }
 
-if [[ "${BASH_VERSINFO[0]}" -eq 4 && "${BASH_VERSINFO[1]}" -ge 4 || "${BASH_VERSINFO[0]}" -gt 4 ]]; then
-    complete -F _b3tree -o nosort -o bashdefault -o default b3tree
-else
-    complete -F _b3tree -o bashdefault -o default b3tree
-fi
+complete -o default -F _b3tree b3tree

@@ -30,6 +30,8 @@ mod sandbox;
 mod sidecars;
 #[cfg(target_os = "linux")]
 mod storage;
+#[cfg(target_os = "linux")]
+mod terminal;
 mod trees;
 #[cfg(target_os = "linux")]
 mod upkeep;

@@ -61,6 +61,8 @@ pub struct Args {
     #[arg(long, value_name = "N", help_heading = DIGEST)]
     pub bits: Option<u64>,
     /// Start the digest at this byte of BLAKE3's output
+    ///
+    /// It is no offset into the input, all of which is hashed.
     #[arg(long, value_name = "N", help_heading = DIGEST)]
     pub seek: Option<u64>,
 

@@ -18,6 +18,7 @@ mod other_algorithm;
 mod printer;
 mod results;
 mod settings;
+mod short_help;
 mod sidecar;
 mod update;
 mod walk_notes;

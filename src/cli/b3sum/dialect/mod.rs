@@ -8,12 +8,13 @@ use std::fmt::Display;
 use std::path::Path;
 
 use anyhow::Result;
+use clap::CommandFactory;
 use clap::error::ErrorKind;
-use clap::{CommandFactory, Parser};
 
 pub use self::gnu_quote::file_name as for_shell;
 use super::args::Args;
 use super::failure::{Plain, Usage};
+use super::short_help;
 use crate::check::{LengthRule, Policy, Tally};
 use crate::cli::console::{Console, die_if_pipe_closed};
 use crate::cli::flags::When;
@@ -50,7 +51,7 @@ impl Dialect {
 
     pub fn parse(self, arguments: Vec<OsString>) -> Result<Args> {
         match self {
-            Self::B3sum => Ok(Args::parse_with(arguments, Args::try_parse_from)?),
+            Self::B3sum => Ok(Args::parse_with(arguments, short_help::parse)?),
             Self::Gnu => Args::parse_with(arguments, gnu_args::parse),
         }
     }

@@ -1,5 +1,7 @@
 //! Holds the committed man pages and completions to the definition of the command line.
 
+mod bash;
+
 use std::fs;
 use std::path::Path;
 
@@ -11,7 +13,8 @@ use clap_complete::{Generator, Shell};
 pub fn assert_current(mut command: Command, sections: &str) {
     let name = command.get_name().to_owned();
     let mut files = vec![(format!("man/{name}.1"), man_page(&command, sections))];
-    for shell in [Shell::Bash, Shell::Zsh, Shell::Fish, Shell::PowerShell] {
+    files.push((format!("completions/{name}.bash"), bash::script(command.clone()).into()));
+    for shell in [Shell::Zsh, Shell::Fish, Shell::PowerShell] {
         let mut script = Vec::new();
         clap_complete::generate(shell, &mut command, &name, &mut script);
         files.push((format!("completions/{}", shell.file_name(&name)), script));

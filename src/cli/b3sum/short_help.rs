@@ -1,0 +1,47 @@
+//! `-h`: the everyday flags, on one screen.
+
+use std::ffi::OsString;
+
+use clap::builder::Resettable;
+use clap::{Command, CommandFactory, FromArgMatches};
+
+use super::args::Args;
+
+const EVERYDAY: [&str; 14] = [
+    "files",
+    "algorithm",
+    "length",
+    "recursive",
+    "dirhash",
+    "output",
+    "no_names",
+    "quiet",
+    "check",
+    "only",
+    "audit",
+    "expect",
+    "update",
+    "scrub",
+];
+
+const EXAMPLES: &str = "\
+Examples:
+  b3sum report.pdf                         Print a file's digest
+  b3sum -c SHA256SUMS --only app.tar.gz    Verify a download
+  b3sum --update photos.b3 photos          List an archive, or bring its list up to date";
+
+pub fn parse(arguments: Vec<OsString>) -> Result<Args, clap::Error> {
+    let mut command = Args::command();
+    // Clap would give both kinds of help the same headings, which alone take half a screen.
+    if arguments.iter().any(|argument| argument == "-h") {
+        command = everyday(command);
+    }
+    Args::from_arg_matches_mut(&mut command.after_help(EXAMPLES).try_get_matches_from(arguments)?)
+}
+
+fn everyday(command: Command) -> Command {
+    command.help_template("{about}\n\n{usage-heading} {usage}\n\n{all-args}{after-help}").mut_args(|arg| {
+        let is_everyday = EVERYDAY.contains(&arg.get_id().as_str());
+        arg.hide_short_help(!is_everyday).help_heading(Resettable::Reset)
+    })
+}
