@@ -1,8 +1,17 @@
 #!/bin/sh
 # Builds both programs, and installs them with their man pages and completions.
-# Usage: [DESTDIR=STAGING] ./install.sh PREFIX
+# Usage: [DESTDIR=STAGING] ./install.sh [--static] PREFIX
+#
+# With --static, on Linux, the programs need no library, and so run in an empty container or from a rescue disk.
 set -eu
-prefix=${DESTDIR:-}${1:?usage: ./install.sh PREFIX}
+target=
+if [ "${1:-}" = --static ]; then
+    shift
+    # Naming the target keeps the flag from the compiler's own plug-ins, which cannot be static.
+    target=${CARGO_BUILD_TARGET:-$(rustc --print host-tuple)}
+    export RUSTFLAGS="${RUSTFLAGS:-} -C target-feature=+crt-static"
+fi
+prefix=${DESTDIR:-}${1:?usage: ./install.sh [--static] PREFIX}
 source=$(dirname "$0")
 
 put() {
@@ -10,7 +19,7 @@ put() {
     install -m 644 "$source/$1" "$prefix/share/$2/$3"
 }
 
-cargo install --locked --no-track --force --path "$source" --root "$prefix"
+cargo install --locked --no-track --force --path "$source" --root "$prefix" ${target:+--target "$target"}
 for program in b3sum b3tree; do
     put "man/$program.1" man/man1 "$program.1"
     put "completions/$program.bash" bash-completion/completions "$program"
