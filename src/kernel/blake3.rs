@@ -201,8 +201,7 @@ impl Task<u32> for Chunks<'_> {
         // input there may be no page, and asking for one that is absent is slow.
         let ahead = if chunks.len() >= 128 { R::LANES * CHUNK_LEN } else { 0 };
         let (iv, mut stage) = (R::splat(isa, halves(IV)[0]), Stage::default());
-        // The optimiser would see through the detour, and take it out.
-        core::hint::black_box(&mut stage);
+        stage.keep::<R>();
         for (group, out) in chunks.chunks(R::LANES).zip(out.chunks_mut(R::LANES)) {
             let lanes = spread::<R, _>(group);
             let tweaks = R::gather(isa, |lane| tweak(counter + lane as u64, BLOCK_LEN, tree.flags));

@@ -12,10 +12,20 @@ use super::Rows;
 pub struct Stage(pub(super) [[[[u8; 16]; 4]; 4]; 4]);
 
 impl Stage {
+    const LANES: usize = 16;
+
+    /// Call this first. Otherwise the optimiser sees through the detour, and takes it out.
+    #[inline(always)]
+    pub fn keep<R: Rows>(&mut self) {
+        if R::LANES == Self::LANES {
+            core::hint::black_box(self);
+        }
+    }
+
     /// Does nothing for rows that do not [load from a stage](Rows::load_staged).
     #[inline(always)]
     pub fn put<R: Rows>(&mut self, lane: usize, block: &[u8]) {
-        if R::LANES == 16 {
+        if R::LANES == Self::LANES {
             for (row, piece) in self.0.iter_mut().zip(block.as_chunks().0) {
                 row[lane % 4][lane / 4] = *piece;
             }
