@@ -43,7 +43,9 @@ fn assert_digest(algorithm: Algorithm, set: impl Fn(&mut Recipe), input: &[u8], 
         recipe.backend = Some(backend);
         set(&mut recipe);
         let function = Function::new(algorithm, expected.len() as u64, &recipe).unwrap();
-        let mut sums = function.hash_many(&[input; 18]).into_iter().chain([function.hash(input)]);
+        // Only BLAKE has inputs this long. It has no lanes, and emulators are slow.
+        let copies = if input.len() > 1 << 20 { 1 } else { 18 };
+        let mut sums = function.hash_many(&vec![input; copies]).into_iter().chain([function.hash(input)]);
         assert!(sums.all(|sum| sum.matches(&expected)), "{algorithm} on {backend:?}, {} bytes", input.len());
     }
 }

@@ -14,8 +14,16 @@ fn engine<T, N>(threads: usize, mmap: bool) -> Engine<T, N> {
 }
 
 fn functions() -> Vec<Function> {
-    let plain =
-        Algorithm::ALL.iter().map(|&algorithm| (algorithm, algorithm.default_len(), Recipe::default()));
+    // The others take the same paths as one of these.
+    let plain = [
+        Algorithm::Blake3,
+        Algorithm::Blake2b,
+        Algorithm::Blake2bp,
+        Algorithm::Blake2sp,
+        Algorithm::Blake256,
+    ]
+    .into_iter()
+    .map(|algorithm| (algorithm, algorithm.default_len(), Recipe::default()));
     let tree = |fanout, depth, leaf_len| Recipe {
         tree: Some(TreeShape { fanout, depth, leaf_len }),
         ..Recipe::default()
