@@ -144,8 +144,10 @@ impl Drop for Hasher {
         // A parent's node holds the key, and in key derivation the input is secret too.
         if self.mode.tree.is_secret() {
             self.stack.zeroize();
-            // This also wipes what a node that was taken has left behind.
-            self.last.zeroize();
+            // A node that was taken has left its bytes behind. Wiping the `Option` would end by
+            // writing a `None`, whose unused bytes may be copied from the stack.
+            let any_node = self.next_node(&[]);
+            self.last.get_or_insert(any_node).zeroize();
             self.buffer.zeroize();
         }
     }
