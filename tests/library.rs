@@ -102,7 +102,7 @@ fn a_list_passes_only_if_every_entry_verifies() {
     fs::write(lists.path().join("b"), "abc").unwrap();
     let check = |name: &str, list: &str| {
         fs::write(lists.path().join(name), list.replace('@', &blake3::hash(b"abc").to_hex())).unwrap();
-        check_list(lists.path().join(name), files.path())
+        check_list(lists.path().join(name), files.path(), None)
     };
     assert_eq!(check("sums", "\u{feff}@  a\r\n# comment\r\nBLAKE3 (./a) = @").unwrap(), 2);
     assert_eq!(check("a.b3", "@\n").unwrap(), 1);
@@ -117,13 +117,14 @@ fn a_list_passes_only_if_every_entry_verifies() {
     assert_eq!((differs, cause.kind()), (&files.path().join("b"), io::ErrorKind::NotFound));
     assert!(error.to_string().ends_with("has another digest (and 2 more)"));
 
-    for list in [String::new(), format!("@  {}\n", lists.path().join("b").display())] {
-        assert!(
-            matches!(check("sums", &list).unwrap_err().failures(), [CheckFailure::NothingVerified]),
-            "{list}"
-        );
+    assert!(matches!(check("sums", "").unwrap_err().failures(), [CheckFailure::NothingVerified]));
+    for outside in [lists.path(), &std::path::Path::new("..").join(lists.path().file_name().unwrap())] {
+        let error = check("sums", &format!("@  a\n@  {}/b\n", outside.display())).unwrap_err();
+        assert!(matches!(error.failures(), [CheckFailure::Outside(_)]), "{error}");
     }
-    let absent = check_list(lists.path().join("absent"), files.path()).unwrap_err();
+    check("sums", &format!("{}  a\n", blake2s_simd::blake2s(b"abc").to_hex())).unwrap_err();
+    assert_eq!(check_list(lists.path().join("sums"), files.path(), Some(Algorithm::Blake2s)).unwrap(), 1);
+    let absent = check_list(lists.path().join("absent"), files.path(), None).unwrap_err();
     assert!(matches!(absent.failures(), [CheckFailure::Unreadable(..)]));
 }
 

@@ -9,7 +9,7 @@ use super::locator::Locator;
 use super::policy::Policy;
 use super::verdict::{Fault, Verdict};
 use crate::engine::FileHasher;
-use crate::function::{FunctionCache, Recipe};
+use crate::function::{Algorithm, FunctionCache, Recipe};
 use crate::storage::{Opener, Operand, ReadError};
 use crate::sys::{self, Folder};
 
@@ -48,39 +48,49 @@ pub enum CheckFailure {
     /// The line of this number is malformed, or is of an algorithm that is absent or not trusted.
     #[error("line {0} of the list cannot be checked")]
     Line(u64),
-    /// The list has no entry, or none for a file in the folder.
-    #[error("the list verifies no file in the folder")]
+    /// This name is absolute or has `..`, and leads out of the folder, so it says nothing of what is in it.
+    #[error("{0:?} is outside the folder")]
+    Outside(PathBuf),
+    /// The list has no entry.
+    #[error("the list verifies no file")]
     NothingVerified,
 }
 
 /// Checks a sum list by the rules of `b3sum --check`, and returns how many entries verified.
 ///
 /// The names in the list are taken from `folder`. The result is `Ok` only if there was an entry,
-/// and every one verified. A signature on the list is not checked.
+/// and every one verified and lay in that folder. A signature on the list is not checked.
+///
+/// `algorithm` is for the lines that state none, as `-a` is. Without it the list's own name decides,
+/// as in `SHA256SUMS`, and otherwise it is BLAKE3; so give it for a name such as `checksums.txt`.
+/// MD5 and SHA-1, which show accidents but not tampering, count only if asked for in one of those ways.
 ///
 /// ```
 /// # let folder = tempfile::tempdir()?;
 /// # let folder = folder.path();
 /// std::fs::write(folder.join("a.txt"), "abc")?;
 /// std::fs::write(folder.join("sums"), format!("{}  a.txt\n", b3sum::blake3::hash(b"abc")))?;
-/// assert_eq!(b3sum::check_list(folder.join("sums"), folder)?, 1);
+/// assert_eq!(b3sum::check_list(folder.join("sums"), folder, None)?, 1);
 ///
 /// std::fs::write(folder.join("a.txt"), "abd")?;
-/// let error = b3sum::check_list(folder.join("sums"), folder).unwrap_err();
+/// let error = b3sum::check_list(folder.join("sums"), folder, None).unwrap_err();
 /// assert!(matches!(error.failures(), [b3sum::CheckFailure::Differs(_)]));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub fn check_list(list: impl AsRef<Path>, folder: impl AsRef<Path>) -> Result<u64, CheckError> {
-    let (list, policy) = (list.as_ref(), Policy::default());
-    let mut collector = Collector { list, failures: Vec::new() };
+pub fn check_list(
+    list: impl AsRef<Path>,
+    folder: impl AsRef<Path>,
+    algorithm: Option<Algorithm>,
+) -> Result<u64, CheckError> {
+    let (list, folder) = (list.as_ref(), folder.as_ref());
+    let policy = Policy { chosen_algorithm: algorithm, ..Policy::default() };
+    let mut collector = Collector { list, folder, locator: Locator::here([]), failures: Vec::new() };
     let functions = FunctionCache::new(Recipe::default());
     let mut checker =
         Checker::new(&policy, functions, FileHasher::default(), Opener::default(), &mut collector);
-    checker.confine_to(Locator::here([]));
-    let queued =
-        checker.check_list(&Folder::default(), Operand::Path(list.into()), Some(folder.as_ref().into()));
+    let queued = checker.check_list(&Folder::default(), Operand::Path(list.into()), Some(folder.into()));
     match queued.and_then(|()| checker.finish()) {
-        Ok(tally) if tally.passes(&policy) => return Ok(tally.ok),
+        Ok(tally) if tally.passes(&policy) && collector.failures.is_empty() => return Ok(tally.ok),
         Ok(_) if collector.failures.is_empty() => collector.failures.push(CheckFailure::NothingVerified),
         Ok(_) => {}
         Err(error) => collector.failures.push(CheckFailure::Unreadable(list.into(), error)),
@@ -90,6 +100,8 @@ pub fn check_list(list: impl AsRef<Path>, folder: impl AsRef<Path>) -> Result<u6
 
 struct Collector<'a> {
     list: &'a Path,
+    folder: &'a Path,
+    locator: Locator,
     failures: Vec<CheckFailure>,
 }
 
@@ -97,6 +109,9 @@ impl Observer for Collector<'_> {
     fn verdict(&mut self, verdict: &Verdict) -> io::Result<()> {
         let path = |name: &[u8]| sys::path_from_bytes(name.into()).unwrap_or_default();
         let failure = match verdict {
+            Verdict::Ok(claim, _) if !self.locator.is_under(self.folder, &path(&claim.name)) => {
+                CheckFailure::Outside(path(&claim.name))
+            }
             Verdict::Differs(claim, _) => CheckFailure::Differs(path(&claim.name)),
             Verdict::Missing(claim, error) | Verdict::Unreadable(claim, error) => {
                 unreadable(path(&claim.name), error)
