@@ -11,6 +11,9 @@ _b3sum() {
         option=$3=
     elif [[ $3 == = ]]; then
         option=${COMP_WORDS[COMP_CWORD - 2]}=
+    elif [[ $3 == -[!-]?* ]]; then
+        # Of several letters, only the last can take a value.
+        option=-${3: -1}
     fi
     case $subcommand in
         '') flags='-a --algorithm -l --length --bits --seek --keyed --key-file --key-format --derive-key -r --recursive -L --follow --exclude --gitignore --dirhash --manifest --files-from --files0-from -C --directory -o --output --sidecar --tee --tag --no-names --raw --base64 --json -z --zero -b --binary -t --text --progress --color --quiet -c --check --only --audit --convert --strip-prefix --expect --passthrough --ignore-missing --status -w --warn --strict --update --scrub --prune --dry-run --diff --salt --personal --tree --fanout --depth --leaf-size --num-threads --no-mmap --no-cache --self-test --benchmark -h --help -V --version' ;;
@@ -54,9 +57,9 @@ _b3sum() {
             fi
             ;;
     esac
-    compopt +o default 2>/dev/null
+    compopt +o bashdefault +o default 2>/dev/null
     # shellcheck disable=SC2207 # These words have no spaces, and the bash of macOS has no mapfile.
     COMPREPLY=($(compgen -W "$words" -- "$2"))
 }
 
-complete -o default -F _b3sum b3sum
+complete -o bashdefault -o default -F _b3sum b3sum

@@ -24,7 +24,7 @@ complete -c b3sum -l exclude -d 'Leave out names or paths that match; repeatable
 complete -c b3sum -l files-from -d 'Read more names from FILE, one to a line' -r -F
 complete -c b3sum -l files0-from -d 'Read more names from FILE, each ended by a NUL' -r -F
 complete -c b3sum -s C -l directory -d 'Take the files to hash from DIR' -r -f -a "(__fish_complete_directories)"
-complete -c b3sum -s o -l output -d 'Write the list to FILE, replacing it only on success' -r -F
+complete -c b3sum -s o -l output -d 'Write the list to FILE, but only on success' -r -F
 complete -c b3sum -l tee -d 'Copy the one input to FILE while it is hashed' -r -F
 complete -c b3sum -l progress -d 'Show progress: auto (default), always or never' -r -f -a "auto\t''
 always\t''
@@ -36,9 +36,9 @@ complete -c b3sum -l only -d 'Check only this file against the lists; repeatable
 complete -c b3sum -l audit -d 'Also report missing, new and moved files under DIR' -r -f -a "(__fish_complete_directories)"
 complete -c b3sum -l convert -d 'Write a BLAKE3 line to NEW for each file that verifies' -r -F
 complete -c b3sum -l strip-prefix -d 'Take this folder off the front of each name in a list' -r -f -a "(__fish_complete_directories)"
-complete -c b3sum -l expect -d 'Compare one input with this digest, or with ALGORITHM:DIGEST' -r -f
-complete -c b3sum -l update -d 'Bring LIST up to date with the folders, reading only what changed' -r -F
-complete -c b3sum -l scrub -d 'Also read the files last read more than AGE ago, or all' -r
+complete -c b3sum -l expect -d 'Compare one input with DIGEST, or ALGORITHM:DIGEST' -r -f
+complete -c b3sum -l update -d 'Bring LIST up to date, reading only what changed' -r -F
+complete -c b3sum -l scrub -d 'With --update, also reread files unread for AGE' -r
 complete -c b3sum -l salt -d 'The salt; for BLAKE2 it is padded with zeros' -r
 complete -c b3sum -l personal -d 'BLAKE2\'s personalisation, padded with zeros' -r
 complete -c b3sum -l fanout -d 'The tree\'s fanout (default 2; 0 is unlimited)' -r
@@ -60,7 +60,7 @@ complete -c b3sum -l json -d 'Write one JSON object a line'
 complete -c b3sum -s z -l zero -d 'End lines with NUL, and do not escape names'
 complete -c b3sum -s b -l binary -d 'Mark names with *; files are read the same way'
 complete -c b3sum -s t -l text -d 'Do not mark names (default)'
-complete -c b3sum -l quiet -d 'Print no OK lines, and nothing on stderr if all is well'
+complete -c b3sum -l quiet -d 'Print no OK lines, and no notes if all is well'
 complete -c b3sum -s c -l check -d 'Read sum lists from the FILEs and check them'
 complete -c b3sum -l passthrough -d 'With --expect, copy the input to stdout once verified'
 complete -c b3sum -l ignore-missing -d 'Pass over listed files that do not exist'

@@ -11,6 +11,9 @@ _b3tree() {
         option=$3=
     elif [[ $3 == = ]]; then
         option=${COMP_WORDS[COMP_CWORD - 2]}=
+    elif [[ $3 == -[!-]?* ]]; then
+        # Of several letters, only the last can take a value.
+        option=-${3: -1}
     fi
     case $subcommand in
         '') flags='--progress --no-cache --quiet --num-threads -h --help -V --version' ;;
@@ -80,9 +83,9 @@ _b3tree() {
             fi
             ;;
     esac
-    compopt +o default 2>/dev/null
+    compopt +o bashdefault +o default 2>/dev/null
     # shellcheck disable=SC2207 # These words have no spaces, and the bash of macOS has no mapfile.
     COMPREPLY=($(compgen -W "$words" -- "$2"))
 }
 
-complete -o default -F _b3tree b3tree
+complete -o bashdefault -o default -F _b3tree b3tree

@@ -5,19 +5,20 @@ use crate::sandbox::Sandbox;
 #[test]
 fn short_help_fits_a_screen_and_long_help_has_the_rest() {
     let short = Sandbox::new().run("b3sum -h").exits(0).text();
-    assert!(short.lines().count() <= 32, "{short}");
+    assert!(short.lines().count() <= 30 && short.lines().all(|line| line.len() <= 80), "{short}");
     assert_eq!(short.lines().filter(|line| line.starts_with("  b3sum ")).count(), 3);
     assert!(short.contains("--check") && short.contains("--help") && !short.contains("--fanout"));
     assert!(Sandbox::new().run("b3sum --help").exits(0).text().contains("--fanout"));
 }
 
 /// What is typed, and the arguments that it should come to.
-const LINES: [(&str, &str); 11] = [
+const LINES: [(&str, &str); 12] = [
     ("b3sum my\t", "[my file]"),
     ("b3sum a my\t", "[a][my file]"),
     ("b3sum fol\tin\t", "[folder/inner]"),
     ("b3sum --num-t\t", "[--num-threads]"),
     ("b3sum -a sha3\tmy\t", "[-a][sha384][my file]"),
+    ("b3sum -ca sha3\t", "[-ca][sha384]"),
     ("b3sum --color=al\t", "[--color=always]"),
     ("b3sum --key-file my\t", "[--key-file][my file]"),
     ("b3sum -C fo\t", "[-C][folder]"),

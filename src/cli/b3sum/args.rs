@@ -19,7 +19,7 @@ const UPKEEP: &str = "Keeping an archive";
 const BLAKE2: &str = "BLAKE2 and BLAKE";
 const MACHINE: &str = "The machine";
 
-/// Print or check BLAKE3 checksums, and those of BLAKE2, BLAKE, SHA-2, SHA-1 and MD5
+/// Print or check checksums: BLAKE3, and also BLAKE2, BLAKE, SHA-2, SHA-1 and MD5
 ///
 /// The exit status is 0 only if everything asked for was read, verified and written.
 #[derive(Debug, Default, PartialEq, Parser)]
@@ -127,7 +127,7 @@ pub struct Args {
     #[arg(short = 'C', long, value_name = "DIR", help_heading = INPUT, value_hint = ValueHint::DirPath)]
     pub directory: Option<PathBuf>,
 
-    /// Write the list to FILE, replacing it only on success
+    /// Write the list to FILE, but only on success
     ///
     /// After any failure the old file stays. If only inputs failed, the lines that were made are kept as
     /// FILE.partial.
@@ -183,7 +183,7 @@ pub struct Args {
     #[arg(long, value_name = "WHEN", help_heading = OUTPUT, hide_possible_values = true)]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "always")]
     pub color: Option<When>,
-    /// Print no OK lines, and nothing on stderr if all is well
+    /// Print no OK lines, and no notes if all is well
     #[arg(long, help_heading = OUTPUT)]
     pub quiet: bool,
 
@@ -214,7 +214,7 @@ pub struct Args {
     #[arg(long, value_name = "PREFIX", help_heading = CHECK, value_hint = ValueHint::DirPath)]
     #[arg(requires = "reading_lists")]
     pub strip_prefix: Option<PathBuf>,
-    /// Compare one input with this digest, or with ALGORITHM:DIGEST
+    /// Compare one input with DIGEST, or ALGORITHM:DIGEST
     #[arg(long, value_name = "DIGEST", help_heading = CHECK, value_hint = ValueHint::Other)]
     pub expect: Option<OsString>,
     /// With --expect, copy the input to stdout once verified
@@ -236,16 +236,16 @@ pub struct Args {
     #[arg(long, help_heading = CHECK, requires = "checking")]
     pub strict: bool,
 
-    /// Bring LIST up to date with the folders, reading only what changed
+    /// Bring LIST up to date, reading only what changed
     ///
     /// A file that has another digest and the same time has rotted: it fails, and keeps its old digest.
     /// LIST.index and LIST.history are kept beside LIST.
     #[arg(long, value_name = "LIST", help_heading = UPKEEP, requires = "inputs")]
     #[arg(conflicts_with_all = ["names", "output", "tee", "raw", "no_names"])]
     pub update: Option<PathBuf>,
-    /// Also read the files last read more than AGE ago, or all
+    /// With --update, also reread files unread for AGE
     ///
-    /// AGE is such as 90s, 12h or 30d. They are read from the device, the longest unread first.
+    /// AGE is such as 90s, 12h or 30d. Without it, all files are read. They are read from the device, the longest unread first.
     #[arg(long, value_name = "AGE", help_heading = UPKEEP, requires = "updating")]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "0s", value_parser = humantime::parse_duration)]
     pub scrub: Option<Duration>,

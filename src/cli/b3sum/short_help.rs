@@ -26,9 +26,9 @@ const EVERYDAY: [&str; 14] = [
 
 const EXAMPLES: &str = "\
 Examples:
-  b3sum report.pdf                         Print a file's digest
-  b3sum -c SHA256SUMS --only app.tar.gz    Verify a download
-  b3sum --update photos.b3 photos          List an archive, or bring its list up to date";
+  b3sum report.pdf                       Print a file's digest
+  b3sum -c SHA256SUMS --only app.tar.gz  Verify a download
+  b3sum --update photos.b3 photos        Make or refresh an archive's list";
 
 pub fn parse(arguments: Vec<OsString>) -> Result<Args, clap::Error> {
     let mut command = Args::command();
