@@ -96,9 +96,9 @@ impl<T: Read + Seek> OldTree<T> {
             if children[side].range() == wanted.range() {
                 let (kept, value) = (children[side], self.stored(parent)?[side]);
                 // The parents above may be half updated, but nothing ever changes this pair of nodes.
-                if kept.children(self.context.group).is_some() && { self.context }
-                    .parent_value(kept, &self.stored(kept)?)
-                    != value
+                let context = self.context;
+                if kept.children(context.group).is_some()
+                    && context.parent_value(kept, &self.stored(kept)?) != value
                 {
                     let Subtree { start: offset, len, .. } = kept;
                     return Err(Fault::Tree { tree_offset: parent.offset(Outboard), offset, len }.into());

@@ -36,7 +36,7 @@ fn known() -> MutexGuard<'static, Vec<(u64, Medium)>> {
     KNOWN.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn device_of(stat: &Stat) -> u64 {
+pub(super) fn device_of(stat: &Stat) -> u64 {
     stat.id.map_or(0, |id| id.device)
 }
 

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use super::error::is_no_such_name;
 use super::folder_cache::FolderCache;
 use super::holes::has_holes;
-use super::medium::Medium;
+use super::medium::{Medium, device_of};
 use crate::sys::cache::{self, Peek};
 use crate::sys::{Access, Change, Kind, ReadAt, Stat, fill};
 
@@ -110,7 +110,7 @@ impl SmallFiles {
         buffer: &mut [u8],
         offset: u64,
     ) -> Result<usize, Skip> {
-        let device = stat.id.map_or(0, |id| id.device);
+        let device = device_of(stat);
         let medium = match self.silent {
             Some((silent, medium)) if silent == device => medium,
             _ => match cache::peek(file, buffer, offset) {

@@ -93,16 +93,14 @@ impl Mode {
 }
 
 fn one_input(settings: &Settings, args: Args) -> Result<Mode> {
-    let expected = args.expect.as_deref().map(|text| expected_digest(settings, text)).transpose()?;
-    refuse_impossible(settings, expected.as_ref().map_or(settings.len(), |digest| digest.len() as u64))?;
+    let expected = expected_if_any(settings, &args)?;
     let copy_to =
         if args.passthrough { CopyTo::Stdout } else { args.tee.map_or(CopyTo::Nowhere, CopyTo::File) };
     Ok(Mode::OneInput { expected, copy_to })
 }
 
 fn dirhash(settings: &Settings, args: Args) -> Result<Mode> {
-    let expected = args.expect.as_deref().map(|text| expected_digest(settings, text)).transpose()?;
-    refuse_impossible(settings, expected.as_ref().map_or(settings.len(), |digest| digest.len() as u64))?;
+    let expected = expected_if_any(settings, &args)?;
     if settings.len() > LONGEST_LISTED_DIGEST || args.raw && settings.operands.given.len() > 1 {
         return Err(usage(
             "--dirhash cannot be used with so long a digest, nor with --raw and several folders",
@@ -142,6 +140,13 @@ fn policy(settings: &Settings, args: &Args) -> Policy {
         ..Policy::default()
     };
     settings.dialect.adapt(own, args.strict || args.convert.is_some())
+}
+
+/// Also refuses a function that cannot give such a digest, or else one of the usual length.
+fn expected_if_any(settings: &Settings, args: &Args) -> Result<Option<Vec<u8>>> {
+    let expected = args.expect.as_deref().map(|text| expected_digest(settings, text)).transpose()?;
+    refuse_impossible(settings, expected.as_ref().map_or(settings.len(), |digest| digest.len() as u64))?;
+    Ok(expected)
 }
 
 fn expected_digest(settings: &Settings, text: &OsStr) -> Result<Vec<u8>> {
