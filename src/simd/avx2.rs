@@ -20,6 +20,7 @@ impl Avx2 {
 impl Isa for Avx2 {
     type Single32 = InOneRegister<Xmm<Self>>;
     type Single64 = InOneRegister<Ymm<Self>>;
+    type Narrowest<W: Word> = Self::Narrow<W>;
     type Narrow<W: Word> = Folded<W>;
     type Wide<W: Word> = Transposed<Ymm<Self>, W>;
 

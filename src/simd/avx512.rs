@@ -3,6 +3,7 @@
 use std::arch::asm;
 use std::arch::x86_64::*;
 
+use super::abreast::Abreast;
 use super::avx2::{HasAvx2, Ymm};
 use super::register::{InOneRegister, Register, Transposed};
 use super::sse41::{HasSse41, Xmm, load_piece, store_piece};
@@ -21,6 +22,7 @@ impl Avx512 {
 impl Isa for Avx512 {
     type Single32 = InOneRegister<Xmm<Self>>;
     type Single64 = InOneRegister<Ymm<Self>>;
+    type Narrowest<W: Word> = Abreast<W>;
     type Narrow<W: Word> = Transposed<Ymm<Self>, W>;
     type Wide<W: Word> = Transposed<Zmm, W>;
 
@@ -45,7 +47,7 @@ unsafe impl HasSse41 for Avx512 {
 unsafe impl HasAvx2 for Avx512 {}
 
 #[derive(Clone, Copy)]
-pub struct Zmm(pub(super) __m512i, Avx512);
+pub struct Zmm(pub(super) __m512i, pub(super) Avx512);
 
 impl Register for Zmm {
     type Isa = Avx512;

@@ -7,6 +7,8 @@
 #![allow(unsafe_code)]
 
 #[cfg(target_arch = "x86_64")]
+mod abreast;
+#[cfg(target_arch = "x86_64")]
 mod assembly;
 #[cfg(target_arch = "x86_64")]
 mod avx2;
@@ -135,7 +137,8 @@ pub trait Isa: Copy {
     /// The quickest rows for a single lane of each word size.
     type Single32: Rows<Word = u32, Isa = Self>;
     type Single64: Rows<Word = u64, Isa = Self>;
-    /// Rows for work that would leave most of the widest ones empty.
+    /// Rows for work that would leave most of the widest ones empty. Most sets have one such kind.
+    type Narrowest<W: Word>: Rows<Word = W, Isa = Self>;
     type Narrow<W: Word>: Rows<Word = W, Isa = Self>;
     type Wide<W: Word>: Rows<Word = W, Isa = Self>;
 
@@ -236,11 +239,11 @@ impl Cpu {
         with_isa!(self, isa => widest::<_, W>(isa))
     }
 
-    pub fn narrow_lanes<W: Word>(self) -> usize {
-        fn narrow<I: Isa, W: Word>(_: I) -> usize {
-            I::Narrow::<W>::LANES
+    pub fn narrowest_lanes<W: Word>(self) -> usize {
+        fn narrowest<I: Isa, W: Word>(_: I) -> usize {
+            I::Narrowest::<W>::LANES
         }
-        with_isa!(self, isa => narrow::<_, W>(isa))
+        with_isa!(self, isa => narrowest::<_, W>(isa))
     }
 
     /// Runs the task on the narrowest rows that have `lanes` lanes, or else on the widest.
@@ -248,7 +251,9 @@ impl Cpu {
     pub fn run<W: Word>(self, lanes: usize, task: impl Task<W>) {
         #[inline(always)]
         fn fitting<I: Isa, W: Word>(isa: I, lanes: usize, task: impl Task<W>) {
-            if lanes <= I::Narrow::<W>::LANES {
+            if lanes <= I::Narrowest::<W>::LANES {
+                isa.enter::<I::Narrowest<W>>(task);
+            } else if lanes <= I::Narrow::<W>::LANES {
                 isa.enter::<I::Narrow<W>>(task);
             } else {
                 isa.enter::<I::Wide<W>>(task);

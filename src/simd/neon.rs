@@ -20,6 +20,7 @@ impl Isa for Neon {
     // With 31 general registers the whole state fits, and their operations have half the latency.
     type Single32 = Scalar<u32, Self>;
     type Single64 = Scalar<u64, Self>;
+    type Narrowest<W: Word> = Self::Narrow<W>;
     type Narrow<W: Word> = Self::Wide<W>;
     type Wide<W: Word> = Transposed<Quad<Self>, W>;
 

@@ -46,6 +46,7 @@ fn main_id_register() -> Option<u64> {
 impl Isa for NeonTwice {
     type Single32 = Scalar<u32, Self>;
     type Single64 = Scalar<u64, Self>;
+    type Narrowest<W: Word> = Self::Narrow<W>;
     type Narrow<W: Word> = Transposed<Quad<Self>, W>;
     type Wide<W: Word> = Transposed<Pair<Quad<Self>>, W>;
 

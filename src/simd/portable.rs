@@ -10,6 +10,7 @@ pub struct Portable;
 impl Isa for Portable {
     type Single32 = Scalar<u32, Self>;
     type Single64 = Scalar<u64, Self>;
+    type Narrowest<W: Word> = Self::Narrow<W>;
     type Narrow<W: Word> = Scalar<W, Self>;
     type Wide<W: Word> = Scalar<W, Self>;
 

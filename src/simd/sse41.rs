@@ -19,6 +19,7 @@ impl Sse41 {
 impl Isa for Sse41 {
     type Single32 = InOneRegister<Xmm<Self>>;
     type Single64 = Scalar<u64, Self>;
+    type Narrowest<W: Word> = Self::Narrow<W>;
     type Narrow<W: Word> = Self::Wide<W>;
     type Wide<W: Word> = Transposed<Xmm<Self>, W>;
 

@@ -23,6 +23,7 @@ impl Sve2 {
 impl Isa for Sve2 {
     type Single32 = Scalar<u32, Self>;
     type Single64 = Scalar<u64, Self>;
+    type Narrowest<W: Word> = Self::Narrow<W>;
     type Narrow<W: Word> = Self::Wide<W>;
     type Wide<W: Word> = Transposed<Quad<Self>, W>;
 

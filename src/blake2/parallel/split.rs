@@ -9,7 +9,7 @@ use crate::threads::Splittable;
 impl<V: Variant> ParallelHasher<V> {
     /// Whether more cores are quicker than one, which is so if the leaves overfill the narrow lanes.
     pub(crate) fn gains_by_threads(&self) -> bool {
-        self.params.backend.cpu().narrow_lanes::<V::Word>() < Self::LEAVES
+        self.params.backend.cpu().narrowest_lanes::<V::Word>() < Self::LEAVES
     }
 
     /// Adds input on the threads of the current pool, each of which reads all of it for its own
@@ -17,7 +17,7 @@ impl<V: Variant> ParallelHasher<V> {
     pub(crate) fn update_split(&mut self, input: &impl Splittable) -> Option<()> {
         let fair_share = Self::LEAVES.div_ceil(rayon::current_num_threads());
         let share_len =
-            fair_share.max(self.params.backend.cpu().narrow_lanes::<V::Word>()).next_power_of_two();
+            fair_share.max(self.params.backend.cpu().narrowest_lanes::<V::Word>()).next_power_of_two();
         let hash_share = |first| {
             let mut share = Box::new(self.clone());
             share.leaves = first..Self::LEAVES.min(first + share_len);
