@@ -97,7 +97,7 @@ impl<V: Variant> Blake2<V> {
     fn split_unit(&self) -> Option<u64> {
         match self {
             Self::Sequential(_) => None,
-            Self::Parallel(hasher) => hasher.gains_by_threads().then_some(1),
+            Self::Parallel(_) => Some(1),
             Self::Tree(hasher) => hasher.split_unit(),
         }
     }

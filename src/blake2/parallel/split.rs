@@ -7,11 +7,6 @@ use crate::blake2::Variant;
 use crate::threads::Splittable;
 
 impl<V: Variant> ParallelHasher<V> {
-    /// Whether more cores are quicker than one, which is so if the leaves overfill the narrow lanes.
-    pub(crate) fn gains_by_threads(&self) -> bool {
-        self.params.backend.cpu().narrowest_lanes::<V::Word>() < Self::LEAVES
-    }
-
     /// Adds input on the threads of the current pool, each of which reads all of it for its own
     /// leaves. `None` if some could not be had.
     pub(crate) fn update_split(&mut self, input: &impl Splittable) -> Option<()> {
