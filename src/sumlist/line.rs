@@ -66,7 +66,7 @@ pub fn parse(line: &[u8]) -> Result<Line, Problem> {
             escaped,
         });
     }
-    let (digest, rest) = line.split_at(line.iter().position(is_blank).unwrap_or(line.len()));
+    let (digest, rest) = line.split_at(memchr::memchr2(b' ', b'\t', line).unwrap_or(line.len()));
     // Many short words are valid base64. Only tools write that, and they use the standard separator.
     let is_prose = digest.len() < 16 && !digest.iter().all(u8::is_ascii_hexdigit);
     let name = match rest {
@@ -82,6 +82,8 @@ pub fn parse(line: &[u8]) -> Result<Line, Problem> {
 
 /// Splits `TAG (name) = digest`.
 fn split_tagged(line: &[u8]) -> Option<(&str, &[u8], &[u8])> {
+    // Most lines start with hex, whose mix of digits and letters is slow to go through byte by byte.
+    memchr::memchr(b'(', &line[..line.len().min(LONGEST_TAG + " (".len())])?;
     let in_tag = |byte: &&u8| byte.is_ascii_alphanumeric() || b"-_/".contains(byte);
     let (tag, rest) = line.split_at(line.iter().take(LONGEST_TAG).take_while(in_tag).count());
     let rest = rest.strip_prefix(b" ").unwrap_or(rest).strip_prefix(b"(")?;
