@@ -149,6 +149,10 @@ impl KeptList {
 
     fn sort_by_key(&mut self) -> Result<(), Unkeepable> {
         let Self { entries, locator, .. } = self;
+        // Most lists are in order and have no repeats, which takes only one key for each entry to see.
+        if entries.iter().map(|entry| locator.key_of_name(entry.listed.name())).is_sorted_by(|a, b| a < b) {
+            return Ok(());
+        }
         sort_by_key(entries, locator);
         let mut contradiction = None;
         entries.dedup_by(|later, earlier| {
