@@ -82,12 +82,13 @@ pub fn parse(line: &[u8]) -> Result<Line, Problem> {
 
 /// Splits `TAG (name) = digest`.
 fn split_tagged(line: &[u8]) -> Option<(&str, &[u8], &[u8])> {
-    // Most lines start with hex, whose mix of digits and letters is slow to go through byte by byte.
-    memchr::memchr(b'(', &line[..line.len().min(LONGEST_TAG + " (".len())])?;
-    let in_tag = |byte: &&u8| byte.is_ascii_alphanumeric() || b"-_/".contains(byte);
-    let (tag, rest) = line.split_at(line.iter().take(LONGEST_TAG).take_while(in_tag).count());
-    let rest = rest.strip_prefix(b" ").unwrap_or(rest).strip_prefix(b"(")?;
-    let (name, digest) = split_name_and_digest(rest).filter(|_| !tag.iter().all(u8::is_ascii_hexdigit))?;
+    let open = memchr::memchr(b'(', line)?;
+    let tag = line[..open].strip_suffix(b" ").unwrap_or(&line[..open]);
+    let in_tag = |byte: &u8| byte.is_ascii_alphanumeric() || b"-_/".contains(byte);
+    if tag.len() > LONGEST_TAG || !tag.iter().all(in_tag) || tag.iter().all(u8::is_ascii_hexdigit) {
+        return None;
+    }
+    let (name, digest) = split_name_and_digest(&line[open + 1..])?;
     Some((std::str::from_utf8(tag).ok()?, name, digest.trim_ascii_end()))
 }
 
