@@ -14,6 +14,8 @@ use crate::sumlist::Encoding;
 
 /// Long enough to fill the widest lanes twice, and to leave some of each width over.
 const TEST_INPUT_LEN: usize = 45_001;
+/// Between them, these numbers of inputs take rows of every width, for both word sizes.
+const TEST_BATCHES: [usize; 3] = [4, 8, 18];
 /// The digest's length, and its last 16 bytes, for the input whose byte `i` is `i % 251`.
 const KNOWN_ANSWERS: [(Algorithm, u64, &str); 10] = [
     (Algorithm::Blake3, 32, "4b954abe120e9ac1415fa0aa78770b43"),
@@ -54,10 +56,8 @@ pub fn self_test(console: &mut Console) -> Result<bool> {
         for (algorithm, len, answer) in KNOWN_ANSWERS {
             let function = function(algorithm, len, backend)?;
             let is_right = |sum: &Sum| text_of(&sum.to_vec()[len as usize - 16..], Encoding::Hex) == answer;
-            // Eighteen inputs take the widest lanes, and then narrow ones.
-            if !(is_right(&function.hash(&input))
-                && function.hash_many(&[&input[..]; 18]).iter().all(is_right))
-            {
+            let is_batch_right = |count| function.hash_many(&vec![&input[..]; count]).iter().all(is_right);
+            if !(is_right(&function.hash(&input)) && TEST_BATCHES.into_iter().all(is_batch_right)) {
                 wrong.push(algorithm.title());
             }
         }
