@@ -184,7 +184,11 @@ fn swap_pieces(x: __m256i) -> __m256i {
     let swapped;
     // SAFETY: one instruction on registers.
     unsafe {
-        asm!("vperm2i128 {0}, {1}, {1}, 1", lateout(ymm_reg) swapped, in(ymm_reg) x, options(pure, nomem, nostack, preserves_flags))
-    };
+        asm!(
+            "vperm2i128 {0}, {1}, {1}, 1",
+            lateout(ymm_reg) swapped, in(ymm_reg) x,
+            options(pure, nomem, nostack, preserves_flags),
+        );
+    }
     swapped
 }

@@ -153,7 +153,11 @@ impl<I: HasNeon> Register for Quad<I> {
             } else {
                 // The compiler would take two moves for the first.
                 let low;
-                asm!("zip1 {:v}.2d, {:v}.2d, {:v}.2d", lateout(vreg) low, in(vreg) a, in(vreg) b, options(pure, nomem, nostack, preserves_flags));
+                asm!(
+                    "zip1 {:v}.2d, {:v}.2d, {:v}.2d",
+                    lateout(vreg) low, in(vreg) a, in(vreg) b,
+                    options(pure, nomem, nostack, preserves_flags),
+                );
                 (low, vreinterpretq_u32_u64(vzip2q_u64(self.doubles(), other.doubles())))
             }
         };
