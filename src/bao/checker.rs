@@ -183,13 +183,12 @@ impl Checked {
     fn gather_content(&mut self, context: &Context) {
         self.content_read = 0;
         let batch = self.subtree;
-        batch.for_each_node(context.group, &mut |node, children| {
-            let place = self.place(node, Kind::Combined);
-            if let (None, Some(leaf)) = (children, self.encoded.get(place..place + node.len as usize)) {
-                self.content[node.range_in(batch)].copy_from_slice(leaf);
-                self.content_read = node.range_in(batch).end;
-            }
-        });
+        for leaf in batch.nodes(context.group).filter(|node| node.children(context.group).is_none()) {
+            let place = self.place(leaf, Kind::Combined);
+            let Some(bytes) = self.encoded.get(place..place + leaf.len as usize) else { break };
+            self.content[leaf.range_in(batch)].copy_from_slice(bytes);
+            self.content_read = leaf.range_in(batch).end;
+        }
     }
 
     /// What the content that was read makes of a node.

@@ -155,15 +155,14 @@ impl Job for Piece {
             values[1] = levels.root_hash(context, content);
         }
         encoded.clear();
-        batch.for_each_node(context.group, &mut |node, children| match children {
-            Some(children) => {
-                children.into_iter().for_each(|child| encoded.extend_from_slice(levels.cv(child)))
+        for node in batch.nodes(context.group) {
+            if let Some([left, right]) = node.children(context.group) {
+                encoded.extend_from_slice(levels.cv(left));
+                encoded.extend_from_slice(levels.cv(right));
+            } else if context.kind == Kind::Combined {
+                encoded.extend_from_slice(&content[node.range_in(*batch)]);
             }
-            None if context.kind == Kind::Combined => {
-                encoded.extend_from_slice(&content[node.range_in(*batch)])
-            }
-            None => {}
-        });
+        }
         Ok(())
     }
 }

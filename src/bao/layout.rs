@@ -104,13 +104,20 @@ impl Subtree {
         ])
     }
 
-    /// Calls `visit` with each node in pre-order, and with its children if it has any.
-    pub fn for_each_node(self, group: Group, visit: &mut impl FnMut(Self, Option<[Self; 2]>)) {
-        let children = self.children(group);
-        visit(self, children);
-        for child in children.iter().flatten() {
-            child.for_each_node(group, visit);
-        }
+    /// Every node, in pre-order.
+    pub fn nodes(self, group: Group) -> impl Iterator<Item = Self> {
+        std::iter::successors(Some(self), move |node| match node.children(group) {
+            Some([left, _]) => Some(left),
+            None => self.node_after(*node),
+        })
+    }
+
+    /// The right child that follows a leaf. It is as long as its sibling, unless it is cut short by the end.
+    #[inline]
+    fn node_after(self, leaf: Self) -> Option<Self> {
+        let start = leaf.range().end;
+        let (passed, rest) = (start - self.start, self.range().end - start);
+        (rest != 0).then(|| Self { start, len: rest.min(1 << passed.trailing_zeros()), ..leaf })
     }
 
     pub fn offset(self, kind: Kind) -> u64 {

@@ -77,10 +77,12 @@ fn cut(
         }
         let place = |node: Subtree| (node.offset(Kind::Outboard) - batch.offset(Kind::Outboard)) as usize;
         mixed.clear();
-        batch.for_each_node(group, &mut |node, children| match children {
-            Some(_) => mixed.extend_from_slice(&nodes[place(node)..][..PARENT_LEN as usize]),
-            None => mixed.extend_from_slice(&content[node.range_in(batch)]),
-        });
+        for node in batch.nodes(group) {
+            match node.children(group) {
+                Some(_) => mixed.extend_from_slice(&nodes[place(node)..][..PARENT_LEN as usize]),
+                None => mixed.extend_from_slice(&content[node.range_in(batch)]),
+            }
+        }
         output.write_all(&mixed)?;
     }
     output.flush()
