@@ -25,12 +25,14 @@ pub type Cv = [u8; 32];
 
 /// The position in a chunk, or the description of a parent.
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub struct Position {
-    pub counter: u64,
     /// The next block's flags. [`CHUNK_START`] is dropped after it.
     pub flags: u32,
     /// What the last block adds to them.
     pub last_flags: u32,
+    /// Last, for the reason given at [`Job::position`].
+    pub counter: u64,
 }
 
 impl Rounds for Position {

@@ -24,14 +24,17 @@ pub trait Chained: Rounds + Copy {
 }
 
 /// Input still to be compressed into a chaining value.
+#[repr(C)]
 pub struct Job<'a, F: Chained> {
     pub chain: [F::Word; 8],
-    pub position: F,
     /// From the start of the next block to the end of the last.
     pub input: &'a [u8],
     /// Whether the chain's last block, which may be short or empty, is still to come.
     /// If not, `input` holds whole blocks only.
     pub ends: bool,
+    /// Last, so that the compiler cannot load BLAKE3's counter together with what follows it.
+    /// Such a load waits for two stores, which costs a one-block input a fifth of its speed.
+    pub position: F,
 }
 
 impl<'a, F: Chained> Job<'a, F> {
