@@ -26,7 +26,7 @@ impl Form {
                 let is_hex =
                     memchr::memmem::find(&text.to_ascii_lowercase(), const_hex::encode(digest).as_bytes())
                         .is_some();
-                let after_digest = text.iter().position(line::is_blank).and_then(|blank| text.get(blank + 1));
+                let after_digest = line::first_blank(text).and_then(|blank| text.get(blank + 1));
                 let layout = match (tag, after_digest) {
                     (Some(_), _) => Layout::Tagged,
                     (None, Some(b'*')) => Layout::Binary,

@@ -2,7 +2,7 @@
 
 use data_encoding::HEXLOWER_PERMISSIVE;
 
-use super::line::{is_blank, split_name_and_digest, strip_boms, strip_escape_mark, trim_blanks, unescape};
+use super::line::{first_blank, split_name_and_digest, strip_boms, strip_escape_mark, trim_blanks, unescape};
 use super::{Entry, Item, Problem};
 use crate::Algorithm;
 
@@ -33,7 +33,7 @@ fn entry(line: &[u8], algorithm: Algorithm, one_blank: &mut Option<bool>) -> Opt
                 .filter(|digest| algorithm == Algorithm::Blake3 || 8 * digest.len() as u64 == bits)?,
         )
     } else {
-        let blank = line.iter().position(is_blank)?;
+        let blank = first_blank(line)?;
         let (digest, rest) = (decode(&line[..blank])?, &line[blank + 1..]);
         let has_mark = matches!(rest, [b' ' | b'*', _, ..]);
         match *one_blank.get_or_insert(!has_mark) {

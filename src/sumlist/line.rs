@@ -26,6 +26,10 @@ pub fn is_blank(byte: &u8) -> bool {
     matches!(byte, b' ' | b'\t')
 }
 
+pub fn first_blank(text: &[u8]) -> Option<usize> {
+    memchr::memchr2(b' ', b'\t', text)
+}
+
 pub fn trim_blanks(text: &[u8]) -> &[u8] {
     &text[text.iter().take_while(|byte| is_blank(byte)).count()..]
 }
@@ -66,7 +70,7 @@ pub fn parse(line: &[u8]) -> Result<Line, Problem> {
             escaped,
         });
     }
-    let (digest, rest) = line.split_at(memchr::memchr2(b' ', b'\t', line).unwrap_or(line.len()));
+    let (digest, rest) = line.split_at(first_blank(line).unwrap_or(line.len()));
     // Many short words are valid base64. Only tools write that, and they use the standard separator.
     let is_prose = digest.len() < 16 && !digest.iter().all(u8::is_ascii_hexdigit);
     let name = match rest {
