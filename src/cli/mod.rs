@@ -6,7 +6,6 @@ mod console;
 mod flags;
 #[cfg(test)]
 mod generated;
-mod output;
 mod progress;
 
 pub use crate::sys::process::{ExitWhenFull, start};

@@ -9,6 +9,8 @@ mod lookups;
 mod medium;
 mod opener;
 mod operand;
+#[cfg(feature = "cli")]
+pub mod output;
 mod scan;
 mod small;
 mod source;

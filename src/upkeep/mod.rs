@@ -8,10 +8,12 @@ mod gone;
 pub mod index;
 mod kept_list;
 mod record;
+mod side_files;
 mod survey;
 mod update;
 
 pub use kept_list::{KeptList, Unkeepable, Wishes};
 pub use record::now;
+pub use side_files::{HISTORY_COMMENT, side_files, side_paths};
 pub use survey::{Scope, Survey};
 pub use update::{Change, Refusal, Update, Witness};

@@ -10,7 +10,7 @@ use super::failure::usage;
 use super::list_output::refuse_known_inputs;
 use super::settings::Settings;
 use crate::cli::console::Console;
-use crate::cli::output::{OutputFile, is_stdout};
+use crate::storage::output::{OutputFile, is_stdout};
 use crate::sys::{self, Blocking, Kind, ReadAt, Stat};
 
 pub enum Copy {

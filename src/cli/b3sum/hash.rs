@@ -6,12 +6,12 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
+use super::list_writer::ListOutput;
 use super::operands::Next;
 use super::printer::{Printer, Record};
 use super::settings::Settings;
 use super::{list_output, sidecar, walk_notes};
 use crate::cli::console::Console;
-use crate::cli::output::ListOutput;
 use crate::cli::progress::{Progress, Totals};
 use crate::engine::{Consumer, Hashed, Queue, Reply, Request};
 use crate::function::FunctionSet;

@@ -5,8 +5,8 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 
 use super::failure::usage;
+use super::list_writer::{Endangered, ListOutput};
 use super::settings::Settings;
-use crate::cli::output::{Endangered, ListOutput};
 use crate::sys::Folder;
 
 /// `directory` is the folder that the operands are taken from, if that is not the current one.

@@ -10,6 +10,7 @@ mod failure;
 mod hash;
 mod key;
 mod list_output;
+mod list_writer;
 mod machine;
 mod mode;
 mod one_input;

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::check::{Event, ListFile};
-use crate::cli::output::OutputFile;
 use crate::engine::Hashed;
 use crate::function::Algorithm;
+use crate::storage::output::OutputFile;
 use crate::storage::{Opener, Operand, is_dash};
 use crate::sumlist::{Entry, Format, Item, Reader, Syntax, sidecar_extension};
 use crate::sys::{self, Blocking, Kind};

@@ -11,7 +11,7 @@ use super::named::{Named, with_name};
 use super::session::{Session, claimed_len_and_size};
 use crate::bao::{self, Cursor, Kind, Patient};
 use crate::blake3::Hash;
-use crate::cli::output::OutputFile;
+use crate::storage::output::OutputFile;
 use crate::sys::written::{confirm, sync};
 use crate::sys::{Change, Stat};
 

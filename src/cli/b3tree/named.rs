@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 
 use crate::cli::console::Console;
-use crate::cli::output::OutputFile;
+use crate::storage::output::OutputFile;
 use crate::storage::{LaterRead, ReadError, ReadLater, Source, read_consistently};
 use crate::sys::{Blocking, Kind, Traffic};
 

@@ -13,10 +13,10 @@ use crate::Threads;
 use crate::bao::{Group, Kind, Options};
 use crate::cli::console::Console;
 use crate::cli::flags::{Verbosity, When, backend_from_environment};
-use crate::cli::output::OutputFile;
 use crate::cli::progress::{Progress, Totals};
 use crate::engine::FileHasher;
 use crate::function::{Algorithm, Function, Recipe};
+use crate::storage::output::OutputFile;
 use crate::storage::{Opener, Operand, Role, Source, is_dash};
 use crate::sys::{self, FileId, Folder};
 

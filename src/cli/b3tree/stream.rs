@@ -8,7 +8,7 @@ use super::args::{Decode, DecodeSlice, Encode, Extent, Slice};
 use super::named::Named;
 use super::session::Session;
 use crate::bao::{self, Cursor, Decoder, Fault, Kind};
-use crate::cli::output::{OutputFile, is_stdout};
+use crate::storage::output::{OutputFile, is_stdout};
 use crate::sys::Change;
 
 pub fn encode(session: &mut Session<'_>, args: &Encode) -> Result<()> {

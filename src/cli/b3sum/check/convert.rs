@@ -10,10 +10,10 @@ use anyhow::{Context, Result, ensure};
 
 use crate::check::Verdict;
 use crate::cli::b3sum::list_output;
+use crate::cli::b3sum::list_writer::ListOutput;
 use crate::cli::b3sum::printer::Style;
 use crate::cli::b3sum::results::{Finding, Status};
 use crate::cli::b3sum::settings::Settings;
-use crate::cli::output::ListOutput;
 use crate::function::{Algorithm, Function, Recipe};
 use crate::sumlist::Format;
 use crate::sys::{self, Blocking, FileId};

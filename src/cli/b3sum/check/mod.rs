@@ -18,11 +18,11 @@ use super::operands::{Next, reread};
 use super::settings::Settings;
 use crate::check::{Audit, Checker, Fault, Observer, Policy};
 use crate::cli::console::Console;
-use crate::cli::output::side_files;
 use crate::cli::progress::{Progress, Totals};
 use crate::storage::Operand;
 use crate::sumlist::Item;
 use crate::sys::{self, FileId, Folder};
+use crate::upkeep::side_files;
 
 pub struct Options {
     pub policy: Policy,

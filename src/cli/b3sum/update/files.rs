@@ -11,11 +11,12 @@ use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::cli::output::{HISTORY_COMMENT, Place, replace, side_paths};
 use crate::storage::Source;
+use crate::storage::output::{Place, replace};
 use crate::sys::written::sync;
 use crate::sys::{Access, Change, FileId, Kind, ReadAt, Stat};
 use crate::upkeep::index::{self, Header, Item};
+use crate::upkeep::{HISTORY_COMMENT, side_paths};
 
 const SAVE_INTERVAL: Duration = Duration::from_secs(2);
 

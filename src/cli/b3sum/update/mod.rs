@@ -18,12 +18,12 @@ use super::settings::Settings;
 use super::walk_notes;
 use crate::check::Locator;
 use crate::cli::console::Console;
-use crate::cli::output::side_paths;
 use crate::cli::progress::{Progress, Totals};
 use crate::function::{FunctionCache, FunctionSet};
 use crate::sumlist::{Format, algorithm_of_list};
 use crate::sys::Stat;
 use crate::upkeep::index::{Header, LONGEST_DIGEST};
+use crate::upkeep::side_paths;
 use crate::upkeep::{self, KeptList, Refusal, Scope, Survey, Unkeepable, Update, Wishes};
 
 pub struct Options {

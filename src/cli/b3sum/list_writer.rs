@@ -5,13 +5,12 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::file::{Fallback, OutputFile, put_in_place};
-use super::place::Place;
-use super::side_files::side_files;
 use crate::check::{Event, ListFile};
+use crate::storage::output::{Fallback, OutputFile, Place, put_in_place};
 use crate::storage::{Source, is_dash};
 use crate::sumlist::{Item, Reader, Syntax};
 use crate::sys::{Access, Blocking, FileId, Folder, Kind, ReadAt, Stat};
+use crate::upkeep::side_files;
 
 const PARTIAL: &str = ".partial";
 

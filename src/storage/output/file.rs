@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::place::Place;
 use super::temporary::Temporary;
-use crate::storage::is_dash;
+use crate::storage::operand::is_dash;
 use crate::sys::written::{confirm, copy_attributes, sync};
 use crate::sys::{self, Access, FileId, Folder, Kind, ReadAt, Stat};
 
@@ -116,13 +116,13 @@ fn stage(target: &Place) -> io::Result<Temporary> {
 
 /// What to do with a finished file that cannot be renamed into place.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Fallback {
+pub enum Fallback {
     CopyIn,
     /// The old file must stay as it is, under its other names too.
     GiveUp,
 }
 
-pub(super) fn put_in_place(temporary: Temporary, target: &Place, fallback: Fallback) -> io::Result<()> {
+pub fn put_in_place(temporary: Temporary, target: &Place, fallback: Fallback) -> io::Result<()> {
     // Waiting for the disk is worth it only where a crash could cost the old content.
     if target.stat().is_ok() { sync(&temporary.file) } else { confirm(&temporary.file) }?;
     temporary.finish(|file, place| {

@@ -3,8 +3,8 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use super::index::MAGIC;
 use crate::sys::{Access, FileId, Folder, Kind};
-use crate::upkeep::index::MAGIC;
 
 /// What each part of a history starts with. A date follows.
 pub const HISTORY_COMMENT: &str = "# replaced or dropped by b3sum on ";
