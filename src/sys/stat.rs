@@ -45,7 +45,7 @@ pub struct Stat {
     pub links: u64,
     pub modified: Time,
     /// A writer cannot put this one back. Windows does not tell it.
-    status_changed: Time,
+    pub status_changed: Time,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

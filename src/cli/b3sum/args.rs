@@ -236,10 +236,10 @@ pub struct Args {
     #[arg(long, help_heading = CHECK, requires = "checking")]
     pub strict: bool,
 
-    /// Bring LIST up to date, reading only what changed
+    /// Add new files to LIST, and follow those that moved
     ///
-    /// A file that has another digest and the same time has rotted: it fails, and keeps its old digest.
-    /// LIST.index and LIST.history are kept beside LIST.
+    /// Only what is new or changed is read. A file that differs fails the run and keeps its digest, until you
+    /// accept it. LIST.index and LIST.history are kept beside LIST.
     #[arg(long, value_name = "LIST", help_heading = UPKEEP, requires = "inputs")]
     #[arg(conflicts_with_all = ["names", "output", "tee", "raw", "no_names"])]
     pub update: Option<PathBuf>,
@@ -249,6 +249,17 @@ pub struct Args {
     #[arg(long, value_name = "AGE", help_heading = UPKEEP, requires = "updating")]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "0s", value_parser = humantime::parse_duration)]
     pub scrub: Option<Duration>,
+    /// Take the new digests of files that look edited
+    ///
+    /// These are the files shown as CHANGED, whose times are later than they were. A copy that has lost its
+    /// times makes rot look like that too, so run without this flag first after one.
+    #[arg(long, help_heading = UPKEEP, requires = "updating")]
+    pub accept_edits: bool,
+    /// Take this file, or folder, as it is now; repeatable
+    ///
+    /// It is the only way to give a FAILED file a new digest.
+    #[arg(long, value_name = "NAME", help_heading = UPKEEP, requires = "updating", value_hint = ValueHint::AnyPath)]
+    pub accept: Vec<PathBuf>,
     /// Drop the entries of files that are gone
     #[arg(long, help_heading = UPKEEP, requires = "updating")]
     pub prune: bool,

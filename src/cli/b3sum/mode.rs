@@ -70,13 +70,17 @@ impl Mode {
                 converted: args.convert,
                 warns_of_all: args.warn,
             }),
-            (Args { update: Some(list), scrub, prune, dry_run, .. }, _) => Self::Update(update::Options {
-                list,
-                folders: folders(settings)?,
-                scrub,
-                prune,
-                is_dry_run: dry_run,
-            }),
+            (Args { update: Some(list), scrub, accept_edits, accept, prune, dry_run, .. }, _) => {
+                Self::Update(update::Options {
+                    accepts_edits: accept_edits,
+                    accepted: accept,
+                    list,
+                    folders: folders(settings)?,
+                    scrub,
+                    prune,
+                    is_dry_run: dry_run,
+                })
+            }
             (args @ Args { diff: true, .. }, _) => match &settings.operands.given[..] {
                 [old, new] => Self::Diff(diff::Options {
                     old: old.clone(),

@@ -31,6 +31,8 @@ pub struct Options {
     pub folders: Vec<PathBuf>,
     /// Files that were last read longer ago than this are read again.
     pub scrub: Option<Duration>,
+    pub accepts_edits: bool,
+    pub accepted: Vec<PathBuf>,
     pub prune: bool,
     pub is_dry_run: bool,
 }
