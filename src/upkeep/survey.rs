@@ -170,7 +170,7 @@ impl Survey {
             let top = &scope.folders[usize::from(folder)];
             if absolute.ancestors().any(|path| failed.contains(path)) {
                 self.is_inhabited[usize::from(folder)] = true;
-            } else if !scope.walker.leaves_out(top, inside) {
+            } else if !scope.walker.filter(top).leaves_out(inside) {
                 entry.folder = Some(folder);
                 *is_gone = true;
             }

@@ -1,10 +1,12 @@
 //! Folders to names, in the order of a sorted `find`.
 
 mod exclusions;
+mod filter;
 mod gitignore;
 mod listing;
 pub mod manifest;
 mod walker;
 
 pub use exclusions::Exclusions;
+pub use filter::Filter;
 pub use walker::{Found, Walker};

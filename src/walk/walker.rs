@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::exclusions::Exclusions;
+use super::filter::Filter;
 use super::gitignore::{self, Rules, is_ignored};
 use super::listing::{self, Entry, Listing};
 use crate::Threads;
@@ -43,7 +44,7 @@ impl Walker {
     }
 
     /// Finds empty folders too, and matches exclusions against paths from `root`.
-    pub(super) fn walk_for_manifest(&self, root: &Path) -> Walk<'_> {
+    pub fn walk_for_manifest(&self, root: &Path) -> Walk<'_> {
         self.start(root, true)
     }
 
@@ -54,22 +55,9 @@ impl Walker {
         walk
     }
 
-    /// Whether a walk of `root` would leave out a file at this path below it, were there one.
-    pub fn leaves_out(&self, root: &Path, inside: &Path) -> bool {
-        let (mut folders, mut path, mut parts) = (Vec::new(), root.to_owned(), inside.iter().peekable());
-        while let Some(part) = parts.next() {
-            if self.obeys_gitignore {
-                folders.push((path.clone(), Rules::in_folder(&path).unwrap_or_default()));
-            }
-            path.push(part);
-            let above = folders.iter().map(|(folder, rules)| (folder.as_path(), rules));
-            if self.exclusions.exclude(&path)
-                || self.obeys_gitignore && is_ignored(above, &path, parts.peek().is_some())
-            {
-                return true;
-            }
-        }
-        false
+    /// Tells what a walk of `root` would leave out.
+    pub fn filter(&self, root: &Path) -> Filter {
+        Filter::new(self.exclusions.clone(), self.obeys_gitignore, root)
     }
 }
 
