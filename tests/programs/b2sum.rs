@@ -46,3 +46,10 @@ fn it_checks_by_gnus_rules() {
     let warnings = "b2sum: WARNING: 1 listed file could not be read\nb2sum: WARNING: 1 computed checksum did NOT match\n";
     b2sum(&sandbox, "-c list").exits(1).prints("'no pe': FAILED open or read\nb: FAILED\n").says(warnings);
 }
+
+#[test]
+fn it_drops_no_flag() {
+    let sandbox = Sandbox::new();
+    b2sum(&sandbox, "-l 16 -l 8 a").exits(0).prints("6b  a\n");
+    b2sum(&sandbox, "a -o x -o y").exits(1).says("b2sum: --output takes one value");
+}

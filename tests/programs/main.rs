@@ -10,6 +10,7 @@ mod checking;
 mod family;
 #[cfg(target_os = "linux")]
 mod faults;
+mod flags;
 #[cfg(target_os = "linux")]
 mod folders;
 mod hashing;

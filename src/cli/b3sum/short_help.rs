@@ -6,6 +6,7 @@ use clap::builder::Resettable;
 use clap::{Command, CommandFactory, FromArgMatches};
 
 use super::args::Args;
+use crate::cli::flags;
 
 const EVERYDAY: [&str; 14] = [
     "files",
@@ -36,7 +37,7 @@ pub fn parse(arguments: Vec<OsString>) -> Result<Args, clap::Error> {
     if arguments.iter().any(|argument| argument == "-h") {
         command = everyday(command);
     }
-    Args::from_arg_matches_mut(&mut command.after_help(EXAMPLES).try_get_matches_from(arguments)?)
+    Args::from_arg_matches_mut(&mut flags::matches(&command.after_help(EXAMPLES), &arguments)?)
 }
 
 fn everyday(command: Command) -> Command {

@@ -12,7 +12,6 @@ use std::cell::RefCell;
 use std::ffi::OsString;
 
 use anyhow::Result;
-use clap::Parser;
 
 use self::args::{Args, Command};
 use self::session::Session;
@@ -38,7 +37,7 @@ pub fn main(arguments: Vec<OsString>) -> u8 {
 
 /// Returns whether all that was asked for was done. What was not has been reported.
 fn run(arguments: Vec<OsString>, console: &RefCell<Console>) -> Result<bool> {
-    let args = Args::try_parse_from(arguments)?;
+    let args = super::flags::parse::<Args>(&arguments)?;
     let session = &mut Session::new(&args, console)?;
     match args.command {
         Command::Hash { inputs } => return hash::run(session, inputs),

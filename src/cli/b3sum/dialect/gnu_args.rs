@@ -10,6 +10,7 @@ use clap::{CommandFactory, FromArgMatches};
 use super::gnu_quote;
 use crate::cli::b3sum::args::Args;
 use crate::cli::b3sum::failure::Usage;
+use crate::cli::flags;
 
 /// GNU's own long options, which may be shortened, in the order that it suggests them.
 const GNU_OPTIONS: [&str; 13] = [
@@ -50,7 +51,7 @@ pub fn parse(mut arguments: Vec<OsString>) -> Result<Args> {
             *argument = full.into();
         }
     }
-    let error = match command.clone().try_get_matches_from(&arguments) {
+    let error = match flags::matches(&command, &arguments) {
         Ok(matches) => return refuse_as_gnu_does(Args::from_arg_matches(&matches)?),
         Err(help) if !help.use_stderr() => return Err(help.into()),
         Err(error) => error,
