@@ -52,4 +52,5 @@ fn it_drops_no_flag() {
     let sandbox = Sandbox::new();
     b2sum(&sandbox, "-l 16 -l 8 a").exits(0).prints("6b  a\n");
     b2sum(&sandbox, "a -o x -o y").exits(1).says("b2sum: --output takes one value");
+    b2sum(&sandbox, "--diff a b --salt 00").exits(1).says("b2sum: --salt cannot be used with --diff");
 }

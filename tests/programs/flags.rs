@@ -31,3 +31,43 @@ fn a_flag_may_be_repeated_where_nothing_is_lost() {
     sandbox.run(&format!("b3sum {last_wins} --no-names --no-names a")).prints(&format!("{}\n", &A[2..6]));
     assert_eq!(sandbox.run("b3sum --derive-key x --derive-key y a"), sandbox.run("b3sum --derive-key y a"));
 }
+
+#[test]
+fn a_mode_refuses_the_flags_that_it_has_no_use_for() {
+    let sandbox = Sandbox::new();
+    for (mode, flags) in [
+        ("-c a", "--base64,--text,--tee x,--sidecar,--dirhash,--diff,--prune"),
+        ("--expect @ a", "--base64,--text,--follow,--output x,--strip-prefix x"),
+        ("--tee x a", "--status,--gitignore,--sidecar"),
+        ("--sidecar a", "--zero,--json,--output x,--status"),
+        ("--dirhash .", "--files-from a,--tee x,--status"),
+        ("--dirhash --manifest .", "--text,--base64,--json"),
+        ("--update x .", "--no-names,--output y,--ignore-missing,--tee y"),
+        ("--diff a b", "--seek 1,--salt 00,--tree,--base64,--progress,--exclude x"),
+        ("--self-test", "--algorithm md5,--length 1,--directory .,--tag,--derive-key c,--benchmark"),
+        ("--benchmark", "--num-threads 2,--length 1,--tree,--no-cache,--zero,--tee x"),
+    ] {
+        for flag in flags.split(',') {
+            let refusal = format!("{} cannot be used with", flag.split(' ').next().unwrap());
+            sandbox.run(&format!("b3sum {mode} {flag}")).exits(2).prints("").says(&refusal);
+        }
+    }
+    sandbox
+        .run("b3sum -L a")
+        .exits(2)
+        .says("--follow needs --recursive or --check or --update or --dirhash\n");
+    assert_eq!(sandbox.names(), ["a", "b", "key"]);
+}
+
+#[test]
+fn one_flag_can_give_a_use_to_another() {
+    let sandbox = Sandbox::new();
+    assert!(sandbox.check("@  a\n", "--json --base64").exits(0).text().contains("ZDezrDhG"));
+    sandbox.check("@  a\n", "--convert new --base64").exits(0);
+    assert!(sandbox.read("new").starts_with(b"ZDezrDhG"));
+}
+
+#[test]
+fn a_quiet_self_test_prints_only_failures() {
+    Sandbox::new().run("b3sum --self-test --quiet").exits(0).prints("");
+}

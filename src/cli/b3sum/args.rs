@@ -24,22 +24,12 @@ const MACHINE: &str = "The machine";
 /// The exit status is 0 only if everything asked for was read, verified and written.
 #[derive(Debug, Default, PartialEq, Parser)]
 #[command(name = "b3sum", version, args_override_self = true, max_term_width = 100)]
-// Clap waives a required flag that conflicts with one given, but never a required group.
+// Which modes take a flag is in `flag_table`. The rules here hold in every mode.
 #[command(groups = [
-    ArgGroup::new("mode").args(["check", "expect", "update", "diff", "self_test", "benchmark"]),
-    ArgGroup::new("checking").args(["check"]),
-    ArgGroup::new("updating").args(["update"]),
-    ArgGroup::new("describing").args(["dirhash"]),
-    ArgGroup::new("reading_lists").args(["check", "diff"]),
-    ArgGroup::new("judging").args(["check", "expect", "update", "diff"]),
-    ArgGroup::new("expecting").args(["expect"]),
-    ArgGroup::new("verifying").args(["check", "expect"]),
-    ArgGroup::new("testing").args(["self_test", "benchmark"]).conflicts_with_all(["inputs", "key", "output", "json"]),
     ArgGroup::new("key").args(["keyed", "key_file"]).conflicts_with("derive_key"),
-    ArgGroup::new("names").args(["files_from", "files0_from"]).conflicts_with_all(["expect", "raw"]),
+    ArgGroup::new("names").args(["files_from", "files0_from"]).conflicts_with("raw"),
     ArgGroup::new("inputs").args(["files", "recursive", "files_from", "files0_from"]).multiple(true),
-    ArgGroup::new("walking").args(["recursive", "check", "update", "dirhash"]).multiple(true),
-    ArgGroup::new("form").args(["tag", "raw", "no_names", "binary"]).multiple(true).conflicts_with_all(["verifying", "json"]),
+    ArgGroup::new("form").args(["tag", "raw", "no_names", "binary"]).multiple(true).conflicts_with("json"),
 ])]
 pub struct Args {
     /// Files to hash, or lists to check; none, or -, is stdin
@@ -86,33 +76,32 @@ pub struct Args {
     /// The order is that of `find DIR -type f | LC_ALL=C sort`. Symbolic links and special files are passed
     /// over and counted. With no FILE, the folder is the current one. With -c, find every list under each
     /// folder, by a name such as SHA256SUMS or FILE.b3, and check it from its own folder.
-    #[arg(short, long, help_heading = INPUT, conflicts_with_all = ["expect", "raw"])]
+    #[arg(short, long, help_heading = INPUT, conflicts_with = "raw")]
     pub recursive: bool,
     /// Follow symbolic links inside folders
-    #[arg(short = 'L', long, help_heading = INPUT, requires = "walking")]
+    #[arg(short = 'L', long, help_heading = INPUT)]
     pub follow: bool,
     /// Leave out names or paths that match; repeatable
     ///
     /// A file or folder is left out if its base name or its whole path matches. A glob has *, ? and [...],
     /// which stop at a slash, and **, which does not. On Windows write --exclude=GLOB, or it is
     /// expanded like any other argument.
-    #[arg(long, value_name = "GLOB", help_heading = INPUT, requires = "walking")]
+    #[arg(long, value_name = "GLOB", help_heading = INPUT)]
     pub exclude: Vec<String>,
     /// Leave out .git, and what .gitignore files ignore
     ///
     /// Only the .gitignore files in the walked folder and below are read. The tree then decides what is left
     /// out, so do not use this where tampering matters.
-    #[arg(long, help_heading = INPUT, requires = "walking")]
+    #[arg(long, help_heading = INPUT)]
     pub gitignore: bool,
     /// Give each folder one digest
     ///
     /// It covers names, contents, links, empty folders and execute bits, but not times, owners or where the
     /// folder is. In a list, a name that ends in / is checked this way.
     #[arg(long, help_heading = INPUT)]
-    #[arg(conflicts_with_all = ["check", "update", "diff", "testing", "recursive", "names", "sidecar", "tee", "passthrough"])]
     pub dirhash: bool,
     /// With --dirhash, print what the digest is of
-    #[arg(long, help_heading = INPUT, requires = "describing", conflicts_with_all = ["expect", "form", "json", "base64"])]
+    #[arg(long, help_heading = INPUT)]
     pub manifest: bool,
     /// Read more names from FILE, one to a line
     #[arg(long, value_name = "FILE", help_heading = INPUT)]
@@ -131,20 +120,18 @@ pub struct Args {
     ///
     /// After any failure the old file stays. If only inputs failed, the lines that were made are kept as
     /// FILE.partial.
-    #[arg(short, long, value_name = "FILE", help_heading = OUTPUT, conflicts_with = "verifying")]
+    #[arg(short, long, value_name = "FILE", help_heading = OUTPUT)]
     pub output: Option<PathBuf>,
     /// Write each file's line to FILE.b3, beside it
     ///
     /// For another algorithm the ending is its name. A walk leaves out the files that have the name of a list.
     /// A sidecar that exists and disagrees is kept, and the run fails: remove it to accept the change.
-    #[arg(long, help_heading = OUTPUT)]
-    #[arg(requires = "inputs", conflicts_with_all = ["mode", "output", "json", "raw", "zero"])]
+    #[arg(long, help_heading = OUTPUT, requires = "inputs")]
     pub sidecar: bool,
     /// Copy the one input to FILE while it is hashed
     ///
     /// FILE appears only when it is complete and, with --expect, only if it verified.
-    #[arg(long, value_name = "FILE", help_heading = OUTPUT)]
-    #[arg(conflicts_with_all = ["check", "testing", "names", "recursive", "output", "sidecar", "passthrough"])]
+    #[arg(long, value_name = "FILE", help_heading = OUTPUT, conflicts_with = "passthrough")]
     pub tee: Option<PathBuf>,
     /// Write BSD-style lines: BLAKE3 (FILE) = DIGEST
     #[arg(long, help_heading = OUTPUT)]
@@ -162,7 +149,7 @@ pub struct Args {
     #[arg(long, help_heading = OUTPUT, conflicts_with_all = ["zero", "passthrough"])]
     pub json: bool,
     /// End lines with NUL, and do not escape names
-    #[arg(short, long, help_heading = OUTPUT)]
+    #[arg(short, long, help_heading = OUTPUT, conflicts_with_all = ["raw", "passthrough"])]
     pub zero: bool,
     /// Mark names with *; files are read the same way
     #[arg(short, long, help_heading = OUTPUT, overrides_with = "text")]
@@ -193,26 +180,25 @@ pub struct Args {
     /// Check only this file against the lists; repeatable
     ///
     /// The entry is the one of that name or, if there is none, the one with the same last path component.
-    #[arg(long, value_name = "NAME", help_heading = CHECK, requires = "checking")]
+    #[arg(long, value_name = "NAME", help_heading = CHECK)]
     pub only: Vec<PathBuf>,
     /// Also report missing, new and moved files under DIR
     ///
     /// With -C, DIR is taken from that folder.
     #[arg(long, value_name = "DIR", help_heading = CHECK, value_hint = ValueHint::DirPath)]
-    #[arg(requires = "checking", conflicts_with_all = ["only", "ignore_missing"])]
+    #[arg(conflicts_with_all = ["only", "ignore_missing"])]
     pub audit: Option<PathBuf>,
     /// Write a BLAKE3 line to NEW for each file that verifies
     ///
     /// Both digests come from one read of the file. If anything fails, the lines are in NEW.partial.
     #[arg(long, value_name = "NEW", help_heading = CHECK)]
-    #[arg(requires = "checking", conflicts_with_all = ["only", "ignore_missing"])]
+    #[arg(conflicts_with_all = ["only", "ignore_missing"])]
     pub convert: Option<PathBuf>,
     /// Take this folder off the front of each name in a list
     ///
     /// With -C, a list of /home/u/photos/x or D:\photos\x can then check a copy. / and \ count alike. A name
     /// that is not in the folder fails.
     #[arg(long, value_name = "PREFIX", help_heading = CHECK, value_hint = ValueHint::DirPath)]
-    #[arg(requires = "reading_lists")]
     pub strip_prefix: Option<PathBuf>,
     /// Compare one input with DIGEST, or ALGORITHM:DIGEST
     #[arg(long, value_name = "DIGEST", help_heading = CHECK, value_hint = ValueHint::Other)]
@@ -221,19 +207,19 @@ pub struct Args {
     ///
     /// Not one byte is written before all of it has verified. Until then it is held in an unlinked file
     /// under TMPDIR. In a pipeline, use `set -o pipefail`, or the next command's exit status hides a failure.
-    #[arg(long, help_heading = CHECK, requires = "expecting")]
+    #[arg(long, help_heading = CHECK)]
     pub passthrough: bool,
     /// Pass over listed files that do not exist
-    #[arg(long, help_heading = CHECK, requires = "checking")]
+    #[arg(long, help_heading = CHECK)]
     pub ignore_missing: bool,
     /// Print no results; the exit status tells
-    #[arg(long, help_heading = CHECK, requires = "judging")]
+    #[arg(long, help_heading = CHECK)]
     pub status: bool,
     /// Report every malformed line, with its place
-    #[arg(short, long, help_heading = CHECK, requires = "checking")]
+    #[arg(short, long, help_heading = CHECK)]
     pub warn: bool,
     /// Fail on malformed lines (b3sum always does)
-    #[arg(long, help_heading = CHECK, requires = "checking")]
+    #[arg(long, help_heading = CHECK)]
     pub strict: bool,
 
     /// Add new files to LIST, and follow those that moved
@@ -241,34 +227,32 @@ pub struct Args {
     /// Only what is new or changed is read. A file that differs fails the run and keeps its digest, until you
     /// accept it. LIST.index and LIST.history are kept beside LIST.
     #[arg(long, value_name = "LIST", help_heading = UPKEEP, requires = "inputs")]
-    #[arg(conflicts_with_all = ["names", "output", "tee", "raw", "no_names"])]
     pub update: Option<PathBuf>,
     /// With --update, also reread files unread for AGE
     ///
     /// AGE is such as 90s, 12h or 30d. Without it, all files are read. They are read from the device, the longest unread first.
-    #[arg(long, value_name = "AGE", help_heading = UPKEEP, requires = "updating")]
+    #[arg(long, value_name = "AGE", help_heading = UPKEEP)]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "0s", value_parser = humantime::parse_duration)]
     pub scrub: Option<Duration>,
     /// Take the new digests of files that look edited
     ///
     /// These are the files shown as CHANGED, whose times are later than they were. A copy that has lost its
     /// times makes rot look like that too, so run without this flag first after one.
-    #[arg(long, help_heading = UPKEEP, requires = "updating")]
+    #[arg(long, help_heading = UPKEEP)]
     pub accept_edits: bool,
     /// Take this file, or folder, as it is now; repeatable
     ///
     /// It is the only way to give a FAILED file a new digest.
-    #[arg(long, value_name = "NAME", help_heading = UPKEEP, requires = "updating", value_hint = ValueHint::AnyPath)]
+    #[arg(long, value_name = "NAME", help_heading = UPKEEP, value_hint = ValueHint::AnyPath)]
     pub accept: Vec<PathBuf>,
     /// Drop the entries of files that are gone
-    #[arg(long, help_heading = UPKEEP, requires = "updating")]
+    #[arg(long, help_heading = UPKEEP)]
     pub prune: bool,
     /// Say what an update would do, and write nothing
-    #[arg(long, help_heading = UPKEEP, requires = "updating")]
+    #[arg(long, help_heading = UPKEEP)]
     pub dry_run: bool,
     /// Compare two lists, and read no listed file
     #[arg(long, help_heading = UPKEEP)]
-    #[arg(conflicts_with_all = ["names", "output", "tee", "form", "recursive", "key", "derive_key", "directory"])]
     pub diff: bool,
 
     /// The salt; for BLAKE2 it is padded with zeros

@@ -9,6 +9,7 @@ use super::printer::text_of;
 use super::settings::Settings;
 use crate::Backend;
 use crate::cli::console::Console;
+use crate::cli::flags::Verbosity;
 use crate::function::{Algorithm, Function, Recipe, Sum};
 use crate::sumlist::Encoding;
 
@@ -62,6 +63,9 @@ pub fn self_test(console: &mut Console) -> Result<bool> {
             }
         }
         all_passed &= wrong.is_empty();
+        if wrong.is_empty() && console.verbosity == Verbosity::Quiet {
+            continue;
+        }
         let verdict = if wrong.is_empty() { "OK".into() } else { format!("FAILED ({})", wrong.join(", ")) };
         print(
             console,

@@ -7,6 +7,7 @@ mod dialect;
 mod diff;
 mod dirhash;
 mod failure;
+mod flag_table;
 mod hash;
 mod key;
 mod list_output;

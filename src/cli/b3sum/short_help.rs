@@ -2,10 +2,12 @@
 
 use std::ffi::OsString;
 
+use anyhow::Result;
 use clap::builder::Resettable;
 use clap::{Command, CommandFactory, FromArgMatches};
 
 use super::args::Args;
+use super::flag_table::refuse_idle_flags;
 use crate::cli::flags;
 
 const EVERYDAY: [&str; 14] = [
@@ -31,13 +33,15 @@ Examples:
   b3sum -c SHA256SUMS --only app.tar.gz  Verify a download
   b3sum --update photos.b3 photos        Make or refresh an archive's list";
 
-pub fn parse(arguments: Vec<OsString>) -> Result<Args, clap::Error> {
+pub fn parse(arguments: Vec<OsString>) -> Result<Args> {
     let mut command = Args::command();
     // Clap would give both kinds of help the same headings, which alone take half a screen.
     if arguments.iter().any(|argument| argument == "-h") {
         command = everyday(command);
     }
-    Args::from_arg_matches_mut(&mut flags::matches(&command.after_help(EXAMPLES), &arguments)?)
+    let mut matches = flags::matches(&command.after_help(EXAMPLES), &arguments)?;
+    refuse_idle_flags(&matches)?;
+    Ok(Args::from_arg_matches_mut(&mut matches)?)
 }
 
 fn everyday(command: Command) -> Command {

@@ -10,6 +10,7 @@ use clap::{CommandFactory, FromArgMatches};
 use super::gnu_quote;
 use crate::cli::b3sum::args::Args;
 use crate::cli::b3sum::failure::Usage;
+use crate::cli::b3sum::flag_table::refuse_idle_flags;
 use crate::cli::flags;
 
 /// GNU's own long options, which may be shortened, in the order that it suggests them.
@@ -52,7 +53,11 @@ pub fn parse(mut arguments: Vec<OsString>) -> Result<Args> {
         }
     }
     let error = match flags::matches(&command, &arguments) {
-        Ok(matches) => return refuse_as_gnu_does(Args::from_arg_matches(&matches)?),
+        Ok(matches) => {
+            let args = refuse_as_gnu_does(Args::from_arg_matches(&matches)?)?;
+            refuse_idle_flags(&matches)?;
+            return Ok(args);
+        }
         Err(help) if !help.use_stderr() => return Err(help.into()),
         Err(error) => error,
     };

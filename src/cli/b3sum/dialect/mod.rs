@@ -51,7 +51,7 @@ impl Dialect {
 
     pub fn parse(self, arguments: Vec<OsString>) -> Result<Args> {
         match self {
-            Self::B3sum => Ok(Args::parse_with(arguments, short_help::parse)?),
+            Self::B3sum => Args::parse_with(arguments, short_help::parse),
             Self::Gnu => Args::parse_with(arguments, gnu_args::parse),
         }
     }

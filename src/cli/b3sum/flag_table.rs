@@ -1,0 +1,132 @@
+//! Which modes act on each flag. Any other mode refuses it, so that no flag is passed over in silence.
+
+use clap::ArgMatches;
+use clap::parser::ValueSource;
+
+use super::failure::Usage;
+
+/// A set of the bits below.
+type Modes = u16;
+
+const HASH: Modes = 1;
+const SIDECAR: Modes = 1 << 1;
+const TEE: Modes = 1 << 2;
+const EXPECT: Modes = 1 << 3;
+const DIRHASH: Modes = 1 << 4;
+const MANIFEST: Modes = 1 << 5;
+const EXPECT_DIRHASH: Modes = 1 << 6;
+const CHECK: Modes = 1 << 7;
+const UPDATE: Modes = 1 << 8;
+const DIFF: Modes = 1 << 9;
+const SELF_TEST: Modes = 1 << 10;
+const BENCHMARK: Modes = 1 << 11;
+const RECURSIVE: Modes = 1 << 12;
+const CONVERT: Modes = 1 << 13;
+const JSON: Modes = 1 << 14;
+
+/// A run is in the first of these whose flags are all given, or else it hashes.
+const MODES: [(Modes, &[&str]); 11] = [
+    (SELF_TEST, &["self_test"]),
+    (BENCHMARK, &["benchmark"]),
+    (CHECK, &["check"]),
+    (UPDATE, &["update"]),
+    (DIFF, &["diff"]),
+    (EXPECT_DIRHASH, &["dirhash", "expect"]),
+    (MANIFEST, &["dirhash", "manifest"]),
+    (DIRHASH, &["dirhash"]),
+    (EXPECT, &["expect"]),
+    (TEE, &["tee"]),
+    (SIDECAR, &["sidecar"]),
+];
+
+/// These give a use to more flags, in any mode that takes them.
+const ADDITIONS: [(Modes, &[&str]); 3] =
+    [(RECURSIVE, &["recursive"]), (CONVERT, &["convert"]), (JSON, &["json"])];
+
+const DESCRIBING: Modes = DIRHASH | MANIFEST | EXPECT_DIRHASH;
+const READING_FILES: Modes = HASH | SIDECAR | TEE | EXPECT | DESCRIBING | CHECK | UPDATE;
+const PRINTING_DIGESTS: Modes = HASH | TEE | DIRHASH;
+const WRITING_LINES: Modes = PRINTING_DIGESTS | SIDECAR | UPDATE;
+const JUDGING: Modes = EXPECT | EXPECT_DIRHASH | CHECK | UPDATE | DIFF;
+
+#[rustfmt::skip]
+const FLAGS: &[(Modes, &[&str])] = &[
+    (Modes::MAX,                              &["quiet"]),
+    (READING_FILES | DIFF | BENCHMARK,        &["algorithm"]),
+    (READING_FILES | DIFF,                    &["files", "length", "bits", "color"]),
+    (READING_FILES | DIFF,                    &["num_threads", "no_mmap", "no_cache"]),
+    (READING_FILES,                           &["directory", "progress", "seek", "salt", "personal"]),
+    (READING_FILES,                           &["keyed", "key_file", "key_format", "derive_key"]),
+    (READING_FILES,                           &["tree", "fanout", "depth", "leaf_size"]),
+    (HASH | SIDECAR | CHECK | UPDATE,         &["recursive"]),
+    (HASH | SIDECAR | CHECK,                  &["files_from", "files0_from"]),
+    (RECURSIVE | DESCRIBING | CHECK | UPDATE, &["follow", "exclude", "gitignore"]),
+    (HASH | DIRHASH | MANIFEST,               &["output"]),
+    (PRINTING_DIGESTS,                        &["raw"]),
+    (PRINTING_DIGESTS | SIDECAR,              &["no_names"]),
+    (PRINTING_DIGESTS | JUDGING,              &["json"]),
+    (PRINTING_DIGESTS | JUDGING | MANIFEST,   &["zero"]),
+    (WRITING_LINES,                           &["tag", "binary", "text"]),
+    (WRITING_LINES | CONVERT | JSON,          &["base64"]),
+    (JUDGING,                                 &["status"]),
+    (SIDECAR,                                 &["sidecar"]),
+    (TEE | EXPECT,                            &["tee"]),
+    (EXPECT,                                  &["passthrough"]),
+    (EXPECT | EXPECT_DIRHASH,                 &["expect"]),
+    (DESCRIBING,                              &["dirhash"]),
+    (MANIFEST,                                &["manifest"]),
+    (CHECK,                                   &["check", "only", "audit", "convert"]),
+    (CHECK,                                   &["ignore_missing", "warn", "strict"]),
+    (CHECK | DIFF,                            &["strip_prefix"]),
+    (UPDATE,                                  &["update", "scrub", "accept_edits", "accept", "prune", "dry_run"]),
+    (DIFF,                                    &["diff"]),
+    (SELF_TEST,                               &["self_test"]),
+    (BENCHMARK,                               &["benchmark"]),
+];
+
+pub fn refuse_idle_flags(matches: &ArgMatches) -> Result<(), Usage> {
+    let is_given = |id: &&str| matches.value_source(id) == Some(ValueSource::CommandLine);
+    let is_chosen = |(_, ids): &&(Modes, &[&str])| ids.iter().all(is_given);
+    let mode = MODES.iter().find(is_chosen);
+    let additions = ADDITIONS.iter().filter(is_chosen);
+    let active = additions.fold(mode.map_or(HASH, |mode| mode.0), |active, addition| active | addition.0);
+    for (modes, ids) in FLAGS.iter().filter(|(modes, _)| modes & active == 0) {
+        let Some(&id) = ids.iter().find(|id| is_given(id)) else { continue };
+        let flag = if id == "files" { "a FILE".into() } else { as_typed(&[id]) };
+        return Err(Usage(match mode {
+            Some((_, chosen_by)) => format!("{flag} cannot be used with {}", as_typed(chosen_by)),
+            None => format!("{flag} needs {}", ways_into(*modes).join(" or ")),
+        }));
+    }
+    Ok(())
+}
+
+/// The flags that choose these modes, less any that only vary another of them.
+fn ways_into(modes: Modes) -> Vec<String> {
+    let ways = || ADDITIONS.iter().chain(&MODES).filter(|way| way.0 & modes != 0).map(|way| way.1);
+    let varies_another =
+        |ids: &[&str]| ways().any(|other| other != ids && other.iter().all(|id| ids.contains(id)));
+    ways().filter(|ids| !varies_another(ids)).map(as_typed).collect()
+}
+
+fn as_typed(ids: &[&str]) -> String {
+    ids.iter().map(|id| format!("--{}", id.replace('_', "-"))).collect::<Vec<_>>().join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+    use crate::cli::b3sum::args::Args;
+
+    #[test]
+    fn every_flag_is_in_one_row() {
+        let command = Args::command();
+        let mut flags: Vec<_> = command.get_arguments().map(|arg| arg.get_id().as_str()).collect();
+        let mut in_rows: Vec<_> = FLAGS.iter().flat_map(|row| row.1).copied().collect();
+        flags.sort_unstable();
+        in_rows.sort_unstable();
+        assert_eq!(flags, in_rows);
+    }
+}
