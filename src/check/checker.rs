@@ -1,13 +1,13 @@
 //! Driving a check: lists are read, and what they ask for is queued for the judge.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::audit::Audit;
 use super::claim::{Claim, Section};
+use super::confinement::Confinement;
 use super::judge::{Judge, List, Note, Observer, Purpose, Remark};
 use super::list_file::{Event, ListFile};
-use super::locator::Locator;
 use super::mixed::Mixed;
 use super::only::Selection;
 use super::planner::{Origin, Planner, Step};
@@ -15,7 +15,7 @@ use super::policy::{LengthRule, Policy};
 use super::settlement::Settlement;
 use super::spelling;
 use super::tally::Tally;
-use super::verdict::{Fault, Malformed, Verdict};
+use super::verdict::{Fault, Malformed, Refusal, Verdict};
 use crate::engine::{Consumer, FileHasher, Queue, Reply, Request};
 use crate::function::{Function, FunctionCache, FunctionSet};
 use crate::storage::{Opener, Operand, Role};
@@ -34,10 +34,7 @@ pub struct Checker<'a, O> {
     mixed: Mixed,
     lists: u64,
     selection: Option<Selection>,
-    /// Tells which names lead out of the files' own folder, if they have one.
-    home: Option<Locator>,
-    /// The folder that the current list's names are taken from, if that is not the current one.
-    list_folder: Option<PathBuf>,
+    confinement: Option<Confinement>,
     /// The claims that have been queued with two functions, since their section began.
     unsettled: Option<(Section, u64)>,
     second_digest: Option<SecondDigest>,
@@ -76,8 +73,7 @@ impl<'a, O: Observer> Checker<'a, O> {
             mixed: Mixed::default(),
             selection: (!policy.only.is_empty()).then(|| Selection::new(&policy.only)),
             lists: 0,
-            home: None,
-            list_folder: None,
+            confinement: None,
             unsettled: None,
             second_digest: None,
             queue: Queue::new(hasher.clone(), opener.clone()),
@@ -99,9 +95,9 @@ impl<'a, O: Observer> Checker<'a, O> {
         self.second_digest = Some(SecondDigest { function, last: None });
     }
 
-    /// Fails a list whose names all lead out of the folder that they are taken from.
-    pub fn confine_to(&mut self, home: Locator) {
-        self.home = Some(home);
+    /// From now on, refuses each entry whose name leads out of a folder.
+    pub fn confine(&mut self, confinement: Confinement) {
+        self.confinement = Some(confinement);
     }
 
     pub fn audit(&mut self, audit: Audit) {
@@ -134,7 +130,6 @@ impl<'a, O: Observer> Checker<'a, O> {
             Ok(source) => {
                 let reader = std::mem::replace(&mut self.reader, Reader::new(self.policy.syntax));
                 self.lists += 1;
-                self.list_folder.clone_from(&names_from);
                 self.read_list(&Origin::new(list, names_from, self.lists), ListFile::new(source, reader))?;
             }
             Err(error) => self.fail(Fault::Unopened(error))?,
@@ -213,21 +208,22 @@ impl<'a, O: Observer> Checker<'a, O> {
     }
 
     fn check_listed(&mut self, claim: Claim, operand: Operand) -> io::Result<()> {
+        if self.confinement.as_ref().is_some_and(|confinement| confinement.is_left_by(&claim)) {
+            return self.decide(Verdict::Refused(claim.name, Refusal::Outside));
+        }
         if operand == Operand::Stdin {
             self.note(Note::Remark(Remark::ReadsStdin))?;
         }
-        let folder = self.list_folder.as_deref().unwrap_or(Path::new(""));
-        let is_outside = self.home.as_ref().is_some_and(|home| leads_out_of(home, folder, &claim.name));
         let mut request = Request::new(operand, &claim.functions);
         match (&self.judge.audit, request.operand.path()) {
             // An audit respells last of all, when it is known which files are spoken for.
             (Some(audit), Some(path)) => request.must_be_regular = audit.covers(path),
             _ => request.respell = self.policy.mends_names.then(|| spelling::finder(claim.is_escaped)),
         }
-        self.check(request, claim, is_outside)
+        self.check(request, claim)
     }
 
-    fn check(&mut self, mut request: Request, mut claim: Claim, is_outside: bool) -> io::Result<()> {
+    fn check(&mut self, mut request: Request, mut claim: Claim) -> io::Result<()> {
         if claim.is_in_doubt() {
             self.narrow(&mut claim)?;
         }
@@ -241,7 +237,7 @@ impl<'a, O: Observer> Checker<'a, O> {
             .clone();
         let is_folder =
             self.policy.mends_names && claim.name.ends_with(b"/") && request.operand.name().is_dir();
-        let purpose = Purpose::Check { claim, is_outside };
+        let purpose = Purpose::Check(claim);
         if !is_folder {
             return self.queue.push(request, purpose, &mut self.judge);
         }
@@ -277,7 +273,7 @@ impl<'a, O: Observer> Checker<'a, O> {
                 Ok(claims) => {
                     for claim in claims {
                         let request = Request::new(Operand::new(file), &claim.functions);
-                        self.check(request, claim, false)?;
+                        self.check(request, claim)?;
                     }
                 }
                 Err(why) => self.decide(Verdict::Refused(sys::path_to_bytes(file).into(), why))?,
@@ -297,7 +293,7 @@ impl<'a, O: Observer> Checker<'a, O> {
                 match audit.respell(&claim) {
                     Some(path) => {
                         let request = Request::regular_file(path, &claim.functions);
-                        self.check(request, claim, false)?;
+                        self.check(request, claim)?;
                     }
                     None => audit.add_absent(claim, false),
                 }
@@ -341,11 +337,4 @@ impl<'a, O: Observer> Checker<'a, O> {
     fn note(&mut self, note: Note) -> io::Result<()> {
         self.queue.push_note(note, 0, &mut self.judge)
     }
-}
-
-/// Whether a name is absolute, as it is written or with slashes, and not under `folder`.
-fn leads_out_of(home: &Locator, folder: &Path, name: &[u8]) -> bool {
-    matches!(name, [b'/' | b'\\', ..] | [_, b':', ..])
-        && sys::path_from_bytes(spelling::with_slashes(name))
-            .is_some_and(|path| path.has_root() && !home.is_under(folder, &path))
 }

@@ -1,7 +1,7 @@
 //! Replies, in the order of the lists, to verdicts and their tally.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::audit::Audit;
 use super::claim::Claim;
@@ -34,8 +34,6 @@ pub trait Observer {
 /// What is worth knowing, and has no part in the result.
 pub enum Remark {
     SignatureNotChecked,
-    /// The list's first absolute name that leads out of the folder to be checked.
-    Outside(PathBuf),
     /// The next entry is read from standard input.
     ReadsStdin,
     /// An audit found a listed name to be a symbolic link.
@@ -53,23 +51,17 @@ pub struct List {
     pub entries: u64,
     /// Its entries are only searched for the files that were selected.
     is_searched: bool,
-    /// Of the files that were there, how many lay inside the folder to be checked, and outside.
-    inside: u64,
-    outside: u64,
 }
 
 impl List {
     pub(super) fn new(operand: Operand, id: Option<FileId>, is_searched: bool) -> Self {
-        Self { operand, id, tally: Tally::default(), entries: 0, is_searched, inside: 0, outside: 0 }
+        Self { operand, id, tally: Tally::default(), entries: 0, is_searched }
     }
 }
 
 /// Why a file is being read.
 pub(super) enum Purpose {
-    Check {
-        claim: Claim,
-        is_outside: bool,
-    },
+    Check(Claim),
     /// No entry has its name. These functions tell whether a missing one has its content.
     Recognise(FunctionSet),
 }
@@ -112,12 +104,7 @@ impl<O: Observer> Judge<'_, O> {
         Ok(())
     }
 
-    fn judge(
-        &mut self,
-        mut claim: Claim,
-        is_outside: bool,
-        Reply { operand, mut result }: Reply,
-    ) -> io::Result<()> {
+    fn judge(&mut self, mut claim: Claim, Reply { operand, mut result }: Reply) -> io::Result<()> {
         if operand.name().as_os_str().as_encoded_bytes() != claim.name {
             claim.name = sys::path_to_bytes(operand.name()).into();
         }
@@ -135,7 +122,6 @@ impl<O: Observer> Judge<'_, O> {
         if is_missing && self.policy.ignores_missing {
             return self.pronounce(Verdict::Ignored(claim));
         }
-        self.count_place(operand.name(), is_outside);
         if let (Some(audit), Some(path)) = (&mut self.audit, operand.path()) {
             if result.as_ref().is_err_and(ReadError::is_no_such_name) {
                 // Its verdict waits for the walk, which may find it elsewhere.
@@ -154,14 +140,6 @@ impl<O: Observer> Judge<'_, O> {
         self.pronounce(Verdict::of(claim, result))
     }
 
-    fn count_place(&mut self, name: &Path, is_outside: bool) {
-        if is_outside && self.list.outside == 0 {
-            self.observer.remark(Remark::Outside(name.into()));
-        }
-        self.list.outside += u64::from(is_outside);
-        self.list.inside += u64::from(!is_outside);
-    }
-
     /// A file that cannot be read stays new.
     fn recognise(
         &mut self,
@@ -177,13 +155,11 @@ impl<O: Observer> Judge<'_, O> {
     }
 
     fn end_list(&mut self) -> io::Result<()> {
-        let List { tally, entries, is_searched, inside, outside, .. } = self.list;
+        let List { tally, entries, is_searched, .. } = self.list;
         let fault = if entries == 0 {
             (tally.faults == 0).then_some(Fault::NoEntries)
-        } else if self.policy.ignores_missing && tally.ok == 0 && !is_searched {
-            Some(Fault::NothingVerified)
         } else {
-            (outside != 0 && inside == 0).then_some(Fault::OnlyOutside)
+            (self.policy.ignores_missing && tally.ok == 0 && !is_searched).then_some(Fault::NothingVerified)
         };
         self.observer.lines_end(&self.list);
         if let Some(fault) = fault {
@@ -197,7 +173,7 @@ impl<O: Observer> Judge<'_, O> {
 impl<O: Observer> Consumer<Purpose, Note> for Judge<'_, O> {
     fn reply(&mut self, purpose: Purpose, reply: Reply) -> io::Result<()> {
         match purpose {
-            Purpose::Check { claim, is_outside } => self.judge(claim, is_outside, reply),
+            Purpose::Check(claim) => self.judge(claim, reply),
             Purpose::Recognise(functions) => {
                 self.recognise(reply.operand.name().into(), &functions, reply.result.ok())
             }

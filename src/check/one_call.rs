@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
 use super::checker::Checker;
+use super::confinement::Confinement;
 use super::judge::{List, Observer, Remark};
 use super::locator::Locator;
 use super::policy::Policy;
-use super::verdict::{Fault, Verdict};
+use super::verdict::{Fault, Refusal, Verdict};
 use crate::engine::FileHasher;
 use crate::function::{Algorithm, FunctionCache, Recipe};
 use crate::storage::{Opener, Operand, ReadError};
@@ -84,13 +85,14 @@ pub fn check_list(
 ) -> Result<u64, CheckError> {
     let (list, folder) = (list.as_ref(), folder.as_ref());
     let policy = Policy { chosen_algorithm: algorithm, ..Policy::default() };
-    let mut collector = Collector { list, folder, locator: Locator::here([]), failures: Vec::new() };
+    let mut collector = Collector { list, failures: Vec::new() };
     let functions = FunctionCache::new(Recipe::default());
     let mut checker =
         Checker::new(&policy, functions, FileHasher::default(), Opener::default(), &mut collector);
+    checker.confine(Confinement { locator: Locator::here([]), folder: folder.into() });
     let queued = checker.check_list(&Folder::default(), Operand::Path(list.into()), Some(folder.into()));
     match queued.and_then(|()| checker.finish()) {
-        Ok(tally) if tally.passes(&policy) && collector.failures.is_empty() => return Ok(tally.ok),
+        Ok(tally) if tally.passes(&policy) => return Ok(tally.ok),
         Ok(_) if collector.failures.is_empty() => collector.failures.push(CheckFailure::NothingVerified),
         Ok(_) => {}
         Err(error) => collector.failures.push(CheckFailure::Unreadable(list.into(), error)),
@@ -100,8 +102,6 @@ pub fn check_list(
 
 struct Collector<'a> {
     list: &'a Path,
-    folder: &'a Path,
-    locator: Locator,
     failures: Vec<CheckFailure>,
 }
 
@@ -109,9 +109,7 @@ impl Observer for Collector<'_> {
     fn verdict(&mut self, verdict: &Verdict) -> io::Result<()> {
         let path = |name: &[u8]| sys::path_from_bytes(name.into()).unwrap_or_default();
         let failure = match verdict {
-            Verdict::Ok(claim, _) if !self.locator.is_under(self.folder, &path(&claim.name)) => {
-                CheckFailure::Outside(path(&claim.name))
-            }
+            Verdict::Refused(name, Refusal::Outside) => CheckFailure::Outside(path(name)),
             Verdict::Differs(claim, _) => CheckFailure::Differs(path(&claim.name)),
             Verdict::Missing(claim, error) | Verdict::Unreadable(claim, error) => {
                 unreadable(path(&claim.name), error)

@@ -107,6 +107,8 @@ impl Unfit {
 #[derive(Debug, Clone)]
 pub enum Refusal {
     LacksPrefix,
+    /// Its name leads out of the folder that is being checked.
+    Outside,
     NoEntry,
     EntriesDiffer,
     /// Its only entry cannot be checked.
@@ -122,8 +124,6 @@ pub enum Fault {
     Broken(u64, Problem),
     NoEntries,
     NothingVerified,
-    /// All its names lead out of the folder that was to be checked.
-    OnlyOutside,
     /// The caller could not supply every list, and says why.
     ListLacking(String),
 }

@@ -1,6 +1,6 @@
 //! Audits and checks of a copy, with the names that could slip past them.
 
-use crate::sandbox::{Sandbox, WRONG};
+use crate::sandbox::{A, Sandbox, WRONG};
 
 #[test]
 fn an_entry_that_cannot_be_opened_is_not_lost_behind_another() {
@@ -69,13 +69,31 @@ fn a_move_is_found_under_any_of_the_lists_functions() {
 fn a_list_of_the_original_does_not_pass_for_a_copy() {
     let sandbox = Sandbox::new();
     sandbox.write("t/f", "abc").write("copy/f", "abd").shell("ln -s t link; b3sum -r $PWD/t >list").exits(0);
-    sandbox.run("b3sum -C copy -c list").exits(1).says("--strip-prefix").says("nothing in it was checked");
+    sandbox.run("b3sum -C copy -c list").exits(1).says("--strip-prefix").prints("");
     sandbox.shell("b3sum -C copy -c list --strip-prefix $PWD/t").exits(1).prints("f: FAILED\n");
-    sandbox.shell("(cat list; b3sum a) | b3sum -C copy -c --ignore-missing").exits(1).says("nothing in it");
+    sandbox.shell("(cat list; b3sum a) | b3sum -C copy -c --ignore-missing").exits(1).says("outside");
     sandbox
         .shell("b3sum -C link -c list && b3sum -r $PWD/link | b3sum -C link -c --audit . --quiet")
         .exits(0)
         .says_only("");
+}
+
+#[test]
+fn no_single_entry_leads_out_of_a_copy() {
+    let sandbox = Sandbox::new();
+    sandbox.write("copy/a", "abc").write("t/a", "abc").shell("ln -s ../t copy/link").exits(0);
+    let absolute = sandbox.path("a").display().to_string();
+    for name in [&absolute, &absolute.replace('/', "\\"), "../a", "..\\a", "link/../a", "../gone"] {
+        sandbox.write("copy/B3SUMS", format!("{A}  a\n{A}  {name}\n"));
+        let check = |flags| sandbox.run(&format!("b3sum -c --ignore-missing {flags}"));
+        check("-C copy copy/B3SUMS").exits(1).prints("a: OK\n").says("outside").says("--strip-prefix");
+        if !name.starts_with('\\') {
+            check("-r copy").exits(1).prints("copy/a: OK\n").says("--strip-prefix");
+        }
+    }
+    sandbox.write("t/u/B3SUMS", format!("{A}  ../a\n")).run("b3sum -c -r t").exits(0);
+    sandbox.run("b3sum -c -r t/u").exits(1);
+    sandbox.check("@  ../copy/a\n", "-C copy").exits(0);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 use std::path::Path;
 
-use crate::check::{Checker, Fault, Observer, Remark};
+use crate::check::{Checker, Confinement, Fault, Locator, Observer, Remark};
 use crate::cli::b3sum::settings::Settings;
 use crate::storage::{Opener, Operand};
 use crate::sumlist::algorithm_of_list;
@@ -11,8 +11,16 @@ use crate::sys::Folder;
 use crate::walk::Found;
 
 /// A file that is given in place of a folder is a list, whatever its name.
-pub fn check(settings: &Settings, top: &Path, checker: &mut Checker<'_, impl Observer>) -> io::Result<()> {
-    if !top.is_dir() {
+pub fn check(
+    settings: &Settings,
+    top: &Path,
+    locator: &Locator,
+    checker: &mut Checker<'_, impl Observer>,
+) -> io::Result<()> {
+    let is_folder = top.is_dir();
+    let folder = top.parent().filter(|_| !is_folder).unwrap_or(top);
+    checker.confine(Confinement { locator: locator.clone(), folder: folder.into() });
+    if !is_folder {
         return check_from_its_folder(top, checker);
     }
     let (mut has_list, mut not_walked) = (false, 0);

@@ -3,7 +3,7 @@
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use crate::check::{Claim, Fault, List, Malformed, Policy, Verdict, plainest};
+use crate::check::{Claim, Fault, List, Malformed, Policy, Refusal, Verdict, plainest};
 use crate::cli::b3sum::dialect::for_shell;
 use crate::cli::b3sum::other_algorithm;
 use crate::cli::b3sum::printer::text_of;
@@ -27,6 +27,7 @@ enum Cause {
     OtherCase,
     NotUtf8,
     ListsItself,
+    Outside,
     Stdin,
 }
 
@@ -48,6 +49,7 @@ struct Seen {
     has_nul: bool,
     has_no_form: bool,
     lists_itself: bool,
+    leads_outside: bool,
     missing: Vec<Claim>,
 }
 
@@ -85,6 +87,7 @@ impl<'a> Hints<'a> {
                 }
             }
             Verdict::Malformed(_, Malformed::Unfit { name, digest, .. }) => seen.suspect(name, digest),
+            Verdict::Refused(_, Refusal::Outside) => seen.leads_outside = true,
             Verdict::Missing(claim, _) | Verdict::Ignored(claim) if seen.missing.len() < MOST_SOUGHT => {
                 seen.missing.push(claim.clone());
             }
@@ -107,6 +110,10 @@ impl<'a> Hints<'a> {
         if self.seen.lists_itself {
             let hint = "the list names itself, and no list can hold its own digest: remove that line";
             found.push((Cause::ListsItself, hint.into()));
+        }
+        if self.seen.leads_outside {
+            let hint = "to check a copy, give the original's folder to --strip-prefix";
+            found.push((Cause::Outside, hint.into()));
         }
         // Files that may be missing are worth a hint only if there was nothing else.
         if list.tally.missing != 0 || list.tally.ok == 0 {

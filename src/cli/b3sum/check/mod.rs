@@ -16,7 +16,7 @@ use self::hints::Hints;
 use self::report::Report;
 use super::operands::{Next, reread};
 use super::settings::Settings;
-use crate::check::{Audit, Checker, Fault, Observer, Policy};
+use crate::check::{Audit, Checker, Confinement, Fault, Locator, Observer, Policy};
 use crate::cli::console::Console;
 use crate::cli::progress::{Progress, Totals};
 use crate::storage::Operand;
@@ -57,13 +57,13 @@ pub fn run(settings: &Settings, options: &Options, console: &mut Console) -> Res
             Audit::new(folder, locator.clone(), own_files).with_context(|| settings.dialect.quote(folder))?,
         );
     }
-    if settings.directory.is_some() || settings.recursive {
-        checker.confine_to(locator);
+    if settings.directory.is_some() {
+        checker.confine(Confinement { locator: locator.clone(), folder: PathBuf::new() });
     }
     if let Some(function) = second_digest {
         checker.also_hash_with(function);
     }
-    check_lists(settings, lists, &list_folder, &mut checker)?;
+    check_lists(settings, lists, &list_folder, &locator, &mut checker)?;
 
     let tally = checker.finish()?;
     let has_passed = tally.passes(policy);
@@ -76,6 +76,7 @@ fn check_lists(
     settings: &Settings,
     lists: impl Iterator<Item = Next>,
     folder: &Folder,
+    locator: &Locator,
     checker: &mut Checker<'_, impl Observer>,
 ) -> Result<()> {
     let mut has_list = false;
@@ -83,7 +84,7 @@ fn check_lists(
         has_list |= matches!(next, Next::Operand(_));
         match next {
             Next::Operand(Operand::Path(top)) if settings.recursive => {
-                found_lists::check(settings, &top, checker)?
+                found_lists::check(settings, &top, locator, checker)?
             }
             Next::Operand(list) => checker.check_list(folder, list, None)?,
             Next::Failed(message) => checker.fail(Fault::ListLacking(message))?,

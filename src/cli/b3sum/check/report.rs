@@ -119,6 +119,7 @@ impl<'a> Report<'a> {
     fn refused(&mut self, name: &[u8], why: &Refusal) -> io::Result<()> {
         let why = match why {
             Refusal::LacksPrefix => "the name is not in the folder given to --strip-prefix".into(),
+            Refusal::Outside => "the name leads outside the folder being checked".into(),
             Refusal::NoEntry => "no entry has this name".into(),
             Refusal::EntriesDiffer => "several entries could be this file's, and they differ".into(),
             Refusal::Unfit(why) => explain_unfit(why),
@@ -145,11 +146,6 @@ impl<'a> Report<'a> {
                 let first = self.first_problem.take().unwrap_or_default();
                 (None, "malformed", format!("no properly formatted checksum lines found{first}"))
             }
-            Fault::OnlyOutside => (
-                None,
-                "failed",
-                "every name is outside the folder being checked, so nothing in it was checked".into(),
-            ),
             Fault::NothingVerified => {
                 self.console().warn(format_args!("{list}: no file was verified"));
                 return Ok(());
@@ -232,13 +228,8 @@ impl Observer for Report<'_> {
     fn remark(&mut self, remark: Remark) {
         let (settings, list) = (self.settings, self.list_name());
         match remark {
-            Remark::SignatureNotChecked => self
-                .console()
-                .note(format_args!("note: {list}: the signature was not checked; only the signed part is read")),
-            Remark::Outside(name) => self.console().warn(format_args!(
-                "warning: {list}: {} is outside the folder being checked; to check a copy, give the original's folder \
-                 to --strip-prefix",
-                settings.dialect.quote(&name)
+            Remark::SignatureNotChecked => self.console().note(format_args!(
+                "note: {list}: the signature was not checked; only the signed part is read"
             )),
             Remark::ReadsStdin => {
                 let hint = self.hints.on_reading_stdin();

@@ -1,0 +1,33 @@
+//! Keeping a check inside one folder. A name that leads out of a copy would check the original.
+
+use std::path::{Component, Path, PathBuf};
+
+use super::claim::Claim;
+use super::locator::Locator;
+use super::spelling;
+use crate::sys;
+
+pub struct Confinement {
+    pub locator: Locator,
+    /// Empty for the current one.
+    pub folder: PathBuf,
+}
+
+impl Confinement {
+    /// Whether the name leads out, as it is written or as it would be respelt.
+    pub(super) fn is_left_by(&self, claim: &Claim) -> bool {
+        let Some(written) = sys::path_from_bytes(claim.name.clone()) else { return false };
+        let tries_slashes =
+            !claim.is_escaped && claim.name.contains(&b'\\') && written.symlink_metadata().is_err();
+        let respelt =
+            tries_slashes.then(|| spelling::with_slashes(&claim.name)).and_then(sys::path_from_bytes);
+        !self.holds(&written) || respelt.is_some_and(|path| !self.holds(&path))
+    }
+
+    fn holds(&self, path: &Path) -> bool {
+        let only_descends = |rest: &Path| {
+            rest.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+        };
+        path.strip_prefix(&self.folder).is_ok_and(only_descends) || self.locator.is_under(&self.folder, path)
+    }
+}
