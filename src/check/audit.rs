@@ -50,6 +50,11 @@ impl Audit {
         self.locator.absolute(path).starts_with(&self.absolute_folder)
     }
 
+    /// Whether the audited folder is this one, or under it.
+    pub(super) fn is_within(&self, folder: &Path) -> bool {
+        self.absolute_folder.starts_with(self.locator.absolute(folder))
+    }
+
     pub(super) fn add_present(&mut self, path: &Path) {
         self.present.entry(self.locator.key(path)).or_insert(None);
     }

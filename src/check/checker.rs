@@ -1,7 +1,7 @@
 //! Driving a check: lists are read, and what they ask for is queued for the judge.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::audit::Audit;
 use super::claim::{Claim, Section};
@@ -33,6 +33,7 @@ pub struct Checker<'a, O> {
     planner: Planner<'a>,
     mixed: Mixed,
     lists: u64,
+    excluded: u64,
     selection: Option<Selection>,
     confinement: Option<Confinement>,
     /// The claims that have been queued with two functions, since their section began.
@@ -73,6 +74,7 @@ impl<'a, O: Observer> Checker<'a, O> {
             mixed: Mixed::default(),
             selection: (!policy.only.is_empty()).then(|| Selection::new(&policy.only)),
             lists: 0,
+            excluded: 0,
             confinement: None,
             unsettled: None,
             second_digest: None,
@@ -151,6 +153,9 @@ impl<'a, O: Observer> Checker<'a, O> {
     }
 
     pub fn finish(mut self) -> io::Result<Tally> {
+        if self.excluded != 0 {
+            self.remark(Remark::Excluded(self.excluded))?;
+        }
         self.catch_up()?;
         if let Some(selection) = self.selection.take() {
             self.check_selected(&selection)?;
@@ -173,22 +178,28 @@ impl<'a, O: Observer> Checker<'a, O> {
         }
         self.reader = file.reader;
         self.reader.restart();
-        self.take_steps_before(u64::MAX)?;
+        self.take_steps_before(list, u64::MAX)?;
         self.mixed = Mixed::default();
         Ok(())
     }
 
     fn take(&mut self, list: &Origin, line: u64, item: Item) -> io::Result<()> {
-        self.take_steps_before(line)?;
+        self.take_steps_before(list, line)?;
         let (step, rank) = self.planner.plan(list, line, item);
         self.mixed.add(line, step, rank);
-        self.take_steps_before(line + 1)
+        self.take_steps_before(list, line + 1)
     }
 
-    fn take_steps_before(&mut self, line: u64) -> io::Result<()> {
+    fn take_steps_before(&mut self, list: &Origin, line: u64) -> io::Result<()> {
         while let Some(step) = self.mixed.next(line) {
+            let is_excluded =
+                matches!(&step, Step::Check(claim, operand) if self.is_excluded(list, claim, operand));
             match (step, &mut self.selection) {
                 (Step::Signed, _) => self.note(Note::Remark(Remark::SignatureNotChecked))?,
+                (Step::Check(..), _) if is_excluded => {
+                    self.excluded += 1;
+                    self.decide(Verdict::PassedOver)?;
+                }
                 (Step::Check(claim, operand), None) => self.check_listed(claim, operand)?,
                 (Step::Check(claim, _), Some(selection)) => {
                     selection.offer(&claim);
@@ -205,6 +216,19 @@ impl<'a, O: Observer> Checker<'a, O> {
             }
         }
         Ok(())
+    }
+
+    /// As in a walk, a glob may match a folder above the file, short of the one where the walk starts.
+    /// Of a listed folder, it leaves out only what is inside, as it did when the digest was made.
+    fn is_excluded(&self, list: &Origin, claim: &Claim, operand: &Operand) -> bool {
+        let exclusions = &self.policy.walker.exclusions;
+        let is_below_start = |path: &&Path| {
+            list.folder.as_deref() != Some(path)
+                && !self.judge.audit.as_ref().is_some_and(|audit| audit.is_within(path))
+        };
+        !exclusions.is_empty()
+            && !claim.name.ends_with(b"/")
+            && operand.name().ancestors().take_while(is_below_start).any(|path| exclusions.exclude(path))
     }
 
     fn check_listed(&mut self, claim: Claim, operand: Operand) -> io::Result<()> {

@@ -40,6 +40,8 @@ pub enum Remark {
     IsLink(PathBuf),
     /// How many links and special files a walk passed over.
     NotWalked(u64),
+    /// How many entries were not checked, as their names are excluded.
+    Excluded(u64),
 }
 
 /// One list so far. The files that were selected from all the lists count as one more.

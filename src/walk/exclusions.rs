@@ -30,6 +30,10 @@ impl Exclusions {
         globs.iter().map(|text| Glob::new(text)).collect::<Result<_, _>>().map(Self)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Whether a glob matches the base name or the whole path.
     pub fn exclude(&self, path: &Path) -> bool {
         // `.` and `..` have no name of their own to match.

@@ -71,3 +71,14 @@ fn one_flag_can_give_a_use_to_another() {
 fn a_quiet_self_test_prints_only_failures() {
     Sandbox::new().run("b3sum --self-test --quiet").exits(0).prints("");
 }
+
+#[test]
+fn a_check_passes_over_what_is_excluded() {
+    let sandbox = Sandbox::new();
+    sandbox.write("t/u/a", "abc").write("t/u/cache/x", "changed");
+    let list = "@  t/u/a\n@  t/u/cache/x\n";
+    for flags in ["--exclude x", "--exclude cache", "--exclude cache --exclude t --audit t/u"] {
+        sandbox.check(list, flags).exits(0).prints("t/u/a: OK\n").says("left 1 of the entries unchecked");
+    }
+    sandbox.check(list, "--exclude t --quiet").exits(1).says("left 2 of the entries unchecked");
+}

@@ -27,6 +27,7 @@ pub struct Report<'a> {
     conversion: Option<&'a mut Conversion>,
     failed_names: FailedNames,
     has_noted_broken: bool,
+    excluded: u64,
     /// Whether every malformed line gets a message, with its place.
     warns_of_all: bool,
     list: Operand,
@@ -48,6 +49,7 @@ impl<'a> Report<'a> {
             hints,
             conversion,
             has_noted_broken: false,
+            excluded: 0,
             failed_names: FailedNames::default(),
             warns_of_all,
             list: Operand::Stdin,
@@ -61,6 +63,9 @@ impl<'a> Report<'a> {
         console.progress.finish();
         if has_passed && console.verbosity == Verbosity::Quiet {
             return;
+        }
+        if self.excluded != 0 {
+            console.warn(format_args!("note: --exclude left {} of the entries unchecked", self.excluded));
         }
         if dialect.gives_hints() && sys::stderr().is_terminal() {
             return summary::for_a_person(tally, &self.failed_names, console);
@@ -239,6 +244,7 @@ impl Observer for Report<'_> {
                 "warning: {} is now a symbolic link; what it leads to was checked",
                 settings.dialect.quote(&name)
             )),
+            Remark::Excluded(count) => self.excluded = count,
             Remark::NotWalked(count) => walk_notes::after_walking(&settings.walker, count, self.console()),
         }
     }
