@@ -9,6 +9,7 @@ use super::confinement::Confinement;
 use super::judge::{Judge, List, Note, Observer, Purpose, Remark};
 use super::list_file::{Event, ListFile};
 use super::mixed::Mixed;
+use super::namesake;
 use super::only::Selection;
 use super::planner::{Origin, Planner, Step};
 use super::policy::{LengthRule, Policy};
@@ -200,7 +201,7 @@ impl<'a, O: Observer> Checker<'a, O> {
                     self.excluded += 1;
                     self.decide(Verdict::PassedOver)?;
                 }
-                (Step::Check(claim, operand), None) => self.check_listed(claim, operand)?,
+                (Step::Check(claim, operand), None) => self.check_listed(list, claim, operand)?,
                 (Step::Check(claim, _), Some(selection)) => {
                     selection.offer(&claim);
                     self.decide(Verdict::PassedOver)?;
@@ -231,7 +232,7 @@ impl<'a, O: Observer> Checker<'a, O> {
             && operand.name().ancestors().take_while(is_below_start).any(|path| exclusions.exclude(path))
     }
 
-    fn check_listed(&mut self, claim: Claim, operand: Operand) -> io::Result<()> {
+    fn check_listed(&mut self, list: &Origin, claim: Claim, operand: Operand) -> io::Result<()> {
         if self.confinement.as_ref().is_some_and(|confinement| confinement.is_left_by(&claim)) {
             return self.decide(Verdict::Refused(claim.name, Refusal::Outside));
         }
@@ -244,10 +245,26 @@ impl<'a, O: Observer> Checker<'a, O> {
             (Some(audit), Some(path)) => request.must_be_regular = audit.covers(path),
             _ => request.respell = self.policy.mends_names.then(|| spelling::finder(claim.is_escaped)),
         }
-        self.check(request, claim)
+        // A folder or a prefix from the user says where the files are.
+        let is_placed = self.confinement.is_some() || self.policy.prefix.is_some();
+        let paths = list.operand.path().zip(request.operand.path());
+        let Some(namesake) = paths
+            .filter(|_| self.policy.mends_names && !is_placed)
+            .and_then(|(list, listed)| namesake::beside(list, listed))
+        else {
+            return self.check(request, claim, Purpose::Check);
+        };
+        self.check(request, claim.clone(), Purpose::Check)?;
+        let claim = claim.about(sys::path_to_bytes(&namesake).into());
+        self.check(Request::regular_file(namesake, &claim.functions), claim, Purpose::CheckNamesake)
     }
 
-    fn check(&mut self, mut request: Request, mut claim: Claim) -> io::Result<()> {
+    fn check(
+        &mut self,
+        mut request: Request,
+        mut claim: Claim,
+        purpose: fn(Claim) -> Purpose,
+    ) -> io::Result<()> {
         if claim.is_in_doubt() {
             self.narrow(&mut claim)?;
         }
@@ -261,7 +278,7 @@ impl<'a, O: Observer> Checker<'a, O> {
             .clone();
         let is_folder =
             self.policy.mends_names && claim.name.ends_with(b"/") && request.operand.name().is_dir();
-        let purpose = Purpose::Check(claim);
+        let purpose = purpose(claim);
         if !is_folder {
             return self.queue.push(request, purpose, &mut self.judge);
         }
@@ -297,7 +314,7 @@ impl<'a, O: Observer> Checker<'a, O> {
                 Ok(claims) => {
                     for claim in claims {
                         let request = Request::new(Operand::new(file), &claim.functions);
-                        self.check(request, claim)?;
+                        self.check(request, claim, Purpose::Check)?;
                     }
                 }
                 Err(why) => self.decide(Verdict::Refused(sys::path_to_bytes(file).into(), why))?,
@@ -317,7 +334,7 @@ impl<'a, O: Observer> Checker<'a, O> {
                 match audit.respell(&claim) {
                     Some(path) => {
                         let request = Request::regular_file(path, &claim.functions);
-                        self.check(request, claim)?;
+                        self.check(request, claim, Purpose::Check)?;
                     }
                     None => audit.add_absent(claim, false),
                 }

@@ -34,6 +34,8 @@ pub trait Observer {
 /// What is worth knowing, and has no part in the result.
 pub enum Remark {
     SignatureNotChecked,
+    /// The file that a sidecar is named after matches it, though its entry opens another.
+    NamesakeMatches(PathBuf),
     /// The next entry is read from standard input.
     ReadsStdin,
     /// An audit found a listed name to be a symbolic link.
@@ -64,6 +66,8 @@ impl List {
 /// Why a file is being read.
 pub(super) enum Purpose {
     Check(Claim),
+    /// It is beside a sidecar, whose entry opens another file. Only a failure has a verdict.
+    CheckNamesake(Claim),
     /// No entry has its name. These functions tell whether a missing one has its content.
     Recognise(FunctionSet),
 }
@@ -142,6 +146,18 @@ impl<O: Observer> Judge<'_, O> {
         self.pronounce(Verdict::of(claim, result))
     }
 
+    fn judge_namesake(&mut self, mut claim: Claim, Reply { operand, mut result }: Reply) -> io::Result<()> {
+        // The entry's own verdict tells if its line does not fit.
+        if let Ok(hashed) = &mut result {
+            let _ = self.settlement.apply(&mut claim, hashed);
+        }
+        match Verdict::of(claim, result) {
+            Verdict::Ok(..) => self.observer.remark(Remark::NamesakeMatches(operand.name().into())),
+            failure => self.pronounce(failure)?,
+        }
+        Ok(())
+    }
+
     /// A file that cannot be read stays new.
     fn recognise(
         &mut self,
@@ -176,6 +192,7 @@ impl<O: Observer> Consumer<Purpose, Note> for Judge<'_, O> {
     fn reply(&mut self, purpose: Purpose, reply: Reply) -> io::Result<()> {
         match purpose {
             Purpose::Check(claim) => self.judge(claim, reply),
+            Purpose::CheckNamesake(claim) => self.judge_namesake(claim, reply),
             Purpose::Recognise(functions) => {
                 self.recognise(reply.operand.name().into(), &functions, reply.result.ok())
             }

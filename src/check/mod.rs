@@ -17,6 +17,7 @@ mod judge;
 mod list_file;
 mod locator;
 mod mixed;
+mod namesake;
 mod one_call;
 mod only;
 mod planner;

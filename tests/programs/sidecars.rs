@@ -35,3 +35,17 @@ fn every_list_under_a_folder_is_checked_from_its_own() {
     sandbox.shell("b3sum $PWD/a >t/u/B3SUMS; b3sum -c -r t/u").exits(1).says("outside the folder");
     sandbox.shell("ln -s ../t/u/x.b3 none/x.b3; b3sum -c -r none").exits(1).says("-L");
 }
+
+#[test]
+fn the_file_beside_a_sidecar_must_match_too() {
+    let sandbox = Sandbox::new();
+    for (list, name) in [("d/a.b3", "a"), ("d/a.b3.txt", "./a"), ("d/a.sha256", "a")] {
+        let (check, ok) = (format!("b3sum -c {list}"), format!("{name}: OK\n"));
+        sandbox.write(list, format!("{A}  {name}\n")).write("d/a", "abc").run(&check).exits(0).prints(&ok);
+        sandbox.write("d/a", "abd").run(&check).exits(1).prints(&format!("{ok}d/a: FAILED\n"));
+        sandbox.run(&format!("{check} -C .")).exits(0);
+    }
+    for list in ["d/a.tar.b3", "d/a.list", "d/B3SUMS", "a.b3"] {
+        sandbox.write(list, format!("{A}  a\n")).run(&format!("b3sum -c {list}")).exits(0).says_only("");
+    }
+}

@@ -15,7 +15,7 @@ use crate::cli::flags::Verbosity;
 use crate::function::Standing;
 use crate::storage::Operand;
 use crate::sumlist::Problem;
-use crate::sys;
+use crate::sys::{self, FileId};
 
 /// A file that is no list at all would otherwise get a message for every line.
 const MOST_MESSAGES: u64 = 20;
@@ -236,6 +236,13 @@ impl Observer for Report<'_> {
             Remark::SignatureNotChecked => self.console().note(format_args!(
                 "note: {list}: the signature was not checked; only the signed part is read"
             )),
+            Remark::NamesakeMatches(file) => {
+                if let Some(conversion) = &mut self.conversion {
+                    conversion.add_input(FileId::at(&file));
+                }
+                let file = settings.dialect.quote(&file);
+                self.console().note(format_args!("note: {file}, beside the list, matches too"));
+            }
             Remark::ReadsStdin => {
                 let hint = self.hints.on_reading_stdin();
                 self.hint(hint);
