@@ -95,6 +95,9 @@ impl Planner<'_> {
             candidates.as_ref().map_or_else(|(algorithm, _)| *algorithm, |(algorithms, _)| algorithms[0]);
         let is_asked_for = self.policy.chosen_algorithm == Some(algorithm);
         let rank = Rank::new(&entry.name, Some(algorithm.standing()), is_asked_for);
+        if entry.may_have_mode && starts_with_mode(list, &entry.name) {
+            return (Err(Malformed::OtherMode), rank);
+        }
         let Some(rest) = self.policy.strip_prefix(&entry.name) else {
             return (Ok(Step::Decided(Verdict::Refused(entry.name, Refusal::LacksPrefix))), rank);
         };
@@ -197,6 +200,15 @@ impl Planner<'_> {
 /// What a line may be checked as, the likeliest first, and the section that settles which. Or else
 /// its algorithm, and why it cannot be checked as that.
 type Candidates = Result<(Vec<Algorithm>, Option<Section>), (Algorithm, Unfit)>;
+
+/// Whether the first byte is no part of the name, as only the rest names a file.
+fn starts_with_mode(list: &Origin, name: &[u8]) -> bool {
+    let folder = list.folder.as_deref().unwrap_or(Path::new(""));
+    let exists = |name: &[u8]| {
+        sys::path_from_bytes(name.into()).is_some_and(|path| folder.join(path).symlink_metadata().is_ok())
+    };
+    !exists(name) && name.get(1..).is_some_and(exists)
+}
 
 fn move_into(folder: &Path, entry: &mut Entry) {
     let (folder, name) = (sys::path_to_bytes(folder), entry.name.strip_prefix(b"./").unwrap_or(&entry.name));

@@ -64,6 +64,8 @@ pub enum Malformed {
         why: Unfit,
     },
     OnlyBlanks,
+    /// Perl's `shasum` made the digest of the file as text, or as bits, and not of its bytes.
+    OtherMode,
     /// The list is one digest, and has no name to take the file's from.
     Nameless,
     /// This system has no file names that are not UTF-8.

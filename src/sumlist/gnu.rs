@@ -42,6 +42,7 @@ fn entry(line: &[u8], algorithm: Algorithm, one_blank: &mut Option<bool>) -> Opt
         }
     };
     Some(Entry {
+        may_have_mode: false,
         algorithm: Some(algorithm),
         bare_header: None,
         tagged: after_tag.is_some(),

@@ -19,6 +19,8 @@ pub struct Entry {
     pub name: Vec<u8>,
     /// Whether the line starts with `\`.
     pub escaped: bool,
+    /// Whether the name starts with `U` or `^`, where Perl's `shasum` would put the mark of a mode.
+    pub(crate) may_have_mode: bool,
 }
 
 /// What one line says. Blank lines and comments say nothing.

@@ -19,6 +19,7 @@ pub enum Line {
         digest: Vec<u8>,
         name: Vec<u8>,
         escaped: bool,
+        may_have_mode: bool,
     },
 }
 
@@ -68,6 +69,7 @@ pub fn parse(line: &[u8]) -> Result<Line, Problem> {
             digest: decode_digest(digest)?,
             name: decode_name(name, escaped)?,
             escaped,
+            may_have_mode: false,
         });
     }
     let (digest, rest) = line.split_at(first_blank(line).unwrap_or(line.len()));
@@ -81,7 +83,8 @@ pub fn parse(line: &[u8]) -> Result<Line, Problem> {
 
     let digest =
         decode_digest(digest).map_err(|problem| if digest.len() < 16 { Problem::Form } else { problem })?;
-    Ok(Line::Named { tag: None, digest, name: decode_name(name, escaped)?, escaped })
+    let may_have_mode = matches!(rest, [b' ', b'U' | b'^', _, ..]);
+    Ok(Line::Named { tag: None, digest, name: decode_name(name, escaped)?, escaped, may_have_mode })
 }
 
 /// Splits `TAG (name) = digest`.

@@ -268,7 +268,12 @@ impl Reader {
                 }
                 _ => Item::Malformed(Problem::NoName),
             },
-            Ok(Line::Named { tag, digest, name, escaped }) => self.entry(tag, digest, name, escaped),
+            Ok(Line::Named { tag, digest, name, escaped, may_have_mode }) => {
+                match self.entry(tag, digest, name, escaped) {
+                    Item::Entry(entry) => Item::Entry(Entry { may_have_mode, ..entry }),
+                    other => other,
+                }
+            }
             Err(problem) => Item::Malformed(problem),
         };
         self.emit(number, item);
@@ -289,6 +294,6 @@ impl Reader {
             Some(Tag::Ours { .. }) => return Item::Malformed(Problem::TagLength),
             Some(Tag::Foreign(algorithm)) => return Item::Foreign { algorithm, name },
         };
-        Item::Entry(Entry { algorithm, bare_header, tagged, digest, name, escaped })
+        Item::Entry(Entry { algorithm, bare_header, tagged, digest, name, escaped, may_have_mode: false })
     }
 }

@@ -27,7 +27,7 @@ fn read_pieces(syntax: Syntax, pieces: &[&[u8]]) -> Vec<(u64, Item)> {
 /// Reads a list in which `@` stands for a digest, and sums up each item.
 fn read(syntax: Syntax, list: &str) -> Vec<String> {
     let summary = |(line, item)| match item {
-        Item::Entry(Entry { algorithm, name, .. }) => {
+        Item::Entry(Entry { may_have_mode: false, algorithm, name, .. }) => {
             format!("{line} {} {}", algorithm.map_or("-", Algorithm::name), name.escape_ascii())
         }
         Item::Sidecar(_) => format!("{line} sidecar"),
@@ -109,7 +109,7 @@ proptest! {
         for ((_, item), (name, digest)) in items.into_iter().zip(entries) {
             let tagged = layout == Layout::Tagged;
             let escaped = !zero && escape(&name) != name;
-            prop_assert_eq!(item, Item::Entry(Entry { algorithm: tagged.then_some(algorithm), bare_header: None, tagged, digest, name, escaped }));
+            prop_assert_eq!(item, Item::Entry(Entry { may_have_mode: false, algorithm: tagged.then_some(algorithm), bare_header: None, tagged, digest, name, escaped }));
         }
     }
 

@@ -198,3 +198,16 @@ fn a_search_for_lists_says_what_it_passed_over() {
         .exits(0)
         .says("passed over 1 symbolic link");
 }
+
+#[test]
+fn a_line_in_another_of_shasums_modes_is_malformed() {
+    let sandbox = Sandbox::new();
+    sandbox.write("t/a", "abc").write("t/x", "abc");
+    for mark in ['U', '^'] {
+        let list = format!("@  a\n@ {mark}x\n");
+        sandbox.check(&list, "-C t --ignore-missing").exits(1).says("list:2: shasum");
+        sandbox.shell("cp list t/B3SUMS; b3sum -c -r t --ignore-missing").exits(1).says(":2: shasum");
+        sandbox.check(&format!("@  a\n@  {mark}x\n@ {mark}gone\n"), "-C t --ignore-missing").exits(0);
+        sandbox.write(format!("t/{mark}x"), "abc").check(&list, "-C t").exits(0);
+    }
+}

@@ -200,6 +200,7 @@ pub fn explain_malformed(why: &Malformed) -> String {
             "Invalid check line format: a digest with no file name; use --expect, or name the list FILE.b3"
                 .into()
         }
+        Malformed::OtherMode => "shasum's U and ^ modes give no digest of the file's bytes".into(),
         Malformed::NotUtf8 => "the name is not UTF-8".into(),
         Malformed::ReplacementCharacter => "Unicode replacement character in path".into(),
     }
