@@ -92,3 +92,13 @@ fn no_argument_can_drive_the_terminal() {
         assert!(!shown.is_empty() && !shown.contains(['\x1b', '\x07', '\u{9b}']), "{shown:?}");
     }
 }
+
+#[test]
+fn only_status_hides_that_a_signature_was_not_checked() {
+    let sandbox = Sandbox::new();
+    let signed = "-----BEGIN PGP SIGNED MESSAGE-----\nHash: SHA512\n\n@  a\n\
+        -----BEGIN PGP SIGNATURE-----\n\nAAAA\n-----END PGP SIGNATURE-----\n";
+    sandbox.check(signed, "--quiet").exits(0).says("signature was not checked");
+    sandbox.run("b3sum --diff list list --quiet").exits(0).says("signature was not checked");
+    sandbox.check(signed, "--status").exits(0).says_only("");
+}

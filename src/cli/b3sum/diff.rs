@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::results::{Finding, Results, Status, explain_flaw};
+use super::results::{Finding, Results, Status, explain_flaw, note_on_signature};
 use super::settings::Settings;
 use crate::check::{Compared, Comparison, Flaw, ListFile, Listed, Locator, strip_prefix};
 use crate::cli::console::Console;
@@ -25,9 +25,9 @@ pub struct Options {
 pub fn run(settings: &Settings, options: &Options, console: &mut Console) -> Result<bool> {
     // Without a current folder, names are compared only with each other.
     let (opener, mut old) = (Opener::default(), Comparison::new(Locator::default()));
-    let old_kind = read(settings, options, &opener, &options.old, |entry| old.add(entry))?;
+    let old_kind = read(settings, options, &opener, &options.old, console, |entry| old.add(entry))?;
     let mut new = Comparison::new(Locator::default());
-    let new_kind = read(settings, options, &opener, &options.new, |entry| new.add(entry))?;
+    let new_kind = read(settings, options, &opener, &options.new, console, |entry| new.add(entry))?;
     if old_kind != new_kind {
         let describe = |list, (algorithm, len)| {
             format!("{} has {len}-byte {algorithm} digests", settings.dialect.quote_list(list))
@@ -82,6 +82,7 @@ fn read(
     options: &Options,
     opener: &Opener,
     list: &Operand,
+    console: &mut Console,
     mut take: impl FnMut(Listed),
 ) -> Result<(Algorithm, usize)> {
     let shown = settings.dialect.quote_list(list);
@@ -108,6 +109,9 @@ fn read(
             .and_then(|prefix| strip_prefix(&entry.name, prefix))
             .unwrap_or(&entry.name);
         take(Listed::new(name, &entry.digest, algorithm));
+    }
+    if file.is_signed() {
+        console.warn(note_on_signature(&shown));
     }
     kind.with_context(|| format!("{shown}: no properly formatted checksum lines found"))
 }

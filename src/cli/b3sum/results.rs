@@ -240,3 +240,8 @@ pub fn explain_flaw(flaw: &Flaw, settings: &Settings) -> String {
         Flaw::Unfit(line, why) => format!(":{line}: {}", explain_unfit(why)),
     }
 }
+
+/// It is given as a warning, which `--quiet` does not hide: a forged list would pass.
+pub fn note_on_signature(list: &str) -> String {
+    format!("note: {list}: the signature was not checked; only the signed part is read")
+}

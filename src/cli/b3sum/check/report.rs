@@ -7,7 +7,9 @@ use super::hints::Hints;
 use super::summary::{self, FailedNames};
 use crate::check::{Fault, List, Malformed, Observer, Refusal, Remark, Tally, Verdict};
 use crate::cli::b3sum::printer::Record;
-use crate::cli::b3sum::results::{Finding, Results, Status, explain_malformed, explain_unfit};
+use crate::cli::b3sum::results::{
+    Finding, Results, Status, explain_malformed, explain_unfit, note_on_signature,
+};
 use crate::cli::b3sum::settings::Settings;
 use crate::cli::b3sum::{other_algorithm, walk_notes};
 use crate::cli::console::Console;
@@ -233,9 +235,7 @@ impl Observer for Report<'_> {
     fn remark(&mut self, remark: Remark) {
         let (settings, list) = (self.settings, self.list_name());
         match remark {
-            Remark::SignatureNotChecked => self.console().note(format_args!(
-                "note: {list}: the signature was not checked; only the signed part is read"
-            )),
+            Remark::SignatureNotChecked => self.console().warn(note_on_signature(&list)),
             Remark::NamesakeMatches(file) => {
                 if let Some(conversion) = &mut self.conversion {
                     conversion.add_input(FileId::at(&file));
