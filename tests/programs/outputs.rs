@@ -175,3 +175,23 @@ fn a_copy_in_never_destroys_another_name_that_was_read() {
     let bound = "mkdir t; cp a t; touch t/S out; mount --bind t/S out; b3sum -r t -o out && cat t/S";
     Sandbox::new().shell_as_root(bound).exits(0).prints("@  t/a\n");
 }
+
+#[test]
+fn a_partial_list_replaces_only_an_earlier_one() {
+    for writer in ["a nope -o S", "--dirhash t nope -o S", "-c list --convert S"] {
+        let sandbox = Sandbox::new();
+        sandbox.write("t/x", "").write("list", format!("{A}  a\n{A}  nope\n"));
+        let line = format!("b3sum {writer}");
+        sandbox.write("S.partial", "my notes\n").run(&line).exits(1).says("S.partial is another file");
+        assert_eq!(sandbox.read("S.partial"), b"my notes\n");
+        sandbox.write("S.partial", format!("{A}  earlier\n")).run(&line).exits(1).says("are in S.partial");
+        assert!(!sandbox.read("S.partial").ends_with(b"earlier\n"));
+    }
+}
+
+#[test]
+fn a_walk_leaves_out_a_partial_list_only_if_it_is_ours() {
+    let (sandbox, script) = (Sandbox::new(), "b3sum -r t -o t/S && cat t/S");
+    sandbox.write("t/x", "abc").write("t/S.partial", "abc").shell(script).prints("@  t/S.partial\n@  t/x\n");
+    sandbox.write("t/S.partial", format!("{A}  t/x\n")).shell(script).prints("@  t/x\n");
+}

@@ -119,7 +119,7 @@ pub struct Args {
     /// Write the list to FILE, but only on success
     ///
     /// After any failure the old file stays. If only inputs failed, the lines that were made are kept as
-    /// FILE.partial.
+    /// FILE.partial, unless another kind of file has that name.
     #[arg(short, long, value_name = "FILE", help_heading = OUTPUT)]
     pub output: Option<PathBuf>,
     /// Write each file's line to FILE.b3, beside it

@@ -83,7 +83,7 @@ pub fn run(
     }
     walk_notes::after_walking(&settings.walker, 0, console);
     if let Some((list, path)) = list.zip(output.as_ref()) {
-        list_output::commit(list, console.finish()?, !all_done, len)
+        list_output::commit(list, console.finish()?, !all_done)
             .with_context(|| settings.dialect.quote(path))?;
     }
     Ok(all_done)

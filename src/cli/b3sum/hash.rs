@@ -81,8 +81,7 @@ pub fn run(settings: &Settings, destination: &Destination, console: &mut Console
     walk_notes::after_walking(&settings.walker, passed_over, console);
     if let Some((list, path)) = list.zip(output) {
         let has_lines = console.finish()?;
-        list_output::commit(list, has_lines, failed, settings.len())
-            .with_context(|| settings.dialect.quote(path))?;
+        list_output::commit(list, has_lines, failed).with_context(|| settings.dialect.quote(path))?;
     }
     Ok(!failed)
 }

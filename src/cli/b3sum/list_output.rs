@@ -18,7 +18,7 @@ pub fn create(settings: &Settings, path: &Path, directory: Option<&Path>) -> Res
 
 /// Refuses an output that the flags also name as something to read.
 pub fn refuse_known_inputs(settings: &Settings, path: &Path, directory: Option<&Path>) -> Result<Endangered> {
-    let mut endangered = Endangered::by(path);
+    let mut endangered = Endangered::by(path, settings.len());
     if endangered.is_empty() {
         return Ok(endangered);
     }
@@ -38,16 +38,16 @@ pub fn refuse_known_inputs(settings: &Settings, path: &Path, directory: Option<&
     Ok(endangered)
 }
 
-pub fn commit(list: ListOutput, has_lines: bool, failed: bool, digest_len: u64) -> Result<()> {
+pub fn commit(list: ListOutput, has_lines: bool, failed: bool) -> Result<()> {
     match (has_lines, failed) {
         (false, false) => bail!("no file was hashed, so nothing was written"),
         (false, true) => Ok(()),
         (true, true) if list.is_staged() => match list.commit_partial() {
-            Some(partial) => {
+            Ok(partial) => {
                 bail!("left as it was, as an input failed; the lines made are in {}", partial.display())
             }
-            None => bail!("left as it was, as an input failed"),
+            Err(why) => bail!("left as it was, as an input failed; the new lines could not be kept: {why}"),
         },
-        (true, _) => Ok(list.commit(digest_len)?),
+        (true, _) => Ok(list.commit()?),
     }
 }

@@ -20,6 +20,8 @@ pub struct Endangered {
     partial: Old,
     /// Its index and history, if it is kept up to date.
     side_files: Vec<FileId>,
+    /// Of the lines being made, by which to know those of an earlier run.
+    digest_len: u64,
 }
 
 struct Old {
@@ -48,7 +50,7 @@ impl Old {
 
 impl Endangered {
     /// Opens nothing, as opening a FIFO would wait.
-    pub fn by(path: &Path) -> Self {
+    pub fn by(path: &Path, digest_len: u64) -> Self {
         let path = Some(path).filter(|path| !is_dash(path));
         let place = path.and_then(|path| Place::of(path).ok()?);
         let partial = place.as_ref().map(|place| place.with_suffix(PARTIAL));
@@ -57,6 +59,7 @@ impl Endangered {
             side_files: path.map(|path| side_files(&Folder::default(), path).collect()).unwrap_or_default(),
             target: Old::new(place, path.and_then(|path| Stat::at(path).ok())),
             partial: Old::new(partial, old_partial),
+            digest_len,
         }
     }
 
@@ -76,18 +79,19 @@ impl Endangered {
         self.target.is(input)
     }
 
-    /// For a run that cannot tell all the files that it is about: only a list gives way to partial lines.
-    pub fn spare_partial_unless_a_list(&mut self, digest_len: u64) {
-        if let Old { place: Some(place), id: Some(_), is_input } = &mut self.partial {
-            *is_input |= !holds_only_sums(place, digest_len).unwrap_or(false);
-        }
+    /// Whether `FILE.partial` holds what an earlier run would have left. Anything else is someone's file.
+    fn is_partial_ours(&self) -> bool {
+        self.partial
+            .place
+            .as_ref()
+            .is_some_and(|place| holds_only_sums(place, self.digest_len).unwrap_or(false))
     }
 
     /// Whether a walk has come upon the name being replaced, or a file that goes with it. Other hard links to
     /// those are ordinary files.
     pub fn has_name(&self, path: &Path, stat: &Stat) -> bool {
         self.target.has_name(path, stat)
-            || self.partial.has_name(path, stat)
+            || self.partial.has_name(path, stat) && self.is_partial_ours()
             || stat.id.is_some_and(|id| self.side_files.contains(&id))
     }
 }
@@ -118,8 +122,8 @@ impl ListOutput {
     }
 
     /// Also removes the lines that an earlier run kept.
-    pub fn commit(self, digest_len: u64) -> io::Result<()> {
-        let Endangered { target, partial, .. } = self.endangered;
+    pub fn commit(self) -> io::Result<()> {
+        let Endangered { target, partial, .. } = &self.endangered;
         let OutputFile::Staged { temporary, target: place } = self.output else {
             if let Some(held) = self.held.filter(|_| !target.is_input) {
                 io::copy(&mut ReadAt { file: &held, offset: 0 }, &mut Blocking(self.output.file()))?;
@@ -127,23 +131,25 @@ impl ListOutput {
             return self.output.commit();
         };
         put_in_place(temporary, &place, if target.is_input { Fallback::GiveUp } else { Fallback::CopyIn })?;
-        // Anything else of that name is not ours. The list is in place, so a failure here loses nothing.
-        if let Old { place: Some(place), id: Some(_), is_input: false } = &partial
-            && holds_only_sums(place, digest_len).unwrap_or(false)
+        // The list is in place, so a failure here loses nothing.
+        if let Old { place: Some(place), id: Some(_), is_input: false } = partial
+            && self.endangered.is_partial_ours()
         {
             let _ = place.folder.remove(&place.name);
         }
         Ok(())
     }
 
-    /// Keeps the lines of a run in which inputs failed, and returns where, if they could be.
-    pub fn commit_partial(self) -> Option<PathBuf> {
-        let OutputFile::Staged { temporary, target } = self.output else { return None };
+    /// Keeps the lines of a run in which inputs failed, and returns where.
+    pub fn commit_partial(self) -> io::Result<PathBuf> {
+        let OutputFile::Staged { temporary, target } = self.output else {
+            return Err(io::ErrorKind::Unsupported.into());
+        };
         let place = target.with_suffix(PARTIAL);
-        if self.endangered.partial.is_input || place.stat().is_ok_and(|old| old.kind != Kind::File) {
-            return None;
+        if self.endangered.partial.is_input || place.stat().is_ok() && !self.endangered.is_partial_ours() {
+            return Err(io::Error::other(format!("{} is another file", place.shown().display())));
         }
-        put_in_place(temporary, &place, Fallback::GiveUp).ok().map(|()| place.shown())
+        put_in_place(temporary, &place, Fallback::GiveUp).map(|()| place.shown())
     }
 }
 

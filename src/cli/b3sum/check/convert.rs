@@ -44,8 +44,7 @@ impl Conversion {
     }
 
     pub fn start(settings: &Settings, path: &Path) -> Result<Self> {
-        let mut list = list_output::create(settings, path, None)?;
-        list.endangered.spare_partial_unless_a_list(DIGEST_LEN as u64);
+        let list = list_output::create(settings, path, None)?;
         Ok(Self {
             shown: settings.dialect.quote(path),
             list,
@@ -91,7 +90,7 @@ impl Conversion {
         let shown = self.shown.clone();
         ensure!(!self.overwrites_an_input, "{shown}: it is also an input, so it was left as it was");
         let has_lines = self.write_lines().context(shown.clone())?;
-        list_output::commit(self.list, has_lines, !has_passed, DIGEST_LEN as u64).context(shown)
+        list_output::commit(self.list, has_lines, !has_passed).context(shown)
     }
 
     /// Returns whether there were any.
