@@ -195,3 +195,19 @@ fn a_walk_leaves_out_a_partial_list_only_if_it_is_ours() {
     sandbox.write("t/x", "abc").write("t/S.partial", "abc").shell(script).prints("@  t/S.partial\n@  t/x\n");
     sandbox.write("t/S.partial", format!("{A}  t/x\n")).shell(script).prints("@  t/x\n");
 }
+
+#[test]
+fn data_on_stdout_is_never_added_to_an_input() {
+    let passthrough = format!("--expect {A} --passthrough");
+    for (line, status) in [
+        (format!("{passthrough} a >>a"), 1),
+        (format!("{passthrough} <a >>a"), 1),
+        (format!("{passthrough} -C t ../a >>a"), 1),
+        ("a -o - >>a".into(), 2),
+        ("-c a --convert - >>a".into(), 2),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.shell(&format!("mkdir t; b3sum {line}")).exits(status).says("is also an input");
+        assert_eq!(sandbox.read("a"), b"abc");
+    }
+}

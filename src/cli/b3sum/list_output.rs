@@ -19,8 +19,29 @@ pub fn create(settings: &Settings, path: &Path, directory: Option<&Path>) -> Res
 /// Refuses an output that the flags also name as something to read.
 pub fn refuse_known_inputs(settings: &Settings, path: &Path, directory: Option<&Path>) -> Result<Endangered> {
     let mut endangered = Endangered::by(path, settings.len());
+    match add_known_inputs(settings, &mut endangered, directory) {
+        Some(what) => Err(usage(format!("the output {} is also {what}", settings.dialect.quote(path)))),
+        None => Ok(endangered),
+    }
+}
+
+/// The same for data on stdout. The flags are not at fault, so it is no usage error.
+pub fn refuse_stdout_as_input(settings: &Settings) -> Result<()> {
+    let mut endangered = Endangered::by(Path::new("-"), settings.len());
+    match add_known_inputs(settings, &mut endangered, settings.directory.as_deref()) {
+        Some(what) => bail!("standard output is also {what}"),
+        None => Ok(()),
+    }
+}
+
+/// Returns what the output itself is read as, if it is.
+fn add_known_inputs(
+    settings: &Settings,
+    endangered: &mut Endangered,
+    directory: Option<&Path>,
+) -> Option<&'static str> {
     if endangered.is_empty() {
-        return Ok(endangered);
+        return None;
     }
     let here = Folder::default();
     // If that fails, so will entering it.
@@ -30,12 +51,9 @@ pub fn refuse_known_inputs(settings: &Settings, path: &Path, directory: Option<&
     let given =
         settings.operands.given.iter().filter(|operand| !settings.walker.exclusions.exclude(operand.name()));
     let inputs = given.map(|operand| (operand, directory.as_ref().unwrap_or(&here), "an input"));
-    for (operand, folder, what) in key.chain(names).chain(inputs) {
-        if operand.stat(folder).is_ok_and(|stat| endangered.add_input(stat.id)) {
-            return Err(usage(format!("the output {} is also {what}", settings.dialect.quote(path))));
-        }
-    }
-    Ok(endangered)
+    key.chain(names).chain(inputs).find_map(|(operand, folder, what)| {
+        endangered.add_input(operand.stat(folder).ok()?.id).then_some(what)
+    })
 }
 
 pub fn commit(list: ListOutput, has_lines: bool, failed: bool) -> Result<()> {

@@ -9,7 +9,7 @@ use crate::check::{Event, ListFile};
 use crate::storage::output::{Fallback, OutputFile, Place, put_in_place};
 use crate::storage::{Source, is_dash};
 use crate::sumlist::{Item, Reader, Syntax};
-use crate::sys::{Access, Blocking, FileId, Folder, Kind, ReadAt, Stat};
+use crate::sys::{self, Access, Blocking, FileId, Folder, Kind, ReadAt, Stat};
 use crate::upkeep::side_files;
 
 const PARTIAL: &str = ".partial";
@@ -51,13 +51,14 @@ impl Old {
 impl Endangered {
     /// Opens nothing, as opening a FIFO would wait.
     pub fn by(path: &Path, digest_len: u64) -> Self {
+        let stat = if is_dash(path) { Stat::of(sys::stdout()) } else { Stat::at(path) };
         let path = Some(path).filter(|path| !is_dash(path));
         let place = path.and_then(|path| Place::of(path).ok()?);
         let partial = place.as_ref().map(|place| place.with_suffix(PARTIAL));
         let old_partial = partial.as_ref().and_then(|partial| partial.stat().ok());
         Self {
             side_files: path.map(|path| side_files(&Folder::default(), path).collect()).unwrap_or_default(),
-            target: Old::new(place, path.and_then(|path| Stat::at(path).ok())),
+            target: Old::new(place, stat.ok()),
             partial: Old::new(partial, old_partial),
             digest_len,
         }

@@ -8,6 +8,7 @@ use anyhow::{Result, bail};
 use super::args::Args;
 use super::failure::{Plain, usage};
 use super::hash::Destination;
+use super::list_output::refuse_stdout_as_input;
 use super::one_input::CopyTo;
 use super::printer::Style;
 use super::results::explain_unfit;
@@ -98,6 +99,9 @@ impl Mode {
 
 fn one_input(settings: &Settings, args: Args) -> Result<Mode> {
     let expected = expected_if_any(settings, &args)?;
+    if args.passthrough {
+        refuse_stdout_as_input(settings)?;
+    }
     let copy_to =
         if args.passthrough { CopyTo::Stdout } else { args.tee.map_or(CopyTo::Nowhere, CopyTo::File) };
     Ok(Mode::OneInput { expected, copy_to })
