@@ -211,3 +211,11 @@ fn data_on_stdout_is_never_added_to_an_input() {
         assert_eq!(sandbox.read("a"), b"abc");
     }
 }
+
+#[test]
+#[ignore = "needs root"]
+fn a_loop_device_is_known_by_its_backing_file() {
+    let script = "truncate -s 1M img; device img
+        for line in \"img -o $D\" \"$D -o img\" \"img --tee $D\"; do b3sum $line; echo $?; done; cmp -n 1M img /dev/zero";
+    Sandbox::new().shell_as_root(script).exits(0).prints("2\n2\n2\n");
+}

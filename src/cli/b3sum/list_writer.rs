@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::check::{Event, ListFile};
-use crate::storage::output::{Fallback, OutputFile, Place, put_in_place};
+use crate::storage::output::{Fallback, Footprint, OutputFile, Place, put_in_place};
 use crate::storage::{Source, is_dash};
 use crate::sumlist::{Item, Reader, Syntax};
 use crate::sys::{self, Access, Blocking, FileId, Folder, Kind, ReadAt, Stat};
@@ -27,6 +27,7 @@ pub struct Endangered {
 struct Old {
     place: Option<Place>,
     id: Option<FileId>,
+    footprint: Footprint,
     is_input: bool,
 }
 
@@ -34,17 +35,15 @@ impl Old {
     fn new(place: Option<Place>, stat: Option<Stat>) -> Self {
         // A terminal can be read and written at once.
         let id = stat.filter(|stat| stat.is_seekable() || stat.kind == Kind::Pipe).and_then(|stat| stat.id);
-        Self { place, id, is_input: false }
-    }
-
-    fn is(&self, id: Option<FileId>) -> bool {
-        self.id.is_some() && self.id == id
+        Self { place, id, footprint: Footprint::of(id), is_input: false }
     }
 
     fn has_name(&self, path: &Path, stat: &Stat) -> bool {
         let is_here =
             |own| Place::of(path).is_ok_and(|place| place.is_some_and(|place| place.is_same_as(own)));
-        self.is(stat.id) && (stat.links == 1 || self.place.as_ref().is_some_and(is_here))
+        self.id.is_some()
+            && self.id == stat.id
+            && (stat.links == 1 || self.place.as_ref().is_some_and(is_here))
     }
 }
 
@@ -75,9 +74,9 @@ impl Endangered {
     /// Takes note of a file that the run reads. Returns whether it is the one to be written.
     pub fn add_input(&mut self, input: Option<FileId>) -> bool {
         for old in [&mut self.target, &mut self.partial] {
-            old.is_input |= old.is(input);
+            old.is_input |= old.footprint.overlaps(input);
         }
-        self.target.is(input)
+        self.target.footprint.overlaps(input)
     }
 
     /// Whether `FILE.partial` holds what an earlier run would have left. Anything else is someone's file.
@@ -133,7 +132,7 @@ impl ListOutput {
         };
         put_in_place(temporary, &place, if target.is_input { Fallback::GiveUp } else { Fallback::CopyIn })?;
         // The list is in place, so a failure here loses nothing.
-        if let Old { place: Some(place), id: Some(_), is_input: false } = partial
+        if let Old { place: Some(place), id: Some(_), is_input: false, .. } = partial
             && self.endangered.is_partial_ours()
         {
             let _ = place.folder.remove(&place.name);
