@@ -49,3 +49,10 @@ fn the_file_beside_a_sidecar_must_match_too() {
         sandbox.write(list, format!("{A}  a\n")).run(&format!("b3sum -c {list}")).exits(0).says_only("");
     }
 }
+
+#[test]
+fn a_sidecar_is_never_written_through_a_link() {
+    let sandbox = Sandbox::new();
+    sandbox.shell("ln -s elsewhere a.b3; b3sum --sidecar a b").exits(1).says("a.b3 is a link");
+    assert_eq!(sandbox.names(), ["a", "a.b3", "b", "b.b3", "key"]);
+}

@@ -26,6 +26,7 @@ pub fn write(input: &Operand, hashed: &Hashed, algorithm: Algorithm, format: For
 
     let source = match Opener::default().open_regular(&Operand::Path(path.clone())) {
         Err(error) if error.is_missing() => {
+            ensure!(!path.is_symlink(), "{shown} is a link that leads nowhere; remove it to get a sidecar");
             let mut line = Vec::new();
             format.write_line(algorithm, &digest, &name, &mut line);
             let output = OutputFile::create(&path).context(shown.clone())?;
