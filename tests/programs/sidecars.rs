@@ -56,3 +56,10 @@ fn a_sidecar_is_never_written_through_a_link() {
     sandbox.shell("ln -s elsewhere a.b3; b3sum --sidecar a b").exits(1).says("a.b3 is a link");
     assert_eq!(sandbox.names(), ["a", "a.b3", "b", "b.b3", "key"]);
 }
+
+#[test]
+fn a_file_that_only_has_the_name_of_a_list_gets_a_sidecar() {
+    let sandbox = Sandbox::new();
+    sandbox.write("t/model.md5", "a mesh\n").write("t/B3SUMS", format!("{A}  gone\n"));
+    sandbox.shell("b3sum -r t --sidecar && ls t").exits(0).prints("B3SUMS\nmodel.md5\nmodel.md5.b3\n");
+}

@@ -124,7 +124,7 @@ pub struct Args {
     pub output: Option<PathBuf>,
     /// Write each file's line to FILE.b3, beside it
     ///
-    /// For another algorithm the ending is its name. A walk leaves out the files that have the name of a list.
+    /// For another algorithm the ending is its name. A walk leaves out the files that are lists themselves.
     /// A sidecar that exists and disagrees is kept, and the run fails: remove it to accept the change.
     #[arg(long, help_heading = OUTPUT, requires = "inputs")]
     pub sidecar: bool,

@@ -16,7 +16,7 @@ use crate::cli::progress::{Progress, Totals};
 use crate::engine::{Consumer, Hashed, Queue, Reply, Request};
 use crate::function::FunctionSet;
 use crate::storage::{Opener, Operand, ReadError};
-use crate::sumlist::{Format, algorithm_of_list};
+use crate::sumlist::Format;
 use crate::sys::{self, Folder};
 use crate::walk::Found;
 
@@ -97,8 +97,7 @@ fn push_folder(
     for found in lines.settings.walker.walk(folder) {
         match found {
             Found::File(path)
-                if matches!(lines.destination, Destination::Sidecars(_))
-                    && algorithm_of_list(&path).is_some() => {}
+                if matches!(lines.destination, Destination::Sidecars(_)) && sidecar::is_list(&path) => {}
             Found::File(path) => queue.push(Request::regular_file(path, functions), Origin::Walked, lines)?,
             Found::Link(_) | Found::Special(_) => passed_over += 1,
             Found::EmptyFolder(_) => {}

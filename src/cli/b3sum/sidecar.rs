@@ -5,13 +5,31 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::operands::reread;
 use crate::check::{Event, ListFile};
 use crate::engine::Hashed;
 use crate::function::Algorithm;
 use crate::storage::output::OutputFile;
 use crate::storage::{Opener, Operand, is_dash};
-use crate::sumlist::{Entry, Format, Item, Reader, Syntax, sidecar_extension};
-use crate::sys::{self, Blocking, Kind};
+use crate::sumlist::{Entry, Format, Item, Reader, Syntax, algorithm_of_list, sidecar_extension};
+use crate::sys::{self, Blocking, Folder, Kind};
+
+/// How much prose may stand before the first entry of a list.
+const MOST_LINES_SOUGHT: usize = 64;
+
+/// Whether a walked file is a list, and so gets no sidecar. Its name alone may be chance, as in `model.b3`.
+pub fn is_list(path: &Path) -> bool {
+    let holds_sums = || {
+        let Some(items) = reread(&Folder::default(), &Operand::Path(path.into()), Syntax::Lines) else {
+            return false;
+        };
+        let mut items = items.take(MOST_LINES_SOUGHT).peekable();
+        items.peek().is_none() || items.any(|item| !matches!(item, Item::Malformed(_) | Item::Broken(_)))
+    };
+    // A damaged sidecar is still one, as is the signature of a list.
+    let is_beside_its_file = || path.extension().is_some() && path.with_extension("").is_file();
+    algorithm_of_list(path).is_some() && (is_beside_its_file() || holds_sums())
+}
 
 /// One that exists is never written to. If it disagrees, the file may have rotted.
 pub fn write(input: &Operand, hashed: &Hashed, algorithm: Algorithm, format: Format) -> Result<()> {
