@@ -18,6 +18,8 @@ pub struct Audit {
     /// The files that answer for an entry. One that was found by respelling has a mark for that name.
     present: BTreeMap<Box<[u8]>, Option<u64>>,
     marks: RandomState,
+    /// The folders that an entry answers for as a whole, by their absolute paths.
+    listed_folders: HashSet<PathBuf>,
     /// Entries without a file, which may yet be found under another spelling.
     misspelt: Vec<Claim>,
     /// The other entries without a file.
@@ -35,6 +37,7 @@ impl Audit {
             absolute_folder: locator.absolute(folder),
             present: BTreeMap::new(),
             marks: RandomState::new(),
+            listed_folders: HashSet::new(),
             misspelt: Vec::new(),
             absent: Absent::new(locator.clone()),
             locator,
@@ -57,6 +60,15 @@ impl Audit {
 
     pub(super) fn add_present(&mut self, path: &Path) {
         self.present.entry(self.locator.key(path)).or_insert(None);
+    }
+
+    pub(super) fn add_listed_folder(&mut self, folder: &Path) {
+        self.listed_folders.insert(self.locator.absolute(folder));
+    }
+
+    pub(super) fn is_in_listed_folder(&self, path: &Path) -> bool {
+        !self.listed_folders.is_empty()
+            && self.locator.absolute(path).ancestors().any(|folder| self.listed_folders.contains(folder))
     }
 
     pub(super) fn add_absent(&mut self, claim: Claim, may_respell: bool) {

@@ -283,6 +283,9 @@ impl<'a, O: Observer> Checker<'a, O> {
             return self.queue.push(request, purpose, &mut self.judge);
         }
         self.catch_up()?;
+        if let Some(audit) = &mut self.judge.audit {
+            audit.add_listed_folder(request.operand.name());
+        }
         let describer = Describer { walker: &self.policy.walker, hasher: &self.hasher, opener: &self.opener };
         let result = describer
             .digest(request.operand.name(), &request.functions, &mut |bytes| self.judge.waiting(bytes));
@@ -351,6 +354,9 @@ impl<'a, O: Observer> Checker<'a, O> {
         let mut not_walked = 0;
         for found in walker.walk(&folder) {
             let Some(audit) = &self.judge.audit else { break };
+            if matches!(&found, Found::File(path) | Found::Link(path) if audit.is_in_listed_folder(path)) {
+                continue;
+            }
             not_walked += u64::from(matches!(found, Found::Link(_) | Found::Special(_)));
             match (found, &functions) {
                 (Found::File(path), _) if !audit.is_unlisted(&path) => {}

@@ -110,3 +110,13 @@ fn a_folder_that_cannot_be_read_is_named_and_fails_the_run() {
     sandbox.shell("b3sum t/a >list");
     run("-c list --audit t --quiet").exits(1).prints("t/closed: FAILED (Permission denied (os error 13))\n");
 }
+
+#[test]
+fn a_listed_folder_answers_for_all_that_is_in_it() {
+    let sandbox = Sandbox::new();
+    sandbox.write("t/u/v/a", "abc").write("t/x", "abc");
+    sandbox.shell("ln -s x t/link; { b3sum t/link t/x; b3sum --dirhash ./t/u; } >list").exits(0);
+    let audit = "b3sum -c list --audit t --quiet";
+    sandbox.run(audit).exits(0).prints("").says_only("");
+    sandbox.write("t/u/new", "").write("t/u2", "").run(audit).exits(1).prints("./t/u/: FAILED\nt/u2: NEW\n");
+}

@@ -247,7 +247,7 @@ impl Observer for Report<'_> {
                 let hint = self.hints.on_reading_stdin();
                 self.hint(hint);
             }
-            Remark::IsLink(name) => self.console().warn(format_args!(
+            Remark::IsLink(name) => self.console().note(format_args!(
                 "warning: {} is now a symbolic link; what it leads to was checked",
                 settings.dialect.quote(&name)
             )),
