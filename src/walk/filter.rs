@@ -58,3 +58,29 @@ impl Filter {
         self.exclusions.exclude(path) || self.obeys_gitignore && is_ignored(above, path, is_folder)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::walk::{Exclusions, Found, Walker};
+
+    #[test]
+    fn it_leaves_out_what_a_walk_does_in_any_order() {
+        let root = tempfile::tempdir().unwrap();
+        let rules = [(".gitignore", "*.o\nout/\n"), ("a/.gitignore", "!*.o\n/x\n")];
+        let files = ["a/b/x", "a/k.o", "a/out/y", "a/x", "b/k.o", "b/out", "b/tmp/y", "b/x", "c/x", "x"];
+        for (name, text) in rules.into_iter().chain(files.map(|name| (name, ""))) {
+            let path = root.path().join(name);
+            std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+            std::fs::write(path, text).unwrap();
+        }
+        std::fs::File::create(root.path().join("c/.gitignore")).unwrap().set_len(17 << 20).unwrap();
+        let exclusions = Exclusions::new(&["tmp".into()]).unwrap();
+        let walker = Walker { obeys_gitignore: true, exclusions, ..Walker::default() };
+        let file = |found| if let Found::File(path) = found { Some(path) } else { None };
+        let walked: Vec<_> = walker.walk(root.path()).filter_map(file).collect();
+        let mut filter = walker.filter(root.path());
+        for name in files.iter().chain(files.iter().rev()) {
+            assert_eq!(filter.leaves_out(name.as_ref()), !walked.contains(&root.path().join(name)), "{name}");
+        }
+    }
+}

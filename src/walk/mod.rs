@@ -3,6 +3,7 @@
 mod exclusions;
 mod filter;
 mod gitignore;
+mod glob_index;
 mod listing;
 pub mod manifest;
 mod walker;

@@ -95,10 +95,18 @@ impl Walk<'_> {
             listing::sort_empty_folders(&folder, &mut entries);
         }
         let mut rules = Rules::default();
-        if self.walker.obeys_gitignore && entries.iter().any(|entry| entry.name == gitignore::FILE_NAME) {
+        let may_have_rules =
+            || failure.is_some() || entries.iter().any(|entry| entry.name == gitignore::FILE_NAME);
+        if self.walker.obeys_gitignore && may_have_rules() {
             match Rules::in_folder(&folder) {
                 Ok(read) => rules = read,
-                Err(error) => failure = Some(io::Error::other(format!("{}: {error}", gitignore::FILE_NAME))),
+                Err(error) => {
+                    // Any entry may be one that the rules keep out of lists.
+                    entries.clear();
+                    failure.get_or_insert_with(|| {
+                        io::Error::other(format!("{}: {error}", gitignore::FILE_NAME))
+                    });
+                }
             }
         }
         self.levels.push(Level { folder, id, rules, entries: entries.into_iter(), failure, looked_ahead: 0 });

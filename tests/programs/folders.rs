@@ -4,7 +4,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, hex, noise};
 
 const FOLDER: &str =
     "mkdir -p t/d t/e; cp a t/d/f; cp a t/d.sh; cp b t/e.txt; chmod +x t/d.sh; ln -s abc t/link";
@@ -51,6 +51,40 @@ fn what_cannot_be_described_gives_nothing() {
     ] {
         Sandbox::new().shell(&format!("{FOLDER}; {line}")).exits(1).prints("").says("t/z");
     }
+}
+
+#[test]
+fn a_folder_whose_rules_cannot_be_read_is_not_listed() {
+    let script =
+        "mkdir -p t/u; cp a t; cp a t/u/secret; truncate -s 1T t/u/.gitignore; b3sum -r t --gitignore";
+    Sandbox::new().shell(script).exits(1).prints("@  t/a\n").says("t/u: .gitignore: it is over 16 MiB");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn gitignore_agrees_with_git_on_odd_patterns() {
+    const NAMES: &str = "a/a,a/b/a,a/b/b,a/ ,ab/b,ab/a/b,b,ba,A, ,\t,b ,$b,!,#,\\,b\\,*,[,],[b,-,^,é,\x0c,\r";
+    const PIECES: &str = "a,b,ab,/,/,*,*,**,?,[,],!,^,-,\\, ,\t,$,#,\r,\0,\x0c,é,\u{feff},[a-b],[!a],[]],[b-a],[a-],\
+        [\\]],[/],[[:,:],[[:space:]],[[:blank:]],[[:punct:]],[[:upper:]],[[:nope:]]";
+    let (sandbox, pieces) = (Sandbox::new(), Vec::from_iter(PIECES.split(',')));
+    let generated = noise(2000);
+    let generated = generated.chunks(5).map(|dice| {
+        let piece = |&die: &u8| pieces[usize::from(die) % pieces.len()];
+        dice[1..=1 + usize::from(dice[0]) % 4].iter().map(piece).collect::<String>()
+    });
+    // Releases of git disagree on `**` after plain text, as in `a**/b`.
+    let patterns: Vec<_> = pieces.iter().map(|&piece| piece.into()).chain(generated).collect();
+    let is_settled = |pattern: &&String| pattern.split('/').all(|part| part == "**" || !part.ends_with("**"));
+    for (index, pattern) in patterns.iter().filter(is_settled).enumerate() {
+        let rules = if index % 4 == 3 { format!("*\n!*/\n!{pattern}") } else { pattern.clone() };
+        sandbox.write(format!("t/{index} {}/.gitignore", hex(pattern.as_bytes())), rules);
+        for name in NAMES.split(',') {
+            sandbox.write(format!("t/{index} {}/{name}", hex(pattern.as_bytes())), "");
+        }
+    }
+    let script = "cd t; git init -q; diff -a <(b3sum -rz . --gitignore | cut -z -c69- | tr '\\0' '\\n') \
+        <(git ls-files -z --others --exclude-per-directory=.gitignore | tr '\\0' '\\n')";
+    sandbox.shell(script).prints("").says_only("").exits(0);
 }
 
 proptest! {

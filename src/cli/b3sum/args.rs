@@ -90,8 +90,8 @@ pub struct Args {
     pub exclude: Vec<String>,
     /// Leave out .git, and what .gitignore files ignore
     ///
-    /// Only the .gitignore files in the walked folder and below are read. The tree then decides what is left
-    /// out, so do not use this where tampering matters.
+    /// Only the .gitignore files in the walked folder and below are read. If one cannot be, or is over 16 MiB,
+    /// its folder fails. The tree decides what is left out, so do not use this where tampering matters.
     #[arg(long, help_heading = INPUT)]
     pub gitignore: bool,
     /// Give each folder one digest
