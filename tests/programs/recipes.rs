@@ -73,6 +73,8 @@ fn sign_with_gnupg() {
         "gpg --store --armor <B3SUMS >B3SUMS.asc",
         "cp B3SUMS B3SUMS.asc",
         "gpg --local-user stranger --clearsign <B3SUMS >B3SUMS.asc",
+        "sed 's/^:-/-/' $(grep -lw 'uid *maker' .gnupg/openpgp-revocs.d/*) | gpg -q --import
+            gpg --export maker >release.gpg",
         r#"sed -i "s/.*  a$/$(b3sum b)/" B3SUMS.asc"#,
     ] {
         assert_ne!(after(forgery).prints("published\n").status, Some(0), "{forgery}");
