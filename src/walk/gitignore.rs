@@ -28,6 +28,20 @@ struct Rule {
     is_only_for_folders: bool,
 }
 
+impl Rule {
+    /// The line's glob, and what a match means.
+    fn parse(line: u32, text: &[u8]) -> Option<(&[u8], Self)> {
+        let text = text.strip_suffix(b"\r").unwrap_or(text);
+        let text = without_trailing_spaces(&text[..memchr::memchr(0, text).unwrap_or(text.len())]);
+        if matches!(text, [] | [b'#', ..]) {
+            return None;
+        }
+        let (ignores, glob) = text.strip_prefix(b"!").map_or((true, text), |rest| (false, rest));
+        let (is_only_for_folders, glob) = glob.strip_suffix(b"/").map_or((false, glob), |rest| (true, rest));
+        Some((glob, Self { line, ignores, is_only_for_folders }))
+    }
+}
+
 impl Rules {
     /// As git does, this follows no link to find them.
     pub fn in_folder(folder: &Path) -> io::Result<Self> {
@@ -49,21 +63,17 @@ impl Rules {
 
     fn parse(text: &[u8]) -> Self {
         let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
-        let (mut of_base_names, mut of_paths) = (Vec::new(), Vec::new());
-        for (line, text) in (0..).zip(text.split(|&byte| byte == b'\n')) {
-            let text = text.strip_suffix(b"\r").unwrap_or(text);
-            let text = without_trailing_spaces(&text[..memchr::memchr(0, text).unwrap_or(text.len())]);
-            if matches!(text, [] | [b'#', ..]) {
-                continue;
-            }
-            let (ignores, glob) = text.strip_prefix(b"!").map_or((true, text), |rest| (false, rest));
-            let (is_only_for_folders, glob) =
-                glob.strip_suffix(b"/").map_or((false, glob), |rest| (true, rest));
-            let rules = if glob.contains(&b'/') { &mut of_paths } else { &mut of_base_names };
-            rules
-                .push((glob.strip_prefix(b"/").unwrap_or(glob), Rule { line, ignores, is_only_for_folders }));
+        let rules = || {
+            (0..).zip(text.split(|&byte| byte == b'\n')).filter_map(|(line, text)| Rule::parse(line, text))
+        };
+        let of_base_names = rules().filter(|(glob, _)| !glob.contains(&b'/'));
+        let of_paths = rules().filter(|(glob, _)| glob.contains(&b'/'));
+        Self {
+            of_base_names: GlobIndex::new(of_base_names),
+            of_paths: GlobIndex::new(
+                of_paths.map(|(glob, rule)| (glob.strip_prefix(b"/").unwrap_or(glob), rule)),
+            ),
         }
-        Self { of_base_names: GlobIndex::new(of_base_names), of_paths: GlobIndex::new(of_paths) }
     }
 
     fn is_empty(&self) -> bool {

@@ -2,10 +2,13 @@
 //!
 //! Each glob is filed under its longest run of plain text, which any name that it matches must hold.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 pub struct GlobIndex<T> {
-    /// In the order of their keys, and among equal keys the last one given first.
+    /// All the globs, end to end, as there may be a million.
+    bytes: Vec<u8>,
+    /// In the order of their texts, and among equal texts the last one given first.
     globs: Vec<Filed<T>>,
     /// The globs whose texts have one place and one length.
     shelves: Vec<(Place, usize, Range<usize>)>,
@@ -20,43 +23,53 @@ enum Place {
 }
 
 struct Filed<T> {
-    glob: Box<[u8]>,
+    glob: Range<u32>,
     place: Place,
-    text: Range<usize>,
+    text: Range<u32>,
     value: T,
 }
 
 impl<T> Filed<T> {
-    fn text(&self) -> &[u8] {
-        &self.glob[self.text.clone()]
-    }
-
     fn shelf(&self) -> (Place, usize) {
         (self.place, self.text.len())
     }
 }
 
+fn part<'a>(bytes: &'a [u8], range: &Range<u32>) -> &'a [u8] {
+    &bytes[range.start as usize..range.end as usize]
+}
+
 impl<T> Default for GlobIndex<T> {
     fn default() -> Self {
-        Self::new(Vec::new())
+        Self::new([])
     }
 }
 
 impl<T> GlobIndex<T> {
-    pub fn new(globs: Vec<(&[u8], T)>) -> Self {
-        let file = |(glob, value): (&[u8], T)| {
+    /// The globs must come to less than 4 GiB.
+    pub fn new<'g>(given: impl IntoIterator<Item = (&'g [u8], T)>) -> Self {
+        let (mut bytes, mut globs) = (Vec::new(), Vec::new());
+        for (glob, value) in given {
             let (place, text) = longest_plain_text(glob);
-            Filed { glob: glob.into(), place, text, value }
-        };
-        let mut globs: Vec<_> = globs.into_iter().rev().map(file).collect();
-        globs.sort_by(|left, right| (left.shelf(), left.text()).cmp(&(right.shelf(), right.text())));
+            let at = |offset: usize| (bytes.len() + offset) as u32;
+            globs.push(Filed {
+                glob: at(0)..at(glob.len()),
+                place,
+                text: at(text.start)..at(text.end),
+                value,
+            });
+            bytes.extend_from_slice(glob);
+        }
+        globs.sort_unstable_by_key(|filed| {
+            (filed.shelf(), part(&bytes, &filed.text), Reverse(filed.glob.start))
+        });
         let (mut shelves, mut start) = (Vec::new(), 0);
         for shelf in globs.chunk_by(|left, right| left.shelf() == right.shelf()) {
             let (place, len) = shelf[0].shelf();
             shelves.push((place, len, start..start + shelf.len()));
             start += shelf.len();
         }
-        Self { globs, shelves }
+        Self { bytes, globs, shelves }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -74,11 +87,12 @@ impl<T> GlobIndex<T> {
             };
             starts.flat_map(move |start| {
                 let text = &name[start..start + len];
-                let from_first = &globs[globs.partition_point(|filed| filed.text() < text)..];
+                let from_first =
+                    &globs[globs.partition_point(|filed| part(&self.bytes, &filed.text) < text)..];
                 from_first
                     .iter()
-                    .take_while(move |filed| filed.text() == text)
-                    .map(|filed| (&*filed.glob, &filed.value))
+                    .take_while(move |filed| part(&self.bytes, &filed.text) == text)
+                    .map(|filed| (part(&self.bytes, &filed.glob), &filed.value))
             })
         })
     }
@@ -113,7 +127,7 @@ mod tests {
     fn a_name_meets_only_the_globs_whose_text_it_holds() {
         let forms = |n| [format!("name{n}."), format!("out{n}.*"), format!("*.x{n}"), format!("*in{n}.*")];
         let globs: Vec<_> = (0..2000).flat_map(forms).collect();
-        let index = GlobIndex::new(globs.iter().map(|glob| (glob.as_bytes(), ())).collect());
+        let index = GlobIndex::new(globs.iter().map(|glob| (glob.as_bytes(), ())));
         let mut met: Vec<_> = index.candidates(b"out7.in88.x999").map(|(glob, ())| glob).collect();
         met.sort_unstable();
         assert_eq!(met, [&b"*.x999"[..], b"*in88.*", b"out7.*"]);
