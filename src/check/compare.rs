@@ -30,6 +30,10 @@ impl Listed {
     pub fn new(name: &[u8], digest: &[u8], algorithm: Algorithm) -> Self {
         Self { digest_and_name: [digest, name].concat().into(), digest_len: digest.len() as u32, algorithm }
     }
+
+    pub fn renamed(&self, name: &[u8]) -> Self {
+        Self::new(name, self.digest(), self.algorithm)
+    }
 }
 
 impl Compared for Listed {
@@ -87,12 +91,21 @@ impl<T: Compared> Comparison<T> {
         Some(self.take_named(&name))
     }
 
-    pub fn first_with_digest(&mut self, algorithm: Algorithm, digest: &[u8]) -> Option<&T> {
+    fn first_with_digest(&mut self, algorithm: Algorithm, digest: &[u8]) -> Option<&T> {
         let Self { entries, by_digest, .. } = self;
         let index = by_digest.get_or_insert_with(|| Index::new(entries, |entry| entry.digest().into()));
         let place =
             index.find(entries, digest, |entry| entry.digest() == digest && entry.may_be(algorithm))?;
         entries[place].as_ref()
+    }
+
+    /// Those that are left, in the order that they were added.
+    pub fn iter(&self) -> impl Iterator<Item = &T> {
+        self.entries.iter().flatten()
+    }
+
+    pub fn take_all(&mut self) -> impl Iterator<Item = T> + use<T> {
+        std::mem::replace(self, Self::new(self.locator.clone())).entries.into_iter().flatten()
     }
 
     /// The entries of the first name that is left.

@@ -1,6 +1,7 @@
 //! Where a name lies, so that `t`, `./t/` and the full path are one, even if the file is gone.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 
 use crate::sys::{self, FileId};
@@ -31,6 +32,24 @@ impl Locator {
     pub fn absolute(&self, path: &Path) -> PathBuf {
         let path = self.aliases.iter().find_map(|alias| path.strip_prefix(alias).ok()).unwrap_or(path);
         normalised(&self.current.join(path))
+    }
+
+    pub fn absolute_name(&self, name: &[u8]) -> PathBuf {
+        sys::path_from_bytes(name.into()).map(|path| self.absolute(&path)).unwrap_or_default()
+    }
+
+    /// Those of the absolute `paths` that neither are one of the names, nor have one under them.
+    pub fn above_none<'n>(
+        &self,
+        mut paths: HashSet<PathBuf>,
+        mut names: impl Iterator<Item = &'n [u8]>,
+    ) -> HashSet<PathBuf> {
+        while !paths.is_empty()
+            && let Some(name) = names.next()
+        {
+            self.absolute_name(name).ancestors().for_each(|path| _ = paths.remove(path));
+        }
+        paths
     }
 
     /// Whether `path` is under `folder`, be that spelled through its links or not.

@@ -1,11 +1,12 @@
 //! What to do with a file. These functions read nothing and write nothing.
 
-use super::record::{Health, Nanoseconds, Record, SECOND, Stamp};
+use super::record::{Health, Nanoseconds, Record, SECOND, Seen, Stamp, TICK};
 
-/// The coarsest tick of a file system's clock, which is FAT's.
-pub const TICK: Nanoseconds = 2 * SECOND;
+/// Time zones differ by whole quarters of an hour, and by 26 hours at most.
+const ZONE_STEP: Nanoseconds = 15 * 60 * SECOND;
+const WIDEST_ZONE_SHIFT: Nanoseconds = 26 * 4 * ZONE_STEP;
 
-/// Whether a file that is in the list must be read.
+/// Whether a file must be read.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Need {
     Nothing,
@@ -15,137 +16,142 @@ pub enum Need {
     Scrub,
 }
 
-/// With `scrub_before`, files that were last read before then are read again.
-pub fn need(record: Option<&Record>, stamp: Stamp, scrub_before: Option<Nanoseconds>) -> Need {
-    match record {
-        Some(record) if record.health == Health::Failed && record.stamp.modified == stamp.modified => {
-            Need::Recheck
-        }
-        Some(record) if record.health == Health::Good && record.stamp == stamp => {
-            if scrub_before.is_some_and(|before| record.read_at < before) {
-                Need::Scrub
-            } else {
-                Need::Nothing
+#[derive(Debug, Clone, Copy)]
+pub struct Schedule {
+    pub now: Nanoseconds,
+    /// Files that have not been read since then are read again.
+    pub scrub_before: Option<Nanoseconds>,
+}
+
+impl Schedule {
+    pub fn need(self, record: Option<Record>, seen: Seen) -> Need {
+        match record {
+            Some(Record { health: Health::Failed, .. }) => Need::Recheck,
+            // A reading in the future is from a wrong clock, and counts as none.
+            Some(record @ Record { health: Health::Good, .. })
+                if record.stamp == seen.stamp && (seen.changed..=self.now).contains(&{ record.read_at }) =>
+            {
+                if self.scrub_before.is_some_and(|before| record.read_at <= before) {
+                    Need::Scrub
+                } else {
+                    Need::Nothing
+                }
             }
+            _ => Need::Read,
         }
-        _ => Need::Read,
     }
 }
 
-/// The health of a file that was read between these two times, if nothing else is wrong with it.
-pub fn health_after_reading(stamp: Stamp, start: Nanoseconds, end: Nanoseconds) -> Health {
-    if (start - TICK + 1..end + TICK).contains(&{ stamp.modified }) {
-        Health::Unsettled
-    } else {
-        Health::Good
+/// The health of a file that was read between two times, and had the stamp `before` when the run began.
+pub fn health_after_reading(before: Stamp, stamp: Stamp, start: Nanoseconds, end: Nanoseconds) -> Health {
+    let could_be_written_unseen = (start - TICK + 1..end + TICK).contains(&{ stamp.modified });
+    match (could_be_written_unseen, stamp == before) {
+        (false, _) => Health::Good,
+        (true, true) => Health::Doubtful,
+        (true, false) => Health::Unfinished,
     }
 }
 
-/// All that bears on a file that has been read.
-#[derive(Debug, Clone, Copy)]
-pub struct Evidence {
-    pub entry: Entry,
-    pub modified: Nanoseconds,
-    pub read_at: Nanoseconds,
-    pub list_modified: Nanoseconds,
-    pub likeness: Likeness,
-}
-
-/// What the list has under the file's name.
-#[derive(Debug, Clone, Copy)]
-pub enum Entry {
-    None,
-    SameDigest,
-    OtherDigest(Option<Record>),
-}
-
-/// How the file resembles an entry whose own file is gone.
+/// Why a listed file has another digest, as far as its times can tell.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Likeness {
-    None,
-    Digest,
-    /// It has the size and the time, but not the digest.
-    Stamp,
+pub enum Cause {
+    /// The write that was going on when it was listed has gone on.
+    Writing,
+    Edit,
+    Damage,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Decision {
-    Same,
-    New,
-    Moved,
-    Changed,
-    /// Its entry keeps the old digest.
-    Failed,
-    /// It gets the digest of the entry that it resembles.
-    MovedAndFailed,
-}
-
-pub fn decide(Evidence { entry, modified, read_at, list_modified, likeness }: Evidence) -> Decision {
-    let was_edited = |record: Option<Record>| match record {
-        Some(record) => record.health == Health::Unsettled || record.stamp.modified != modified,
-        // A time in the future is from a wrong clock, and tells nothing of when the file was written.
-        None => modified > list_modified && modified < read_at + TICK,
+/// `old` is the entry's record, and `new` that of the reading which differs.
+pub fn cause(old: Option<Record>, new: Record, list_modified: Nanoseconds) -> Cause {
+    let Stamp { len, modified } = new.stamp;
+    let looks_edited = match old {
+        _ if len == 0 => false,
+        Some(Record { health: Health::Failed, .. }) => false,
+        Some(Record { health: Health::Unfinished, stamp, .. }) if modified >= stamp.modified => {
+            return Cause::Writing;
+        }
+        Some(Record { stamp, .. }) => {
+            !copy_explains(modified.saturating_sub(stamp.modified), len == stamp.len)
+        }
+        // A time in the future is from a wrong clock, and may have been there when the list was made.
+        None => {
+            !copy_explains(modified.saturating_sub(list_modified), false) && modified < new.read_at + TICK
+        }
     };
-    match (entry, likeness) {
-        (Entry::SameDigest, _) => Decision::Same,
-        (Entry::OtherDigest(record), _) if !was_edited(record) => Decision::Failed,
-        (_, Likeness::Stamp) => Decision::MovedAndFailed,
-        (Entry::OtherDigest(_), _) => Decision::Changed,
-        (Entry::None, Likeness::Digest) => Decision::Moved,
-        (Entry::None, Likeness::None) => Decision::New,
-    }
+    if looks_edited { Cause::Edit } else { Cause::Damage }
+}
+
+/// Whether copying a file could have made its time this much later.
+fn copy_explains(later_by: Nanoseconds, is_same_size: bool) -> bool {
+    later_by <= TICK
+        || is_same_size && later_by <= WIDEST_ZONE_SHIFT + TICK && (later_by + TICK) % ZONE_STEP <= 2 * TICK
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn record(modified: Nanoseconds, health: Health) -> Option<Record> {
-        Some(Record { stamp: Stamp { len: 3, modified }, read_at: 50, health })
+    const HOUR: Nanoseconds = 3600 * SECOND;
+
+    fn record(len: u64, modified: Nanoseconds, health: Health) -> Record {
+        Record { stamp: Stamp { len, modified }, read_at: 100 * HOUR, health }
     }
 
     #[test]
-    fn a_new_digest_is_taken_only_with_a_sign_of_an_edit() {
+    fn only_a_later_time_that_no_copy_explains_is_an_edit() {
+        use {Cause::*, Health::*};
         let cases = [
-            (Entry::OtherDigest(record(7, Health::Good)), 7, Decision::Failed),
-            (Entry::OtherDigest(record(7, Health::Failed)), 7, Decision::Failed),
-            (Entry::OtherDigest(record(7, Health::Unsettled)), 7, Decision::Changed),
-            (Entry::OtherDigest(record(7, Health::Failed)), 6, Decision::Changed),
-            (Entry::OtherDigest(None), 10, Decision::Failed),
-            (Entry::OtherDigest(None), 11, Decision::Changed),
-            (Entry::OtherDigest(None), 50 + TICK, Decision::Failed),
+            (Some(Good), 3, 0, Damage),
+            (Some(Good), 4, -HOUR, Damage),
+            (Some(Good), 4, TICK, Damage),
+            (Some(Good), 3, TICK + 1, Edit),
+            (Some(Good), 3, HOUR - TICK, Damage),
+            (Some(Good), 3, HOUR - TICK - 1, Edit),
+            (Some(Good), 3, 26 * HOUR + TICK, Damage),
+            (Some(Good), 3, 27 * HOUR, Edit),
+            (Some(Good), 4, HOUR, Edit),
+            (Some(Good), 3, i64::MAX, Edit),
+            (Some(Good), 0, 50 * HOUR, Damage),
+            (Some(Doubtful), 3, 0, Damage),
+            (Some(Failed), 4, 50 * HOUR, Damage),
+            (Some(Unfinished), 3, 0, Writing),
+            (Some(Unfinished), 3, -1, Damage),
+            (Some(Unfinished), 0, 1, Damage),
+            (None, 3, HOUR + TICK, Damage),
+            (None, 3, HOUR + TICK + 1, Edit),
+            (None, 3, 101 * HOUR, Damage),
         ];
-        for (entry, modified, expected) in cases {
-            let evidence =
-                Evidence { entry, modified, read_at: 50, list_modified: 10, likeness: Likeness::None };
-            assert_eq!(decide(evidence), expected, "{evidence:?}");
+        for (health, len, modified, expected) in cases {
+            let (old, new) = (health.map(|health| record(3, 0, health)), record(len, modified, Good));
+            assert_eq!(cause(old, new, HOUR), expected, "{old:?} {new:?}");
         }
     }
 
     #[test]
-    fn only_a_good_record_with_the_same_stamp_spares_a_read() {
-        let stamp = Stamp { len: 3, modified: 7 };
+    fn only_a_good_record_with_the_same_times_spares_a_read() {
+        let (good, read_at) = (record(3, 7, Health::Good), 100 * HOUR);
         let cases = [
-            (record(7, Health::Good), Some(50), Need::Nothing),
-            (record(7, Health::Good), Some(51), Need::Scrub),
-            (record(8, Health::Good), None, Need::Read),
-            (record(7, Health::Unsettled), None, Need::Read),
-            (record(7, Health::Failed), None, Need::Recheck),
-            (None, None, Need::Read),
+            (Some(good), read_at, Some(read_at - 1), Need::Nothing),
+            (Some(good), read_at, Some(read_at), Need::Scrub),
+            (Some(good), read_at + 1, None, Need::Read),
+            (Some(Record { read_at: 201 * HOUR, ..good }), 0, None, Need::Read),
+            (Some(record(3, 8, Health::Good)), 0, None, Need::Read),
+            (Some(record(3, 7, Health::Doubtful)), 0, None, Need::Read),
+            (Some(record(3, 8, Health::Failed)), 0, None, Need::Recheck),
+            (None, 0, None, Need::Read),
         ];
-        for (record, scrub_before, expected) in cases {
-            assert_eq!(need(record.as_ref(), stamp, scrub_before), expected, "{record:?}");
+        for (record, changed, scrub_before, expected) in cases {
+            let need =
+                Schedule { now: 200 * HOUR, scrub_before }.need(record, Seen { stamp: good.stamp, changed });
+            assert_eq!(need, expected, "{record:?}");
         }
     }
 
     #[test]
-    fn a_time_near_the_reading_is_unsettled_and_one_far_in_the_future_is_not() {
-        let health = |seconds| {
-            health_after_reading(Stamp { len: 0, modified: seconds * SECOND }, 10 * SECOND, 20 * SECOND)
-        };
-        assert_eq!(
-            [8, 9, 21, 22].map(health),
-            [Health::Good, Health::Unsettled, Health::Unsettled, Health::Good]
-        );
+    fn a_file_is_unfinished_only_if_it_was_seen_to_change() {
+        use Health::{Doubtful, Good, Unfinished};
+        let stamp = |seconds| Stamp { len: 0, modified: seconds * SECOND };
+        let health = |seconds| health_after_reading(stamp(21), stamp(seconds), 10 * SECOND, 20 * SECOND);
+        assert_eq!([8, 9, 21, 22].map(health), [Good, Unfinished, Doubtful, Good]);
     }
 }

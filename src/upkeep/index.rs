@@ -12,7 +12,8 @@ use crate::sys::fill;
 
 /// What every version starts with.
 pub const MAGIC: &[u8] = b"b3sum index ";
-const VERSION: &[u8] = b"1\n";
+/// Version 2 only adds to version 1, so one reader serves both.
+const VERSION: &[u8] = b"2\n";
 const CHECK_LEN: usize = 16;
 const USUAL_BLOCK_LEN: usize = 64 << 10;
 const LONGEST_BLOCK: usize = 4 << 20;
@@ -37,7 +38,17 @@ impl Header {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Item<'a> {
+pub enum Item<'a> {
+    File(FileItem<'a>),
+    /// A file that should have had one digest was found with another.
+    Damage {
+        found: &'a [u8],
+        good: &'a [u8],
+    },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct FileItem<'a> {
     pub name: &'a [u8],
     pub digest: &'a [u8],
     pub record: Record,
@@ -60,7 +71,11 @@ pub enum Basis<'a> {
 pub struct Writer(Vec<u8>);
 
 impl Writer {
-    pub fn add(&mut self, Item { name, digest, record, basis }: Item<'_>) {
+    pub fn add(&mut self, item: Item<'_>) {
+        let FileItem { name, digest, record, basis } = match item {
+            Item::File(item) => item,
+            Item::Damage { found, good } => return self.0.extend([b"d", found, good].concat()),
+        };
         let (kind, had) = match basis {
             Basis::Finished => (b'f', &[][..]),
             Basis::Absent => (b'a', &[][..]),
@@ -68,7 +83,8 @@ impl Writer {
         };
         let health = match record.health {
             Health::Good => b'g',
-            Health::Unsettled => b'u',
+            Health::Doubtful => b'u',
+            Health::Unfinished => b'w',
             Health::Failed => b'x',
         };
         let numbers = [
@@ -107,46 +123,39 @@ fn block(content: &[u8]) -> Vec<u8> {
     [&(content.len() as u32).to_le_bytes(), content, &blake3::hash(content).as_bytes()[..CHECK_LEN]].concat()
 }
 
-#[derive(Debug, thiserror::Error)]
-pub enum OpenError {
-    #[error("it was made by a later version of b3sum")]
-    LaterVersion,
-    #[error(transparent)]
-    Read(#[from] io::Error),
-}
-
 pub struct Reader<R> {
     input: R,
-    pub header: Header,
+    /// `None` if the index is empty, or is damaged in its header.
+    pub header: Option<Header>,
     /// The bytes so far that were whole and undamaged.
     pub sound_len: u64,
 }
 
 impl<R: Read> Reader<R> {
-    /// `None` if the input is no index, or is damaged in its header.
-    pub fn open(mut input: R) -> Result<Option<Self>, OpenError> {
+    /// `None` if the index is of a later version.
+    pub fn open(mut input: R) -> io::Result<Option<Self>> {
         let (mut start, mut content) = ([0; MAGIC.len() + VERSION.len()], Vec::new());
-        fill(&mut input, &mut start)?;
-        match start.strip_prefix(MAGIC) {
-            Some(VERSION) => {}
-            Some([b'2'..=b'9', b'\n']) => return Err(OpenError::LaterVersion),
-            _ => return Ok(None),
+        let is_cut_short = fill(&mut input, &mut start)? < start.len();
+        if !is_cut_short && !matches!(start.strip_prefix(MAGIC), Some(b"1\n" | VERSION)) {
+            return Ok(None);
         }
-        let Some(len) = read_block(&mut input, &mut content)? else { return Ok(None) };
-        let header = memchr::memchr(b' ', &content).and_then(|space| {
+        let len = read_block(&mut input, &mut content)?;
+        let header = len.and_then(|_| memchr::memchr(b' ', &content)).and_then(|space| {
             let algorithm = Algorithm::from_name(str::from_utf8(&content[..space]).ok()?)?;
             Some(Header { algorithm, sample: content[space + 1..].into() })
         });
-        Ok(header.map(|header| Self { input, header, sound_len: start.len() as u64 + len }))
+        let sound_len = len.filter(|_| header.is_some()).map_or(0, |len| start.len() as u64 + len);
+        Ok(Some(Self { input, header, sound_len }))
     }
 
     /// Shows `take` every item up to the end, or up to the first damage.
     pub fn read_all(&mut self, mut take: impl FnMut(Item<'_>)) -> io::Result<()> {
+        let Some(digest_len) = self.header.as_ref().map(|header| header.sample.len()) else { return Ok(()) };
         let mut content = Vec::new();
         while let Some(len) = read_block(&mut self.input, &mut content)? {
             let mut rest = &content[..];
             while !rest.is_empty() {
-                let Some(item) = parse_item(&mut rest, self.header.sample.len()) else { return Ok(()) };
+                let Some(item) = parse_item(&mut rest, digest_len) else { return Ok(()) };
                 take(item);
             }
             self.sound_len += len;
@@ -169,13 +178,18 @@ fn read_block(mut input: impl Read, content: &mut Vec<u8>) -> io::Result<Option<
 
 fn parse_item<'a>(bytes: &mut &'a [u8], digest_len: usize) -> Option<Item<'a>> {
     let mut take = |len| bytes.split_off(..len);
-    let [kind, health] = take(2)?.try_into().ok()?;
+    let kind = take(1)?[0];
+    if kind == b'd' {
+        return Some(Item::Damage { found: take(digest_len)?, good: take(digest_len)? });
+    }
+    let health = take(1)?[0];
     let mut number = || take(8)?.try_into().ok();
     let stamp = Stamp { len: u64::from_le_bytes(number()?), modified: i64::from_le_bytes(number()?) };
     let read_at = i64::from_le_bytes(number()?);
     let health = match health {
         b'g' => Health::Good,
-        b'u' => Health::Unsettled,
+        b'u' => Health::Doubtful,
+        b'w' => Health::Unfinished,
         b'x' => Health::Failed,
         _ => return None,
     };
@@ -187,7 +201,8 @@ fn parse_item<'a>(bytes: &mut &'a [u8], digest_len: usize) -> Option<Item<'a>> {
         _ => return None,
     };
     let name_len = u32::from_le_bytes(take(4)?.try_into().ok()?);
-    Some(Item { name: take(name_len as usize)?, digest, record: Record { stamp, read_at, health }, basis })
+    let name = take(name_len as usize)?;
+    Some(Item::File(FileItem { name, digest, record: Record { stamp, read_at, health }, basis }))
 }
 
 /// For the fuzzer. Any bytes read without a panic, as an index and as the content of a sound block,
@@ -212,12 +227,9 @@ mod tests {
     fn damage_anywhere_costs_only_what_follows_it() {
         let header = Header { algorithm: Algorithm::Md5, sample: vec![1, 2] };
         let record = Record { stamp: Stamp { len: 3, modified: -4 }, read_at: 5, health: Health::Failed };
-        let items = [Basis::Finished, Basis::Absent, Basis::Had(b"cd")].map(|basis| Item {
-            name: b"n",
-            digest: b"ab",
-            record,
-            basis,
-        });
+        let file = |basis| Item::File(FileItem { name: b"n", digest: b"ab", record, basis });
+        let damage = Item::Damage { found: b"ef", good: b"ab" };
+        let items = [file(Basis::Finished), damage, file(Basis::Absent), file(Basis::Had(b"cd"))];
         let (mut index, mut writer, mut ends) = (header.to_bytes(), Writer::default(), Vec::new());
         for item in items {
             writer.add(item);
@@ -233,7 +245,7 @@ mod tests {
             for damaged in [&flipped[..], &index[..place]] {
                 let mut count = 0;
                 if let Some(mut reader) = Reader::open(damaged).unwrap() {
-                    assert_eq!(reader.header, header);
+                    assert!(reader.header.as_ref().is_none_or(|read| *read == header));
                     let take = |item: Item<'_>| {
                         assert_eq!(item, items[count], "{place}");
                         count += 1;

@@ -1,11 +1,18 @@
 //! A list that is kept up to date, with what its index remembers: reading both, and writing both.
 
-use std::io::{self, Read, Write};
+use std::fs::File;
+use std::io::{self, Write};
 
-use super::index::{self, Basis, Header};
-use super::record::{Nanoseconds, Record, Stamp};
+use super::damage::Damage;
+use super::decide::{Cause, cause};
+use super::files::Files;
+use super::index::{self, Basis, FileItem, Header, Item, LONGEST_DIGEST};
+use super::reconcile::find;
+use super::record::{Health, Nanoseconds, Record, Stamp};
+use super::refusal::{Refusal, Stop};
+use super::side_files::naming;
 use crate::check::{Compared, Flaw, LengthRule, ListFile, Listed, Locator, Unfit};
-use crate::function::{Algorithm, Standing};
+use crate::function::{Algorithm, FunctionCache, FunctionSet, Standing};
 use crate::storage::Source;
 use crate::sumlist::{Format, Reader, Syntax};
 
@@ -18,7 +25,7 @@ pub struct Kept {
     pub folder: Option<u16>,
 }
 
-impl Compared for &Kept {
+impl Compared for Kept {
     fn name(&self) -> &[u8] {
         self.listed.name()
     }
@@ -40,51 +47,41 @@ pub struct Wishes {
     pub format: Format,
 }
 
-#[derive(Debug)]
-pub enum Unkeepable {
-    Flawed(Flaw),
-    Signed,
-    /// Its lines were to end in NUL, and all of it would be taken for one.
-    LacksNuls,
-    /// This line has another algorithm or length than those before it, or than was asked for.
-    Mixed(u64),
-    /// It has this name twice, with different digests.
-    Contradicts(Vec<u8>),
-    /// Its index was made with another function, of this algorithm.
-    OtherFunction(Algorithm),
-}
-
-impl From<Flaw> for Unkeepable {
-    fn from(flaw: Flaw) -> Self {
-        Self::Flawed(flaw)
-    }
-}
-
 pub struct KeptList {
     pub algorithm: Algorithm,
-    pub digest_len: u64,
-    pub(super) format: Format,
+    pub(super) functions: FunctionSet,
+    format: Format,
     comments: Vec<Vec<u8>>,
     pub(super) modified: Nanoseconds,
     pub(super) locator: Locator,
-    /// In the order of their keys, until an update adds more.
+    /// In the order of their keys, until an update changes them.
     pub(super) entries: Vec<Kept>,
-    /// What a run that was cut short has read, and the list does not have yet. In the order of their keys.
+    /// Readings that the index has and the list does not, as a run was cut short or a line was lost.
+    /// In the order of their keys.
     pub(super) saved: Vec<Kept>,
-    /// Whether a finished index has shown the function to be the list's.
+    pub(super) damage: Damage,
+    /// Whether the index has shown the function to be the list's.
     pub(super) is_function_known: bool,
+    pub is_index_damaged: bool,
+    /// Whether each must be written again.
+    pub(super) is_stale: bool,
     pub(super) is_index_stale: bool,
 }
 
-impl KeptList {
+/// What the list's own file says.
+struct Lines {
+    algorithm: Algorithm,
+    digest_len: u64,
+    format: Format,
+    comments: Vec<Vec<u8>>,
+    entries: Vec<Kept>,
+}
+
+impl Lines {
     /// Without a source, the list is new. `indexed` is the header of its index, if it has one.
-    pub fn read(
-        source: Option<Source>,
-        wishes: &Wishes,
-        indexed: Option<&Header>,
-        locator: Locator,
-    ) -> Result<Self, Unkeepable> {
+    fn read(source: Option<Source>, wishes: &Wishes, indexed: Option<&Header>) -> Result<Self, Stop> {
         let asked_for = wishes.chosen_algorithm.or(wishes.named_algorithm);
+        let indexed = indexed.filter(|_| source.is_some());
         let algorithm = wishes
             .chosen_algorithm
             .or(indexed.map(|header| header.algorithm))
@@ -97,16 +94,11 @@ impl KeptList {
             digest_len: len.unwrap_or(algorithm.default_len()),
             format: wishes.format,
             comments: Vec::new(),
-            modified: source.as_ref().map_or(0, |source| Stamp::of(source.stat()).modified),
-            locator,
             entries: Vec::new(),
-            saved: Vec::new(),
-            is_function_known: false,
-            is_index_stale: false,
         };
         let Some(mut source) = source else { return Ok(list) };
         if wishes.format.zero && lacks_nuls(&mut source).map_err(|error| Flaw::Unreadable(error.into()))? {
-            return Err(Unkeepable::LacksNuls);
+            return Err(Refusal::LacksNuls.into());
         }
         let syntax = if wishes.format.zero { Syntax::Zero } else { Syntax::Lines };
         let mut file =
@@ -128,7 +120,7 @@ impl KeptList {
                 list.digest_len = own_len;
             }
             if (own, own_len) != (list.algorithm, list.digest_len) {
-                return Err(Unkeepable::Mixed(line));
+                return Err(Refusal::Mixed(line).into());
             }
             list.entries.push(Kept {
                 listed: Listed::new(&entry.name, &entry.digest, own),
@@ -137,86 +129,144 @@ impl KeptList {
             });
         }
         if file.is_signed() {
-            return Err(Unkeepable::Signed);
+            return Err(Refusal::Signed.into());
         }
         let form = file.reader.take_form();
         list.comments = form.comments_for(list.algorithm);
         list.format =
             form.format.map_or(wishes.format, |format| Format { zero: wishes.format.zero, ..format });
-        list.sort_by_key()?;
+        Ok(list)
+    }
+}
+
+impl KeptList {
+    /// Reads the list and its index, and readies the index for this run's work.
+    pub fn load(
+        files: &mut Files,
+        wishes: &Wishes,
+        cache: &mut FunctionCache,
+        locator: Locator,
+    ) -> Result<Self, Stop> {
+        let (source, place) = (files.open_list()?, files.index().place.clone());
+        let open = |file| {
+            naming(&place, || index::Reader::open(file))?
+                .ok_or(Stop::from(Refusal::LaterVersion(place.shown())))
+        };
+        let mut index = files.index().open()?.map(open).transpose()?;
+        let modified = source.as_ref().map_or(0, |source| Stamp::of(source.stat()).modified);
+        let Lines { algorithm, digest_len, format, comments, mut entries } =
+            Lines::read(source, wishes, index.as_ref().and_then(|index| index.header.as_ref()))?;
+        if digest_len > LONGEST_DIGEST {
+            return Err(Refusal::LongDigests.into());
+        }
+        sort_and_merge(&mut entries, &locator)?;
+        let mut list = Self {
+            algorithm,
+            functions: cache.get(algorithm, digest_len).map_err(Refusal::Impossible)?,
+            format,
+            comments,
+            modified,
+            locator,
+            entries,
+            saved: Vec::new(),
+            damage: Damage::default(),
+            is_function_known: false,
+            is_index_damaged: false,
+            is_stale: false,
+            is_index_stale: false,
+        };
+        let (header, mut start) = (Header::of(list.functions.first()), 0);
+        if let Some(index) = &mut index {
+            let is_own = index.header.as_ref() == Some(&header);
+            let had_entries = naming(&place, || list.take_records(index, is_own))?;
+            match &index.header {
+                _ if had_entries && list.is_empty() => return Err(Refusal::Emptied(place.shown()).into()),
+                // Work that was saved under the wrong function must not stand in the way of the right one.
+                Some(other) if !is_own && list.is_function_known => {
+                    return Err(Refusal::OtherFunction(other.algorithm).into());
+                }
+                _ => start = if is_own { index.sound_len } else { 0 },
+            }
+            list.is_index_damaged = index.sound_len != place.stat()?.len;
+            list.is_index_stale |= list.is_index_damaged;
+        }
+        files.start_journal(header, start);
         Ok(list)
     }
 
-    fn sort_by_key(&mut self) -> Result<(), Unkeepable> {
-        let Self { entries, locator, .. } = self;
-        // Most lists are in order and have no repeats, which takes only one key for each entry to see.
-        if entries.iter().map(|entry| locator.key_of_name(entry.listed.name())).is_sorted_by(|a, b| a < b) {
-            return Ok(());
-        }
-        sort_by_key(entries, locator);
-        let mut contradiction = None;
-        entries.dedup_by(|later, earlier| {
-            let is_repeat =
-                locator.key_of_name(later.listed.name()) == locator.key_of_name(earlier.listed.name());
-            if is_repeat && later.listed.digest() != earlier.listed.digest() {
-                contradiction = Some(Unkeepable::Contradicts(later.listed.name().into()));
-            }
-            is_repeat
-        });
-        contradiction.map_or(Ok(()), Err)
-    }
-
-    /// Takes the records that count. Returns how much of the index is worth adding to.
-    pub fn take_records(
-        &mut self,
-        mut index: index::Reader<impl Read>,
-        own: &Header,
-    ) -> Result<u64, Unkeepable> {
-        let (is_own, mut is_finished, mut next) = (index.header == *own, false, 0);
-        let read = index.read_all(|item| {
-            is_finished |= item.basis == Basis::Finished;
-            self.is_index_stale |= item.basis != Basis::Finished;
-            let place = find(&self.entries, &self.locator, item.name, next).filter(|_| is_own);
-            next = place.map_or(next, |place| place + 1);
-            let entry = place.map(|place| &mut self.entries[place]);
-            let listed = entry.as_ref().map(|entry| entry.listed.digest());
-            let is_listed = listed == Some(item.digest);
-            let is_saved = is_own && item.basis == listed.map_or(Basis::Absent, Basis::Had);
-            match entry {
-                Some(entry) if is_listed => entry.record = Some(item.record),
-                _ if is_saved => {
-                    let listed = Listed::new(item.name, item.digest, self.algorithm);
-                    self.saved.push(Kept { listed, record: Some(item.record), folder: None });
+    /// Takes the items that count, which none does unless the index `is_own`. Returns whether the list has had entries.
+    fn take_records(&mut self, index: &mut index::Reader<File>, is_own: bool) -> io::Result<bool> {
+        let (mut had_entries, mut next) = (false, 0);
+        index.read_all(|item| match item {
+            Item::File(item) => {
+                had_entries |= item.basis != Basis::Absent;
+                self.is_function_known |= item.basis == Basis::Finished;
+                if is_own {
+                    let place = find(&self.entries, &self.locator, item.name, next);
+                    next = place.map_or(next, |place| place + 1);
+                    self.take_record(item, place);
                 }
-                _ => self.is_index_stale = true,
             }
-        });
-        read.map_err(|error| Flaw::Unreadable(error.into()))?;
-        // Work that was saved under the wrong function must not stand in the way of the right one.
-        if !is_own {
-            return if is_finished { Err(Unkeepable::OtherFunction(index.header.algorithm)) } else { Ok(0) };
-        }
-        self.is_function_known = is_finished;
+            Item::Damage { found, good } if is_own => self.damage.add(found, good),
+            Item::Damage { .. } => {}
+        })?;
         // Of several readings of one file, the last counts.
         self.saved.reverse();
         sort_by_key(&mut self.saved, &self.locator);
-        self.saved.dedup_by(|older, newer| older.listed.name() == newer.listed.name());
-        Ok(index.sound_len)
+        self.saved.dedup_by(|older, newer| older.name() == newer.name());
+        Ok(had_entries)
+    }
+
+    fn take_record(&mut self, FileItem { name, digest, record, basis }: FileItem<'_>, place: Option<usize>) {
+        let entry = place.map(|place| &mut self.entries[place]);
+        self.is_index_stale |=
+            basis != Basis::Finished || entry.as_ref().is_none_or(|entry| entry.digest() != digest);
+        match entry {
+            Some(entry) if entry.digest() == digest => {
+                self.is_function_known |= record.health == Health::Good;
+                return entry.record = Some(record);
+            }
+            Some(entry) if basis == Basis::Had(entry.digest()) => {
+                // The file was found to differ, so its times can no longer vouch for it.
+                let is_damaged = cause(entry.record, record, self.modified) == Cause::Damage;
+                match &mut entry.record {
+                    Some(own) if is_damaged => own.health = Health::Failed,
+                    Some(own) if own.health == Health::Good => own.health = Health::Doubtful,
+                    _ => {}
+                }
+            }
+            Some(_) => return,
+            None => {}
+        }
+        self.saved.push(Kept {
+            listed: Listed::new(name, digest, self.algorithm),
+            record: Some(record),
+            folder: None,
+        });
+    }
+
+    pub(super) fn saved(&self, name: &[u8]) -> Option<&Kept> {
+        (!self.saved.is_empty())
+            .then(|| find(&self.saved, &self.locator, name, 0))?
+            .map(|place| &self.saved[place])
     }
 
     pub fn is_empty(&self) -> bool {
         self.entries.is_empty()
     }
 
-    pub(super) fn write_line(
+    pub(super) fn write_lines<'a>(
         &self,
-        entry: &Listed,
-        line: &mut Vec<u8>,
+        entries: impl Iterator<Item = &'a Listed>,
         out: &mut dyn Write,
     ) -> io::Result<()> {
-        line.clear();
-        self.format.write_line(self.algorithm, entry.digest(), entry.name(), line);
-        out.write_all(line)
+        let mut line = Vec::new();
+        for entry in entries {
+            line.clear();
+            self.format.write_line(self.algorithm, entry.digest(), entry.name(), &mut line);
+            out.write_all(&line)?;
+        }
+        Ok(())
     }
 
     /// In the order of `b3sum -r`, if the folders being updated are all that it has.
@@ -230,8 +280,7 @@ impl KeptList {
             let name = entry.listed.name();
             (entry.folder.filter(|_| is_whole), name.strip_prefix(b"./").unwrap_or(name))
         });
-        let mut line = Vec::new();
-        entries.into_iter().try_for_each(|entry| self.write_line(&entry.listed, &mut line, out))
+        self.write_lines(entries.into_iter().map(|entry| &entry.listed), out)
     }
 
     pub fn line_end(&self) -> u8 {
@@ -241,14 +290,12 @@ impl KeptList {
     pub fn write_index(&self, header: &Header, out: &mut dyn Write) -> io::Result<()> {
         let mut writer = index::Writer::default();
         out.write_all(&header.to_bytes())?;
-        for Kept { listed, record, .. } in &self.entries {
-            let Some(record) = *record else { continue };
-            writer.add(index::Item {
-                name: listed.name(),
-                digest: listed.digest(),
-                record,
-                basis: Basis::Finished,
-            });
+        let files = self.entries.iter().filter_map(|entry| {
+            let (name, digest) = (entry.name(), entry.digest());
+            Some(Item::File(FileItem { name, digest, record: entry.record?, basis: Basis::Finished }))
+        });
+        for item in self.damage.pairs().map(|(found, good)| Item::Damage { found, good }).chain(files) {
+            writer.add(item);
             if writer.is_full() {
                 out.write_all(&writer.take_block())?;
             }
@@ -264,17 +311,23 @@ fn lacks_nuls(source: &mut Source) -> io::Result<bool> {
 }
 
 fn sort_by_key(entries: &mut [Kept], locator: &Locator) {
-    entries.sort_by(|left, right| {
-        locator.key_of_name(left.listed.name()).cmp(&locator.key_of_name(right.listed.name()))
-    });
+    entries.sort_by(|left, right| locator.key_of_name(left.name()).cmp(&locator.key_of_name(right.name())));
 }
 
-/// The place of a name among entries in the order of their keys. Names mostly come in that order
-/// and in the same spelling, so `guess` is tried first.
-pub(super) fn find(entries: &[Kept], locator: &Locator, name: &[u8], guess: usize) -> Option<usize> {
-    if entries.get(guess).is_some_and(|entry| entry.listed.name() == name) {
-        return Some(guess);
+/// Leaves one entry for each name, in the order of their keys.
+fn sort_and_merge(entries: &mut Vec<Kept>, locator: &Locator) -> Result<(), Refusal> {
+    // Most lists are in order and have no repeats, which takes only one key for each entry to see.
+    if entries.iter().map(|entry| locator.key_of_name(entry.name())).is_sorted_by(|a, b| a < b) {
+        return Ok(());
     }
-    let key = locator.key_of_name(name);
-    entries.binary_search_by(|entry| locator.key_of_name(entry.listed.name()).cmp(&key)).ok()
+    sort_by_key(entries, locator);
+    let mut contradiction = None;
+    entries.dedup_by(|later, earlier| {
+        let is_repeat = locator.key_of_name(later.name()) == locator.key_of_name(earlier.name());
+        if is_repeat && later.digest() != earlier.digest() {
+            contradiction = Some(Refusal::Contradicts(later.name().into()));
+        }
+        is_repeat
+    });
+    contradiction.map_or(Ok(()), Err)
 }

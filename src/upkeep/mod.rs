@@ -1,19 +1,31 @@
-//! Keeping a list up to date: reading only what has changed, and never taking rot for an edit.
+//! Keeping a list up to date: reading only what has changed, and replacing a digest only when told to.
 //!
-//! [`KeptList`] is the list with the records of its index. A [`Survey`] compares it with the disk
-//! without reading any file, and an [`Update`] reads what must be, and decides. Nothing here writes a file.
+//! [`KeptList`] is the list with what its index remembers. A [`Survey`] holds it against the disk
+//! without reading any file. An [`Update`] reads what it must, decides, and has [`Files`] write the result.
 
+mod accepted;
+mod damage;
 mod decide;
-mod gone;
+mod files;
 pub mod index;
+mod journal;
 mod kept_list;
+mod origins;
+mod reading;
+mod reconcile;
 mod record;
+mod refusal;
+mod revision;
 mod side_files;
 mod survey;
+mod unmounted;
 mod update;
 
-pub use kept_list::{KeptList, Unkeepable, Wishes};
-pub use record::now;
-pub use side_files::{HISTORY_COMMENT, side_files, side_paths};
-pub use survey::{Scope, Survey};
-pub use update::{Change, Refusal, Update, Witness};
+pub use files::Files;
+pub use kept_list::{KeptList, Wishes};
+pub use reconcile::Disk;
+pub use refusal::{Refusal, Stop};
+pub use revision::{Change, Observer};
+pub use side_files::side_files;
+pub use survey::Survey;
+pub use update::{Consent, Update};

@@ -8,6 +8,8 @@ use crate::sys::Stat;
 pub type Nanoseconds = i64;
 
 pub const SECOND: Nanoseconds = 1_000_000_000;
+/// The coarsest tick of a file system's clock, which is FAT's.
+pub const TICK: Nanoseconds = 2 * SECOND;
 
 pub fn now() -> Nanoseconds {
     SystemTime::now()
@@ -15,8 +17,12 @@ pub fn now() -> Nanoseconds {
         .map_or(0, |since| since.as_nanos().try_into().unwrap_or(i64::MAX))
 }
 
-/// What an edit changes, and rot does not.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+fn nanoseconds((seconds, fraction): (i64, u32)) -> Nanoseconds {
+    seconds.saturating_mul(SECOND).saturating_add(fraction.into())
+}
+
+/// A file's size and modification time, which a rename keeps and rot does not change.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(Rust, packed(4))] // See `Record`.
 pub struct Stamp {
     pub len: u64,
@@ -25,8 +31,21 @@ pub struct Stamp {
 
 impl Stamp {
     pub fn of(stat: &Stat) -> Self {
-        let (seconds, nanoseconds) = stat.modified;
-        Self { len: stat.len, modified: seconds.saturating_mul(SECOND).saturating_add(nanoseconds.into()) }
+        Self { len: stat.len, modified: nanoseconds(stat.modified) }
+    }
+}
+
+/// How a file stands on the disk.
+#[derive(Debug, Clone, Copy)]
+pub struct Seen {
+    pub stamp: Stamp,
+    /// A writer who puts the modification time back still moves this.
+    pub changed: Nanoseconds,
+}
+
+impl Seen {
+    pub fn of(stat: &Stat) -> Self {
+        Self { stamp: Stamp::of(stat), changed: nanoseconds(stat.status_changed) }
     }
 }
 
@@ -42,8 +61,10 @@ pub struct Record {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Health {
     Good,
-    /// It was read so soon after a write that another could have left it the same time.
-    Unsettled,
-    /// It did not have the list's digest.
+    /// It must be read again, as it was last found edited, or read too soon after a write.
+    Doubtful,
+    /// It was still being written when it got its digest, so that digest is not worth guarding.
+    Unfinished,
+    /// It stays so until it has the list's digest again, or is accepted by name.
     Failed,
 }

@@ -1,34 +1,23 @@
-//! Comparing a list with the names, sizes and times on disk. No file is read.
+//! What an update must read, going by the names, sizes and times on the disk.
 
-use std::collections::{HashMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use super::decide::{Need, need};
-use super::gone::Departed;
-use super::kept_list::{self, Kept, KeptList};
-use super::record::{Health, Nanoseconds, Stamp};
-use crate::check::{Compared, Listed, respell};
-use crate::storage::{is_no_such_name, stat_all};
-use crate::sys::{self, Kind, Stat};
+use super::decide::{Need, Schedule};
+use super::kept_list::{Kept, KeptList};
+use super::origins::{Stamps, may_be_origin};
+use super::reconcile::{Disk, Presence, Reconciled, Unlisted, reconcile};
+use super::record::{Seen, Stamp, now};
+use crate::blake3::Hasher;
+use crate::check::{Compared, Comparison, Listed};
+use crate::sys::{self, Folder, Kind, Stat};
 use crate::walk::{Found, Walker};
-
-/// How many names are looked up at once.
-const LOOKUPS: usize = 8192;
-
-pub struct Scope<'a> {
-    pub folders: &'a [PathBuf],
-    pub walker: &'a Walker,
-    /// Tells the list and the other files that the run writes.
-    pub is_own: &'a dyn Fn(&Path, &Stat) -> bool,
-    /// Files that were last read before this are read again.
-    pub scrub_before: Option<Nanoseconds>,
-}
 
 /// A file that must be read.
 pub struct Task {
     pub subject: Subject,
-    pub stamp: Stamp,
+    pub seen: Seen,
 }
 
 pub enum Subject {
@@ -40,182 +29,162 @@ pub enum Subject {
     },
 }
 
-#[derive(Default)]
+impl Subject {
+    pub fn name<'a>(&'a self, list: &'a KeptList) -> &'a [u8] {
+        match self {
+            Self::Listed(place) => list.entries[*place].name(),
+            Self::Unlisted { name, .. } => name,
+        }
+    }
+
+    pub fn entry<'a>(&self, list: &'a KeptList) -> Option<&'a Kept> {
+        if let Self::Listed(place) = self { list.entries.get(*place) } else { None }
+    }
+}
+
 pub struct Survey {
+    pub(super) schedule: Schedule,
     pub(super) to_read: Vec<Task>,
     pub(super) to_recheck: Vec<Task>,
     pub(super) to_scrub: Vec<Task>,
-    departed: Departed,
+    /// The entries whose files are gone. They have been taken out of the list.
+    pub(super) gone: Comparison<Kept>,
+    /// Entries that are left alone, but whose files may be among those to be read.
+    pub(super) vacated: Vec<Kept>,
+    /// The stamps by which a file to be read could be taken for another entry's.
+    pub(super) contested: Stamps,
     /// Entries as they were before their names were mended.
     pub(super) respelled: Vec<Listed>,
     pub(super) failures: Vec<(PathBuf, io::Error)>,
-    /// For each folder, whether any of its entries has a file.
-    pub(super) is_inhabited: Vec<bool>,
     pub unread: u64,
     pub passed_over: u64,
+    /// How many files and bytes are to be read.
+    pub work: (u64, u64),
 }
 
 impl Survey {
-    pub fn of(list: &mut KeptList, scope: &Scope<'_>) -> (Self, Departed) {
-        let mut survey = Self { is_inhabited: vec![false; scope.folders.len()], ..Self::default() };
-        for (folder, top) in (0..).zip(scope.folders) {
-            survey.walk(list, scope, folder, top);
-        }
-        // Folders may overlap.
-        let key = |task: &Task| match &task.subject {
-            Subject::Unlisted { name, .. } => Some(list.locator.key_of_name(name).into_owned()),
-            Subject::Listed(_) => None,
+    /// With `scrub`, the files that have not been read for so long are read too.
+    pub fn of(list: &mut KeptList, disk: &Disk<'_>, scrub: Option<Duration>) -> Self {
+        let ago = |age: Duration| now().saturating_sub(age.as_nanos().try_into().unwrap_or(i64::MAX));
+        let mut survey = Self {
+            schedule: Schedule { now: now(), scrub_before: scrub.map(ago) },
+            to_read: Vec::new(),
+            to_recheck: Vec::new(),
+            to_scrub: Vec::new(),
+            gone: Comparison::new(list.locator.clone()),
+            vacated: Vec::new(),
+            contested: Stamps::default(),
+            respelled: Vec::new(),
+            failures: Vec::new(),
+            unread: 0,
+            passed_over: 0,
+            work: (0, 0),
         };
-        if scope.folders.len() > 1 {
-            let mut seen = HashSet::new();
-            survey.to_read.retain(|task| key(task).is_none_or(|key| seen.insert(key)));
+        let meet = &mut |place, stat: &Stat| survey.meet(&list.entries[place], place, stat, disk.walker);
+        let Reconciled { presences, respelled, unlisted, failures, passed_over } =
+            reconcile(&list.entries, &list.locator, disk, meet);
+        for (place, name) in respelled {
+            let listed = &mut list.entries[place].listed;
+            survey.respelled.push(std::mem::replace(listed, listed.renamed(&name)));
         }
-        survey.take_out_the_gone(list, scope);
-        let departed = std::mem::take(&mut survey.departed);
-        (survey, departed)
+        survey.add_unlisted(unlisted, list);
+        survey.find_contested(list, &presences);
+        survey.take_out_the_gone(list, &presences);
+        Self { failures, passed_over, ..survey }
     }
 
-    /// How many files and bytes are to be read.
-    pub fn work(&self) -> (u64, u64) {
-        let tasks = self.to_read.iter().chain(&self.to_recheck).chain(&self.to_scrub);
-        tasks.fold((0, 0), |(files, bytes), task| (files + 1, task.stamp.len.saturating_add(bytes)))
+    fn meet(&mut self, entry: &Kept, place: usize, stat: &Stat, walker: &Walker) {
+        let folder = (stat.kind == Kind::Folder).then(|| sys::path_from_bytes(entry.name().into())).flatten();
+        let seen = folder.map_or_else(|| Seen::of(stat), |folder| seen_as_one(&folder, walker));
+        let tasks = match self.schedule.need(entry.record, seen) {
+            Need::Nothing => return self.unread += 1,
+            Need::Read => &mut self.to_read,
+            Need::Recheck => &mut self.to_recheck,
+            Need::Scrub => &mut self.to_scrub,
+        };
+        tasks.push(Task { subject: Subject::Listed(place), seen });
+        self.add_work(stat.len);
     }
 
-    fn walk(&mut self, list: &mut KeptList, scope: &Scope<'_>, folder: u16, top: &Path) {
-        let (mut walk, mut next) = (scope.walker.walk(top), 0);
-        loop {
-            let mut paths = Vec::new();
-            for found in &mut walk {
-                match found {
-                    Found::File(path) => paths.push(path),
-                    Found::Failed(path, error) => self.failures.push((path, error)),
-                    Found::Link(_) | Found::Special(_) => self.passed_over += 1,
-                    Found::EmptyFolder(_) => {}
-                }
-                if paths.len() == LOOKUPS {
-                    break;
-                }
+    fn add_work(&mut self, len: u64) {
+        self.work = (self.work.0 + 1, self.work.1.saturating_add(len));
+    }
+
+    fn add_unlisted(&mut self, unlisted: Vec<Unlisted>, list: &KeptList) {
+        unlisted.iter().for_each(|file| self.add_work(file.seen.stamp.len));
+        let task =
+            |Unlisted { name, folder, seen }| Task { subject: Subject::Unlisted { name, folder }, seen };
+        let mut listed = std::mem::replace(&mut self.to_read, unlisted.into_iter().map(task).collect());
+        if !listed.is_empty() {
+            self.to_read.append(&mut listed);
+            self.to_read
+                .sort_unstable_by(|left, right| left.subject.name(list).cmp(right.subject.name(list)));
+        }
+    }
+
+    fn find_contested(&mut self, list: &KeptList, presences: &[Presence]) {
+        let tasks = || self.to_read.iter().chain(&self.to_recheck);
+        let to_read: Stamps = tasks().map(|task| task.seen.stamp).collect();
+        let stamp_of = |entry: &Kept| {
+            let record = entry.record.filter(|&record| may_be_origin(record))?;
+            to_read.has_one_near(record.stamp).then_some(record.stamp)
+        };
+        let replaced = tasks()
+            .filter_map(|task| stamp_of(task.subject.entry(list)?).filter(|&own| own != task.seen.stamp));
+        let absent = list.entries.iter().zip(presences).filter_map(|(entry, presence)| match presence {
+            Presence::Gone(_) => stamp_of(entry),
+            Presence::Outside => {
+                let now = || Some(Stamp::of(&Stat::at(&sys::path_from_bytes(entry.name().into())?).ok()?));
+                stamp_of(entry)
+                    .filter(|&own| now() != Some(own))
+                    .inspect(|_| self.vacated.push(entry.clone()))
             }
-            if paths.is_empty() {
-                return;
-            }
-            for (stat, path) in stat_all(&paths, &scope.walker.threads).into_iter().zip(paths) {
-                match stat {
-                    Ok(stat) if stat.kind != Kind::File || (scope.is_own)(&path, &stat) => {}
-                    Ok(stat) => {
-                        let name = sys::path_to_bytes(&path);
-                        let place = kept_list::find(&list.entries, &list.locator, &name, next);
-                        next = place.map_or(next, |place| place + 1);
-                        let stamp = Stamp::of(&stat);
-                        match place {
-                            Some(place) => self.meet(list, place, stamp, folder, scope),
-                            None => self.to_read.push(Task {
-                                subject: Subject::Unlisted { name: name.into(), folder },
-                                stamp,
-                            }),
-                        }
-                    }
-                    Err(error) if is_no_such_name(&error) => {}
-                    Err(error) => self.failures.push((path, error)),
-                }
-            }
-        }
+            Presence::Present(_) | Presence::Hidden(_) => None,
+        });
+        self.contested = replaced.chain(absent).collect();
     }
 
-    /// An entry has its file.
-    fn meet(&mut self, list: &mut KeptList, place: usize, stamp: Stamp, folder: u16, scope: &Scope<'_>) {
-        self.is_inhabited[usize::from(folder)] = true;
-        let entry = &mut list.entries[place];
-        if entry.folder.is_some() {
-            return;
-        }
-        entry.folder = Some(folder);
-        // A scrub that was cut short may have found it to differ.
-        let saved = kept_list::find(&list.saved, &list.locator, entry.listed.name(), usize::MAX);
-        if let Some((record, reading)) =
-            entry.record.as_mut().zip(saved.and_then(|saved| list.saved[saved].record))
-            && record.health == Health::Good
-            && record.stamp.modified == reading.stamp.modified
-        {
-            record.health = Health::Failed;
-        }
-        if entry
-            .record
-            .is_some_and(|record| record.health == Health::Failed && record.stamp.modified != stamp.modified)
-        {
-            self.departed.displaced.push(entry.clone());
-        }
-        let task = Task { subject: Subject::Listed(place), stamp };
-        match need(entry.record.as_ref(), stamp, scope.scrub_before) {
-            Need::Nothing => self.unread += 1,
-            Need::Read => self.to_read.push(task),
-            Need::Recheck => self.to_recheck.push(task),
-            Need::Scrub => self.to_scrub.push(task),
-        }
-    }
-
-    fn take_out_the_gone(&mut self, list: &mut KeptList, scope: &Scope<'_>) {
-        let tops: Vec<PathBuf> = scope.folders.iter().map(|top| list.locator.absolute(top)).collect();
-        let mut is_gone = vec![false; list.entries.len()];
-        self.find_misspelt(list, scope);
-        let failed: HashSet<_> = self.failures.iter().map(|(path, _)| list.locator.absolute(path)).collect();
-        for (entry, is_gone) in
-            list.entries.iter_mut().zip(&mut is_gone).filter(|(entry, _)| entry.folder.is_none())
-        {
-            let Some(path) = sys::path_from_bytes(entry.listed.name().into()) else { continue };
-            let absolute = list.locator.absolute(&path);
-            let under =
-                (0..).zip(&tops).find_map(|(folder, top)| Some((folder, absolute.strip_prefix(top).ok()?)));
-            let Some((folder, inside)) = under else { continue };
-            let top = &scope.folders[usize::from(folder)];
-            if absolute.ancestors().any(|path| failed.contains(path)) {
-                self.is_inhabited[usize::from(folder)] = true;
-            } else if !scope.walker.filter(top).leaves_out(inside) {
+    fn take_out_the_gone(&mut self, list: &mut KeptList, presences: &[Presence]) {
+        let mut gone_places = Vec::new();
+        for (place, (entry, presence)) in list.entries.iter_mut().zip(presences).enumerate() {
+            if let Presence::Present(folder) | Presence::Hidden(folder) | Presence::Gone(folder) = *presence {
                 entry.folder = Some(folder);
-                *is_gone = true;
             }
+            gone_places.extend(matches!(presence, Presence::Gone(_)).then_some(place));
         }
-        // Those that stay close up, and the tasks must follow them.
-        let mut gone_before = Vec::with_capacity(is_gone.len());
-        let mut is_gone = is_gone.into_iter();
-        let mut count = 0u32;
-        let takes = |_: &mut Kept| {
-            gone_before.push(count);
-            let is_gone = is_gone.next() == Some(true);
-            count += u32::from(is_gone);
-            is_gone
-        };
-        self.departed.gone = list.entries.extract_if(.., takes).collect();
+        let mut presences = presences.iter();
+        for entry in list.entries.extract_if(.., |_| matches!(presences.next(), Some(Presence::Gone(_)))) {
+            self.gone.add(entry);
+        }
         list.entries.shrink_to_fit();
+        // Those that stay have closed up, and the tasks must follow them.
         for task in self.to_read.iter_mut().chain(&mut self.to_recheck).chain(&mut self.to_scrub) {
             if let Subject::Listed(place) = &mut task.subject {
-                *place -= gone_before[*place] as usize;
+                *place -= gone_places.partition_point(|gone| gone < place);
             }
         }
     }
+}
 
-    /// Pairs entries that have no file with unlisted files that have their names in another spelling.
-    fn find_misspelt(&mut self, list: &mut KeptList, scope: &Scope<'_>) {
-        let mut misspelt = HashMap::new();
-        for (place, entry) in list.entries.iter().enumerate().filter(|(_, entry)| entry.folder.is_none()) {
-            if let Some(found) = respell(entry.listed.name()) {
-                misspelt.entry(list.locator.key(&found)).or_insert(place);
+/// A listed folder has the latest times of all that is in it, and for a size, a digest of their names and stamps.
+fn seen_as_one(folder: &Path, walker: &Walker) -> Seen {
+    let (mut all, mut modified, mut changed) = (Hasher::new(), i64::MIN, i64::MIN);
+    for found in walker.walk_for_manifest(folder) {
+        let (path, stat) = match &found {
+            Found::File(path) => (path, Stat::at(path)),
+            Found::Link(path) | Found::Special(path) | Found::EmptyFolder(path) => {
+                (path, Folder::default().stat_without_following(path))
             }
-        }
-        if misspelt.is_empty() {
-            return;
-        }
-        for task in std::mem::take(&mut self.to_read) {
-            if let Subject::Unlisted { name, folder } = &task.subject
-                && let Some(place) = misspelt.remove(&*list.locator.key_of_name(name))
-            {
-                let listed = &mut list.entries[place].listed;
-                self.respelled
-                    .push(std::mem::replace(listed, Listed::new(name, listed.digest(), listed.algorithm)));
-                self.meet(list, place, task.stamp, *folder, scope);
-            } else {
-                self.to_read.push(task);
-            }
-        }
+            Found::Failed(path, error) => (path, Err(error.kind().into())),
+        };
+        // What cannot be looked at must be read, which will say why.
+        let seen = stat
+            .map_or(Seen { stamp: Stamp { len: 0, modified }, changed: i64::MAX }, |stat| Seen::of(&stat));
+        all.update(&sys::path_to_bytes(path)).update(b"\0");
+        all.update(&seen.stamp.len.to_le_bytes()).update(&seen.stamp.modified.to_le_bytes());
+        (modified, changed) = (modified.max(seen.stamp.modified), changed.max(seen.changed));
     }
+    let mut len = [0; 8];
+    all.finalize_xof().fill(&mut len);
+    Seen { stamp: Stamp { len: u64::from_le_bytes(len), modified }, changed }
 }

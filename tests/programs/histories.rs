@@ -1,4 +1,4 @@
-//! Random histories of an archive and its list, against a model that knows which files have rotted.
+//! Random histories of an archive and its list, against a model that knows what has happened to each file.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
@@ -16,191 +16,313 @@ enum Event {
     Add,
     Edit,
     Touch,
-    /// To another folder, under the same base name.
-    Move,
+    Empty,
+    Rot,
     Copy,
     Delete,
-    Rot,
+    /// To another folder, under the same base name.
+    Move,
+    Rename,
+    Swap,
+    /// The file takes the place of another, which is renamed, and a new one takes its own.
+    Rotate,
+    /// The next three happen to every file, as in a copy of the archive.
+    LoseTimes,
+    RoundTimes,
+    ShiftTimes,
     LoseIndex,
     DamageIndex,
+    /// The next two are undone once an update has been tried.
+    EmptyList,
+    Unmount,
     Update(&'static str),
-    /// An update that is killed at some call of this kind.
+    AcceptOne,
+    /// A scrub that is killed at some call of this kind.
     Kill(&'static str),
+    /// The clock of later updates is off by this much.
+    Clock(&'static str),
 }
 
 use Event::*;
 
+#[derive(Clone, Default)]
+struct Tracked {
+    /// The digest that it was last given on purpose.
+    good: String,
+    /// The index has that digest with the file's present time, under this name or an earlier one.
+    is_recorded: bool,
+    /// An update has shown it as FAILED, and the index has not been lost since.
+    has_failed: bool,
+}
+
+#[derive(Default)]
+struct Listing {
+    text: String,
+    /// Each name's digest.
+    digests: BTreeMap<String, String>,
+}
+
 struct Model {
     sandbox: Sandbox,
     files: BTreeMap<String, Tracked>,
-    /// Counts events. Every content, name and time is made from it, so none comes twice.
-    clock: u64,
-    /// The digests of rot that the list has no excuse to take.
-    forbidden: BTreeSet<String>,
+    /// Every content, name and time is made from this, so none comes twice.
+    ticks: u64,
+    /// What goes before each update's command.
+    wrong_clock: String,
+    is_clock_trusted: bool,
+    list: Listing,
     ever_listed: BTreeSet<String>,
-}
-
-#[derive(Clone, Default)]
-struct Tracked {
-    /// A finished update has recorded its name, size, time and digest, and the index still has that.
-    is_recorded: bool,
-    /// The digest of its content, if it has rotted.
-    rot: Option<String>,
-    has_moved: bool,
 }
 
 impl Model {
     fn new() -> Self {
-        let (files, forbidden, ever_listed) = Default::default();
-        let mut model = Self { sandbox: Sandbox::new(), files, clock: 0, forbidden, ever_listed };
-        // With nothing that verifies, an update without an index is refused.
-        model.write("t/anchor");
+        let (files, wrong_clock, list, ever_listed) = Default::default();
+        let mut model = Self {
+            sandbox: Sandbox::new(),
+            files,
+            ticks: 0,
+            wrong_clock,
+            is_clock_trusted: true,
+            list,
+            ever_listed,
+        };
+        // Without these an update would often be refused, rightly. Nothing ever happens to them.
+        for anchor in ["t/anchor", "u/anchor"] {
+            model.write(anchor);
+        }
+        model.files.clear();
+        model.update("");
         model
     }
 
-    fn set_time(&self, name: &str) {
-        let time = SystemTime::UNIX_EPOCH + Duration::from_secs(1_600_000_000 + self.clock);
+    fn time_of(&self, name: &str) -> SystemTime {
+        self.sandbox.path(name).metadata().unwrap().modified().unwrap()
+    }
+
+    fn set_time(&self, name: &str, time: SystemTime) {
         File::options().write(true).open(self.sandbox.path(name)).unwrap().set_modified(time).unwrap();
     }
 
+    fn next_time(&mut self) -> SystemTime {
+        self.ticks += 1;
+        SystemTime::UNIX_EPOCH + Duration::from_millis(1_600_000_000_000 + 1_001_300 * self.ticks)
+    }
+
+    fn next_name(&mut self) -> String {
+        self.ticks += 1;
+        format!("{}/f{}", ["t", "t/sub", "u"][self.ticks as usize % 3], self.ticks)
+    }
+
+    fn digest_of(&self, name: &str) -> String {
+        blake3::hash(&self.sandbox.read(name)).to_string()
+    }
+
     fn write(&mut self, name: &str) {
-        self.sandbox.write(name, format!("good {:04}", self.clock));
-        self.set_time(name);
+        let time = self.next_time();
+        self.sandbox.write(name, format!("good {:04}", self.ticks));
+        self.set_time(name, time);
+        self.files.insert(name.into(), Tracked { good: self.digest_of(name), ..Tracked::default() });
     }
 
-    /// A user has accepted the file as it is, or the list cannot know better.
-    fn forget(&mut self, name: &str) {
-        if let Some(rot) = self.files.insert(name.into(), Tracked::default()).and_then(|file| file.rot) {
-            self.forbidden.remove(&rot);
+    fn retime(&mut self, name: &str, time: SystemTime) {
+        self.set_time(name, time);
+        self.files.get_mut(name).unwrap().is_recorded = false;
+    }
+
+    fn rename(&mut self, from: &str, to: &str) {
+        fs::create_dir_all(self.sandbox.path(to).parent().unwrap()).unwrap();
+        fs::rename(self.sandbox.path(from), self.sandbox.path(to)).unwrap();
+        let file = self.files.remove(from).unwrap();
+        self.files.insert(to.into(), file);
+    }
+
+    fn apply(&mut self, event: Event, choices: [Index; 2]) {
+        let (names, fresh): (Vec<String>, _) = (self.files.keys().cloned().collect(), self.next_name());
+        if names.is_empty() {
+            return self.write(&fresh);
         }
-    }
-
-    fn apply(&mut self, event: Event, choice: Index) {
-        self.clock += 1;
-        let names: Vec<String> = self.files.keys().cloned().collect();
-        let fresh = format!("t/{}/f{}", self.clock % 3, self.clock);
-        let name = if names.is_empty() { &fresh } else { choice.get(&names) };
-        let (path, file) = (self.sandbox.path(name), self.files.get(name).cloned());
-        match (event, file) {
-            (Update(flags), _) => self.update(flags),
-            (Kill(call), _) => {
-                let kill = format!("inject={call}:signal=KILL:when={}", 1 + choice.index(4));
-                self.sandbox
-                    .shell(&format!("strace -f -o /dev/null -e {kill} b3sum --update L t --prune --scrub"));
-                self.check_list(false);
+        let [name, other] = choices.map(|choice| choice.get(&names));
+        println!("{event:?} {name} {other} {fresh}");
+        match event {
+            Add => self.write(&fresh),
+            Edit => self.write(name),
+            Touch | Empty => {
+                if let Empty = event {
+                    self.sandbox.write(name, "");
+                    self.files.get_mut(name).unwrap().has_failed = false;
+                }
+                let time = self.next_time();
+                self.retime(name, time);
             }
-            (LoseIndex | DamageIndex, _) => {
-                let Ok(mut index) = fs::read(self.sandbox.path("L.index")) else { return };
-                index.truncate(if let LoseIndex = event { 0 } else { choice.index(index.len() + 1) });
-                self.sandbox.write("L.index", index);
-                // The list's own time still guards the files that have kept their names.
+            Rot if self.digest_of(name) == self.files[name].good && !self.sandbox.read(name).is_empty() => {
+                let time = self.time_of(name);
+                self.sandbox.write(name, format!("rot! {:04}", self.ticks));
+                self.set_time(name, time);
+                self.files.get_mut(name).unwrap().has_failed = false;
+            }
+            Copy if self.files[name].has_failed || self.digest_of(name) == self.files[name].good => {
+                let (time, content) = (self.next_time(), self.sandbox.read(name));
+                let has_failed = self.files[name].has_failed && !content.is_empty();
+                self.sandbox.write(&fresh, content);
+                self.files.insert(fresh.clone(), Tracked { has_failed, ..self.files[name].clone() });
+                self.retime(&fresh, time);
+            }
+            Delete => {
+                fs::remove_file(self.sandbox.path(name)).unwrap();
+                self.files.remove(name);
+            }
+            Move => self.rename(name, &format!("t/m{}/{}", self.ticks, name.rsplit('/').next().unwrap())),
+            Rename => self.rename(name, &fresh),
+            Swap | Rotate if name != other => {
+                self.rename(other, &fresh);
+                self.rename(name, other);
+                if let Swap = event { self.rename(&fresh, name) } else { self.write(name) }
+            }
+            Rot | Copy | Swap | Rotate => {}
+            LoseTimes | RoundTimes | ShiftTimes => {
                 for name in &names {
-                    let file = self.files.get_mut(name).unwrap();
-                    file.is_recorded = false;
-                    if file.has_moved {
-                        self.forget(name);
-                    }
+                    let since = self.time_of(name).duration_since(SystemTime::UNIX_EPOCH).unwrap();
+                    let time = match event {
+                        LoseTimes => self.next_time(),
+                        RoundTimes => {
+                            SystemTime::UNIX_EPOCH + Duration::from_secs(since.as_secs().next_multiple_of(2))
+                        }
+                        _ => self.time_of(name) + Duration::from_secs(3600),
+                    };
+                    self.retime(name, time);
                 }
             }
-            (Add, _) | (_, None) => {
-                self.write(&fresh);
-                self.forget(&fresh);
-            }
-            (Edit, _) => {
-                self.write(name);
-                self.files.insert(name.clone(), Tracked::default());
-            }
-            (Touch, _) => {
-                self.set_time(name);
-                self.forget(name);
-            }
-            (Move, Some(file)) => {
-                let moved = format!("t/m{}/{}", self.clock, name.rsplit('/').next().unwrap());
-                fs::create_dir(self.sandbox.path(&moved).parent().unwrap()).unwrap();
-                fs::rename(path, self.sandbox.path(&moved)).unwrap();
-                self.files.remove(name);
-                self.files.insert(moved.clone(), Tracked { has_moved: true, ..file });
-                if !file.is_recorded {
-                    self.forget(&moved);
+            LoseIndex | DamageIndex => {
+                let mut index = self.sandbox.read("L.index");
+                index.truncate(if let LoseIndex = event { 0 } else { choices[0].index(index.len() + 1) });
+                self.sandbox.write("L.index", index);
+                for file in self.files.values_mut() {
+                    (file.is_recorded, file.has_failed) = (false, false);
                 }
             }
-            (Copy, Some(file)) if file.rot.is_none() => {
-                self.sandbox.write(&fresh, fs::read(path).unwrap());
-                self.set_time(&fresh);
-                self.forget(&fresh);
+            EmptyList if self.files.values().any(|file| file.is_recorded) => {
+                self.refuse("mv L away; : >L", "mv away L")
             }
-            (Delete, _) => {
-                fs::remove_file(path).unwrap();
-                self.files.remove(name);
+            EmptyList => {}
+            Unmount => self.refuse("mv u away; mkdir u; : >u/.mounted", "rm -r u; mv away u"),
+            Update(flags) => self.update(flags),
+            AcceptOne => self.update(&format!("--accept {name}")),
+            Kill(call) => {
+                let kill = format!("inject={call}:signal=KILL:when={}", 1 + choices[0].index(5));
+                self.run(&format!("strace -f -o /dev/null -e {kill}"), "--scrub");
             }
-            (Rot, Some(file)) if file.is_recorded => {
-                let (time, content) =
-                    (path.metadata().unwrap().modified().unwrap(), format!("rot! {:04}", self.clock));
-                self.sandbox.write(name, &content);
-                File::options().write(true).open(path).unwrap().set_modified(time).unwrap();
-                let rot = blake3::hash(content.as_bytes()).to_string();
-                self.forbidden.insert(rot.clone());
-                self.files.insert(name.clone(), Tracked { rot: Some(rot), ..file });
+            Clock(offset) => {
+                self.wrong_clock = format!("NO_FAKE_STAT=1 faketime -f {offset}");
+                self.is_clock_trusted = false;
             }
-            (Copy | Rot, _) => {}
         }
+    }
+
+    /// No flag gets an update past this mishap.
+    fn refuse(&mut self, mishap: &str, remedy: &str) {
+        // A copy in the other folder would rightly pass for a file that has moved.
+        let has_copies =
+            self.files.values().map(|file| &file.good).collect::<BTreeSet<_>>().len() < self.files.len();
+        let has_moves = self.files.iter().any(|(name, file)| self.list.digests.get(name) != Some(&file.good));
+        if mishap.contains("mkdir") && (has_copies || has_moves) {
+            return;
+        }
+        let update = "b3sum --update L t u --prune --accept-edits --accept t >/dev/null";
+        let script = format!(
+            "{mishap}; before=$(b3sum L); {update}; echo $?; [[ $before == $(b3sum L) ]] && {{ {remedy}; }}"
+        );
+        self.sandbox.shell(&script).exits(0).prints("1\n").says("nothing was changed");
     }
 
     fn update(&mut self, flags: &str) {
-        let run = self.sandbox.shell(&format!("b3sum --update L t {flags}"));
-        assert!(matches!(run.status, Some(0 | 1)) && !run.stderr.contains("nothing was changed"), "{run:?}");
-        for file in self.files.values_mut() {
-            file.is_recorded = true;
-            file.has_moved = false;
+        let has_passed = self.run(&self.wrong_clock.clone(), flags);
+        // Rot here moves the change time, so with a right clock every file that differs is read.
+        if has_passed && (self.is_clock_trusted || flags.contains("--scrub")) {
+            self.sandbox.run("b3sum -r t u").prints(&self.list.text);
         }
-        let is_thorough = flags.contains("--scrub");
-        let has_rot = self.files.values().any(|file| file.rot.is_some());
-        assert!(!(is_thorough && has_rot && run.status == Some(0)), "rot passed a scrub");
-        self.check_list(is_thorough && run.status == Some(0));
     }
 
-    fn check_list(&mut self, is_clean: bool) {
+    /// Runs an update, holds it to the invariants, and returns whether it passed.
+    fn run(&mut self, launcher: &str, flags: &str) -> bool {
+        let run = self.sandbox.shell(&format!("{launcher} b3sum --update L t u {flags}"));
+        // A history is too slow to shrink, so a failure shows all of it.
+        println!("{launcher} update {flags}\n{}{}", run.text(), run.stderr);
+        let has_ended = matches!(run.status, Some(0 | 1));
+        assert!((has_ended || launcher.contains("KILL")) && !run.stderr.contains("nothing was changed"));
         let text = |name| fs::read_to_string(self.sandbox.path(name)).unwrap_or_default();
         let (list, history) = (text("L"), text("L.history"));
-        self.ever_listed.extend(list.lines().map(|line| line[..64].to_owned()));
-        assert!(self.forbidden.iter().all(|rot| !list.contains(rot)), "rot was blessed:\n{list}");
-        assert!(
-            self.ever_listed.iter().all(|digest| list.contains(digest) || history.contains(digest)),
-            "a digest was lost"
-        );
-        if is_clean {
-            self.sandbox.run("b3sum -r t").prints(&list);
+        let digests = list.lines().map(|line| (line[66..].to_owned(), line[..64].to_owned())).collect();
+        let before = std::mem::replace(&mut self.list, Listing { text: list, digests });
+
+        if !flags.contains("--accept") && !flags.contains("--prune") {
+            assert!(before.digests.values().all(|digest| self.list.text.contains(digest)), "a digest left");
         }
+        let is_kept = |digest: &String| self.list.text.contains(digest) || history.contains(digest);
+        assert!(self.ever_listed.iter().all(is_kept), "a digest is lost for good");
+
+        for (name, mut file) in self.files.clone() {
+            let (digest, listed) = (self.digest_of(&name), self.list.digests.get(&name));
+            let is_shown_failed = run.text().lines().any(|line| line == format!("{name}: FAILED"));
+            assert!(!(is_shown_failed && run.status == Some(0)));
+            if listed == Some(&digest) {
+                let is_guarded = file.has_failed || file.is_recorded && digest != file.good;
+                let has_excuse = flags.contains("--accept ") || self.ever_listed.contains(&digest);
+                assert!(!is_guarded || has_excuse, "{name} entered unasked, under `{flags}`");
+                file =
+                    Tracked { good: digest, is_recorded: has_ended || file.is_recorded, has_failed: false };
+            } else {
+                // Content that was listed once is no rot, wherever it has been put.
+                file.has_failed |= is_shown_failed && !self.ever_listed.contains(&digest);
+                file.is_recorded &= listed == Some(&file.good) || self.list.text == before.text;
+            }
+            self.files.insert(name, file);
+        }
+        self.ever_listed.extend(self.list.digests.values().cloned());
+        run.status == Some(0)
     }
 }
 
-fn live(kills: &[Event]) -> impl Strategy<Value = Vec<(Event, Index)>> + use<> {
-    let updates = ["", "--prune", "--scrub", "--scrub --prune"].map(Update);
-    let events = [Add, Add, Edit, Touch, Move, Move, Copy, Delete, Rot, Rot, Rot, LoseIndex, DamageIndex];
-    vec((select([&events[..], &updates, &updates[1..], kills].concat()), any::<Index>()), 10..50)
+fn live(more: &[Event]) -> impl Strategy<Value = Vec<(Event, [Index; 2])>> + use<> {
+    let updates =
+        ["", "", "", "--prune", "--scrub", "--accept-edits", "--accept-edits --prune --scrub"].map(Update);
+    let changes = [
+        Add, Add, Add, Edit, Touch, Empty, Rot, Rot, Rot, Rot, Copy, Delete, Move, Rename, Rename, Swap,
+        Rotate,
+    ];
+    let mishaps = [LoseTimes, RoundTimes, ShiftTimes, LoseIndex, DamageIndex, EmptyList, Unmount, AcceptOne];
+    let events = [&updates[..], &updates, &changes, &changes, &mishaps, more].concat();
+    vec((select(events), any::<[Index; 2]>()), 20..80)
 }
 
-fn play(history: Vec<(Event, Index)>) {
+fn play(history: Vec<(Event, [Index; 2])>) {
     let mut model = Model::new();
-    for (event, choice) in history {
-        model.apply(event, choice);
+    for (event, choices) in history {
+        model.apply(event, choices);
     }
-    model.update("--scrub --prune");
+    model.update("--scrub --prune --accept-edits");
+    model.update("--scrub --prune --accept t --accept u");
+    model.sandbox.run("b3sum -r t u").prints(&model.list.text);
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 32, max_shrink_iters: 60, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { max_shrink_iters: 0, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Config::with_cases(48) })]
 
     #[test]
-    fn rot_is_never_blessed_and_no_digest_is_lost(history in live(&[])) {
+    fn rot_is_never_accepted_and_no_digest_is_lost(history in live(&[])) {
         play(history);
     }
 
     #[test]
     #[ignore = "needs strace"]
     fn nor_after_a_kill_at_any_write_sync_or_rename(
-        history in live(&["write", "write", "fdatasync", "fdatasync", "fsync", "?renameat,?renameat2", "linkat"].map(Kill)),
+        history in live(&["write", "write", "write", "fdatasync", "fdatasync", "fsync", "?renameat,?renameat2", "linkat"].map(Kill)),
     ) {
+        play(history);
+    }
+
+    #[test]
+    #[ignore = "needs faketime"]
+    fn nor_when_the_clock_is_wrong(history in live(&["+2d", "+9y", "-1d", "-20y", "+0"].map(Clock))) {
         play(history);
     }
 }

@@ -13,20 +13,116 @@ fn kept(script: &str) -> Run {
 #[test]
 fn each_kind_of_change_gets_its_line() {
     let changes = "mv t/a t/c; echo >t/b; cp key t/d; old 2021 t/b t/d";
-    kept(&format!("{changes}; b3sum --update L t && b3sum -r t | cmp - L && grep -c t/ L.history"))
-        .exits(0)
-        .prints("t/b: CHANGED\nt/c: MOVED from t/a\nt/d: NEW\n2\n")
-        .says("1 new, 1 changed, 1 moved");
+    kept(&format!(
+        "{changes}; b3sum --update L t --accept-edits && b3sum -r t | cmp - L && grep -c t/ L.history"
+    ))
+    .exits(0)
+    .prints("t/b: CHANGED\nt/c: MOVED from t/a\nt/d: NEW\n2\n")
+    .says("1 new, 1 changed, 1 moved");
     kept("rm t/a; b3sum --update L t; echo $?; b3sum --update L t --prune --json")
         .prints("t/a: MISSING\n1\n{\"path\":\"t/a\",\"algorithm\":\"blake3\",\"status\":\"removed\"}\n");
 }
 
 #[test]
-fn a_failed_file_is_followed_under_any_name() {
-    for rename in ["mv t/a t/c", "mv t/a t/c; echo new >t/a; old 2021 t/a"] {
-        kept(&format!("rot t/a; b3sum --update L t --scrub --status; {rename}; b3sum --update L t --prune --quiet; grep t/c L"))
+fn an_edit_keeps_its_digest_until_it_is_accepted() {
+    // The new file has the list written, whose time is all that there is to go by without an index.
+    for index in ["", "rm L.index; old 2021 L"] {
+        let edit = format!("{index}\n echo >t/a; cp key t/c; old 2022 t/a t/c; b3sum --update L t --status");
+        kept(&format!(
+            "{edit}; b3sum --update L t --quiet; echo $?; grep t/a L; b3sum --update L t --accept-edits"
+        ))
+        .exits(0)
+        .prints("t/a: CHANGED\n1\n@  t/a\nt/a: CHANGED\n")
+        .says("add --accept-edits");
+    }
+}
+
+#[test]
+fn only_its_name_accepts_a_failed_file() {
+    let failed = "rot t/a; rot t/b; b3sum --update L t --status; old 2021 t/*; b3sum --update L t";
+    kept(&format!("{failed} --accept-edits --accept ./t/b"))
+        .exits(1)
+        .prints("t/a: FAILED\nt/b: CHANGED\n")
+        .says("--accept=t/a");
+    kept(&format!("{failed} --accept $PWD/t/ --quiet && b3sum -c L --quiet")).exits(0).prints("");
+    kept("b3sum --update L t --accept t/a --accept t/typo")
+        .exits(1)
+        .says("--accept t/typo")
+        .does_not_say("t/a");
+}
+
+#[test]
+fn a_failed_file_is_known_under_any_name_and_time() {
+    for (damage, flight) in [
+        ("rot t/a", "mv t/a t/c"),
+        ("rot t/a", "cp t/a t/c; old 2021 t/c"),
+        ("rot t/a", "mv t/a t/c; echo new >t/a; old 2021 t/a t/c"),
+        ("rot t/a", "sed -i /t.a/d L; mv t/a t/c; old 2021 t/c"),
+        (": >t/a; old 2021 t/a", "mv t/a t/c; old 2022 t/c"),
+    ] {
+        let update = "b3sum --update L t --prune --accept-edits";
+        kept(&format!("{damage}; {update} --status; {flight}; {update} | grep t/c; grep t/c L"))
             .prints("t/c: FAILED\n@  t/c\n");
     }
+}
+
+#[test]
+fn rot_that_was_never_seen_is_known_by_its_size_and_time() {
+    for (flight, folder, name) in [
+        ("mv t/a t/c", "t", "t/c"),
+        ("cp a t/0; old 2021 t/0; mv t/a t/c", "t", "t/c"),
+        ("mv t/a t/b; cp key t/a; old 2021 t/a", "t", "t/b"),
+        ("mkdir t/u; mv t/a t/u; touch -d '2020-01-01 00:00:01' t/u/a", "t", "t/u/a"),
+        ("mkdir u; mv t/a u/c", "u", "u/c"),
+        ("sed -i /t.a/d L", "t", "t/a"),
+    ] {
+        let update = format!("b3sum --update L {folder} --prune --accept-edits");
+        kept(&format!(
+            "old 2019 t/b; b3sum --update L t; rot t/a; {flight}; {update} | grep FAILED; grep {name} L"
+        ))
+        .prints(&format!("{name}: FAILED\n@  {name}\n"));
+    }
+}
+
+#[test]
+fn a_file_that_was_still_being_written_needs_no_accepting() {
+    // The update waits two seconds for the file, and finds that it has grown meanwhile.
+    let grow = "echo >t/c; b3sum --update L t & sleep 1.5; echo >>t/c; wait; echo >>t/c";
+    kept(&format!("{grow}; b3sum --update L t && echo >>t/c && b3sum --update L t"))
+        .exits(1)
+        .prints("t/c: NEW\nt/c: CHANGED\nt/c: CHANGED\n");
+    // One that was listed long before does.
+    kept("touch t/a; b3sum --update L t & sleep 1.5; touch t/a; wait; rot t/a; b3sum --update L t")
+        .exits(1)
+        .prints("t/a: FAILED\n");
+}
+
+#[test]
+fn a_listed_link_and_a_listed_folder_mean_what_they_mean_to_a_check() {
+    let list = "mkdir t/u; cp a b t/u; ln -s ../key t/link; old 2020 key t/u/*
+        { b3sum t/link; b3sum --dirhash t/u; } >>L; b3sum --update L t --prune --quiet";
+    kept(&format!("{list}; b3sum --update L t --prune")).exits(0).prints("").says("4 unchanged");
+    for (change, name) in
+        [("rot key", "t/link"), ("rm t/u/a", "t/u/"), ("rot t/u/a; echo >t/u/b; old 2021 t/u/b", "t/u/")]
+    {
+        kept(&format!("{list}; {change}; b3sum --update L t --prune --accept-edits"))
+            .exits(1)
+            .prints(&format!("{name}: FAILED\n"));
+    }
+}
+
+#[test]
+fn the_index_and_the_history_stand_beside_the_list_and_are_as_private() {
+    kept("chmod 600 L; mkdir d; ln -s ../L d/link; rm t/a; b3sum --update d/link t --prune --quiet; ls d; stat -c %a L*")
+        .prints("link\n600\n600\n600\n");
+}
+
+#[test]
+fn a_damaged_index_is_reported_once() {
+    kept("truncate -s -1 L.index; b3sum --update L t --quiet 2>&1; b3sum --update L t --quiet")
+        .exits(0)
+        .prints("b3sum: warning: L.index is damaged or cut short; the files that it has forgotten are read again\n")
+        .says_only("");
 }
 
 #[test]
@@ -40,6 +136,17 @@ fn a_time_in_the_future_is_no_sign_of_an_edit() {
 fn a_dry_run_and_a_refusal_write_nothing() {
     let refusals = [
         ("rm t/*", "--prune", "not mounted"),
+        (
+            "mkdir t/u; cp key t/u; : >t/u/mark; old 2020 t/u/*; b3sum --update L t --quiet; rm t/u/key",
+            "--prune t/u",
+            "under t/u",
+        ),
+        (": >L", "", "start afresh"),
+        ("rm L", "", "start afresh"),
+        ("echo notes >L.index", "", "did not write L.index"),
+        ("echo notes >L.history", "", "did not write L.history"),
+        ("ln -sf a L.index", "", "did not write L.index"),
+        ("echo b3sum index 10 >L.index", "", "later version"),
         ("mkdir u; cp -r t u/v", "-C u v #", "none of its files"),
         ("rm L.index", "-a blake2s", "another algorithm"),
         (":", "--key-file key", "its index was made"),
@@ -74,7 +181,8 @@ fn entries_that_are_left_out_or_misspelt_are_not_missing() {
 
 #[test]
 fn none_of_the_three_files_is_listed_or_new() {
-    let script = "b3sum --update t/S t --quiet; echo >t/b; old 2021 t/b; b3sum --update t/S t --quiet
+    let script =
+        "b3sum --update t/S t --quiet; echo >t/b; old 2021 t/b; b3sum --update t/S t --accept-edits --quiet
         ls t | wc -l; b3sum -c t/S --audit t --quiet && b3sum -r t -o t/S && wc -l <t/S";
     kept(script).exits(0).prints("5\n2\n");
 }
@@ -82,10 +190,30 @@ fn none_of_the_three_files_is_listed_or_new() {
 #[test]
 fn the_index_of_version_1_still_opens() {
     let sandbox = Sandbox::new();
-    sandbox.write("L.index", include_bytes!("../fixtures/version-1.index")).write("t/a", "rot");
-    let script = "b3sum a | sed 's, a, t/a,' >L; touch -d @1600000000 t/a; b3sum --update L t && b3sum --update L t --scrub";
-    sandbox.shell(script).exits(1).prints("t/a: FAILED\n").says("1 unchanged");
-    sandbox.write("L.index", "b3sum index 2\n").run("b3sum --update L t").exits(1).says("later version");
+    sandbox.write("L.index", include_bytes!("../fixtures/version-1.index")).write("t/a", "edited");
+    // The list is newer than the file, so only the record can show an edit.
+    let script = "b3sum a | sed 's, a, t/a,' >L; touch -d @1610000000 t/a; b3sum --update L t";
+    sandbox.shell(script).exits(1).prints("t/a: CHANGED\n");
+}
+
+/// `t/c` was edited, `t/b` has failed, and a run that had read `t/d` was killed.
+#[test]
+fn a_list_with_an_index_of_version_1_opens_whole() {
+    let files = "mkdir t; cp a t/a; printf rot >t/b; printf new >t/c; printf key >t/d
+        touch -d @1600000000 t/a t/d; touch -d @1610000000 t/b t/c";
+    // Version 1 kept the two beside a link.
+    for (layout, list) in [(":", "L"), ("mkdir d; mv L d; ln -s d/L L", "d/L")] {
+        let sandbox = Sandbox::new();
+        sandbox.write("L", include_bytes!("../fixtures/kept-version-1/L"));
+        sandbox.write("L.index", include_bytes!("../fixtures/kept-version-1/L.index"));
+        sandbox.write("L.history", include_bytes!("../fixtures/kept-version-1/L.history"));
+        // Only their records can show that these two are an edit and rot, as the list is newer than both.
+        let changes = "echo >>t/c; touch -d @1620000000 t/c; printf rot >t/d; touch -d @1600000000 t/d";
+        sandbox
+            .shell(&format!("{files}; {layout}; {changes}; b3sum --update L t --accept-edits | sort; grep -c t/c {list}.history"))
+            .prints("t/b: FAILED\nt/c: CHANGED\nt/d: FAILED\n2\n")
+            .does_not_say("damaged");
+    }
 }
 
 #[test]

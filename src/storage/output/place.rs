@@ -21,20 +21,34 @@ pub struct Place {
 impl Place {
     /// `None` if the path is an open descriptor's, or can only be a folder's.
     pub fn of(path: &Path) -> io::Result<Option<Self>> {
-        let mut place = Self { folder: Arc::default(), name: PathBuf::new(), shown_folder: PathBuf::new() };
+        Self::within(&Folder::default(), path)
+    }
+
+    /// The place of the link itself, if the path is a link's.
+    pub fn of_link(path: &Path) -> Option<Self> {
+        let (folder, name) = sys::split_folder(path).filter(|_| path.is_symlink())?;
+        let held = Folder::default().hold(folder).ok()?;
+        Some(Self { folder: Arc::new(held), name: name.into(), shown_folder: folder.into() })
+    }
+
+    /// Like [`Self::of`], for a path that is taken from `start`.
+    pub fn within(start: &Folder, path: &Path) -> io::Result<Option<Self>> {
+        let mut last: Option<Self> = None;
         let mut path = path.to_owned();
         for _ in 0..MOST_LINKS {
             let Some((folder, name)) = sys::split_folder(&path) else { break };
-            place = Self {
-                folder: Arc::new(place.folder.hold(folder)?),
+            let (from, shown) =
+                last.as_ref().map_or((start, Path::new("")), |last| (&last.folder, &last.shown_folder));
+            let place = Self {
+                folder: Arc::new(from.hold(folder)?),
                 name: name.into(),
-                shown_folder: place.shown_folder.join(folder),
+                shown_folder: shown.join(folder),
             };
             if sys::written::is_descriptor(&place.folder, name) {
                 break;
             }
             match place.folder.read_link(name) {
-                Ok(target) => path = target,
+                Ok(target) => (path, last) = (target, Some(place)),
                 Err(_) => return Ok(Some(place)),
             }
         }

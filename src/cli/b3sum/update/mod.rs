@@ -1,14 +1,12 @@
-//! `--update`: setting it up, and saying what it does.
+//! `--update`: setting it up, and saying why it is refused.
 
-mod files;
 mod report;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow};
 
-use self::files::Files;
 use self::report::Report;
 use super::failure::usage;
 use super::list_output::refuse_known_inputs;
@@ -16,15 +14,12 @@ use super::printer::Style;
 use super::results::explain_flaw;
 use super::settings::Settings;
 use super::walk_notes;
-use crate::check::Locator;
 use crate::cli::console::Console;
 use crate::cli::progress::{Progress, Totals};
-use crate::function::{FunctionCache, FunctionSet};
 use crate::sumlist::{Format, algorithm_of_list};
 use crate::sys::Stat;
-use crate::upkeep::index::{Header, LONGEST_DIGEST};
-use crate::upkeep::side_paths;
-use crate::upkeep::{self, KeptList, Refusal, Scope, Survey, Unkeepable, Update, Wishes};
+use crate::upkeep::index::LONGEST_DIGEST;
+use crate::upkeep::{Consent, Disk, Files, KeptList, Refusal, Stop, Survey, Update, Wishes};
 
 pub struct Options {
     pub list: PathBuf,
@@ -40,17 +35,31 @@ pub struct Options {
 #[inline(never)]
 pub fn run(settings: &Settings, options: &Options, console: &mut Console) -> Result<bool> {
     let shown = settings.dialect.quote(&options.list);
+    let explain = |stop| match stop {
+        Stop::Refused(why) => anyhow!("{shown}{}", explain_refusal(&why, settings)),
+        Stop::Failed(error) => error.into(),
+    };
     let endangered = refuse_known_inputs(settings, &options.list, settings.directory.as_deref())?;
-    for path in side_paths(&options.list) {
-        refuse_known_inputs(settings, &path, settings.directory.as_deref())?;
-    }
-    let mut files = Files::lock(&options.list, options.is_dry_run)?;
+    let mut files = Files::lock(&options.list, options.is_dry_run).map_err(explain)?;
     let (opener, mut cache) = settings.start(settings.chosen_algorithm, console)?;
     let (_, locator) = settings.enter_directory_with_locator()?;
-    for folder in &options.folders {
+    for folder in options.folders.iter().filter(|folder| !settings.walker.exclusions.exclude(folder)) {
         folder.read_dir().with_context(|| settings.dialect.quote(folder))?;
     }
-    let (mut list, functions) = load(settings, &options.list, &mut files, &mut cache, locator)?;
+    let wishes = wishes(settings, &options.list);
+    let mut list = KeptList::load(&mut files, &wishes, &mut cache, locator).map_err(explain)?;
+    if let Some((chosen, named)) = wishes.chosen_algorithm.zip(wishes.named_algorithm)
+        && chosen != named
+        && list.is_empty()
+    {
+        return Err(usage(format!("-a asks for {chosen}, and the name {shown} says {named}")));
+    }
+    if list.is_index_damaged {
+        let index = settings.dialect.quote(&files.index_path());
+        console.warn(format_args!(
+            "warning: {index} is damaged or cut short; the files that it has forgotten are read again"
+        ));
+    }
 
     let side_files = files.side_files();
     let is_own = |path: &Path, stat: &Stat| {
@@ -58,96 +67,72 @@ pub fn run(settings: &Settings, options: &Options, console: &mut Console) -> Res
             || stat.id.is_some_and(|id| side_files.contains(&id))
             || opener.is_output(stat.id)
     };
-    let age = |age: Duration| upkeep::now().saturating_sub(age.as_nanos().try_into().unwrap_or(i64::MAX));
-    let scope = Scope {
-        folders: &options.folders,
-        walker: &settings.walker,
-        is_own: &is_own,
-        scrub_before: options.scrub.map(age),
-    };
-    let (survey, departed) = Survey::of(&mut list, &scope);
-    let (unread, passed_over, work) = (survey.unread, survey.passed_over, survey.work());
+    let disk = Disk { folders: &options.folders, walker: &settings.walker, is_own: &is_own };
+    let survey = Survey::of(&mut list, &disk, options.scrub);
+    let Survey { unread, passed_over, work, .. } = survey;
     console.progress =
         Progress::start(settings.progress, move || Some(Totals { files: work.0, bytes: work.1 }));
 
-    let mut report = Report::new(settings, list.algorithm, files, console);
-    let mut update = Update::new(list, survey, &departed, functions, settings.hasher.clone(), &mut report);
-    if let Err(refusal) = update.apply(&opener, options.prune)? {
-        update.witness.files.discard_work();
-        bail!("{shown}: {}; nothing was changed", explain_refusal(&refusal, settings, options));
+    let mut report = Report::new(settings, list.algorithm, console);
+    let consent = Consent { edits: options.accepts_edits, names: &options.accepted, prune: options.prune };
+    let update = Update { disk: &disk, consent, hasher: &settings.hasher, opener: &opener };
+    let idle_names = update.run(list, survey, &mut files, &mut report).map_err(explain)?;
+    for name in &idle_names {
+        let name = settings.dialect.quote(name);
+        report.console().error(format_args!(
+            "--accept {name}: the folders being updated have no entry of that name, or under it"
+        ));
     }
-    ensure!(!update.list.is_empty(), "{shown}: no file was hashed, so nothing was written");
-    // A scrub may be cut short night after night, so the list does not wait for it.
-    commit(&mut update)?;
-    update.scrub(&opener)?;
-    commit(&mut update)?;
-
-    drop(update);
     walk_notes::after_walking(&settings.walker, passed_over, report.console());
-    Ok(report.sum_up(unread))
+    Ok(report.sum_up(unread) && idle_names.is_empty())
 }
 
-/// Reads the list and its index, and finds the function that they were made with.
-fn load(
-    settings: &Settings,
-    path: &Path,
-    files: &mut Files,
-    cache: &mut FunctionCache,
-    locator: Locator,
-) -> Result<(KeptList, FunctionSet)> {
-    let (shown, source, index) = (settings.dialect.quote(path), files.open_list()?, files.open_index()?);
-    let wishes = Wishes {
+fn wishes(settings: &Settings, list: &Path) -> Wishes {
+    Wishes {
         chosen_algorithm: settings.chosen_algorithm,
-        named_algorithm: algorithm_of_list(path),
+        named_algorithm: algorithm_of_list(list),
         chosen_len: settings.chosen_len,
         format: match settings.style {
             Style::Lines(format) => format,
             style => Format { encoding: style.encoding(), ..Format::default() },
         },
-    };
-    let refuse = |why| anyhow!("{shown}{}; nothing was changed", explain_unkeepable(&why, settings));
-    let indexed = index.as_ref().map(|index| &index.header).filter(|_| source.is_some());
-    let mut list = KeptList::read(source, &wishes, indexed, locator).map_err(refuse)?;
-    if let Some((chosen, named)) = wishes.chosen_algorithm.zip(wishes.named_algorithm)
-        && chosen != named
-        && list.is_empty()
-    {
-        return Err(usage(format!("-a asks for {chosen}, and the name {shown} says {named}")));
     }
-    ensure!(
-        list.digest_len <= LONGEST_DIGEST,
-        "{shown}: --update takes digests of at most {LONGEST_DIGEST} bytes"
-    );
-    let functions = cache.get(list.algorithm, list.digest_len).context(shown.clone())?;
-    let header = Header::of(functions.first());
-    let sound_len = index.map(|index| list.take_records(index, &header)).transpose().map_err(refuse)?;
-    files.start_journal(header, sound_len.unwrap_or(0));
-    Ok((list, functions))
 }
 
-fn commit(update: &mut Update<'_, Report<'_>>) -> Result<()> {
-    update.witness.files.expect_work_saved()?;
-    if update.witness.files.is_dry_run {
-        return Ok(());
-    }
-    if update.has_history() {
-        update.witness.files.add_history(update.list.line_end(), |out| update.write_history(out))?;
-    }
-    if update.is_list_stale {
-        update.witness.files.replace_list(|out| update.list.write(out))?;
-    }
-    if update.is_index_stale() {
-        update.witness.files.replace_index(|header, out| update.list.write_index(header, out))?;
-    }
-    update.mark_written();
-    Ok(())
-}
-
-fn explain_refusal(refusal: &Refusal, settings: &Settings, options: &Options) -> String {
-    match refusal {
-        Refusal::FolderIsEmpty(folder) => {
-            let folder = settings.dialect.quote(&options.folders[*folder]);
-            format!("every file that it lists under {folder} is missing, as if a disk were not mounted")
+/// What follows the list's name.
+fn explain_refusal(refusal: &Refusal, settings: &Settings) -> String {
+    let quote = |path| settings.dialect.quote(path);
+    let why = match refusal {
+        Refusal::Flawed(flaw) => return format!("{}; nothing was changed", explain_flaw(flaw, settings)),
+        Refusal::Mixed(line) => {
+            let why = "this line has another algorithm or length than the rest, or than was asked for";
+            return format!(":{line}: {why}; nothing was changed");
+        }
+        Refusal::NoRegularFile => "it is no regular file, so it cannot be replaced by a rename".into(),
+        Refusal::AnotherIsRunning => "another update of this list is running".into(),
+        Refusal::NotOurs(path) => {
+            format!("b3sum did not write {}, and needs that name; move it away", quote(path))
+        }
+        Refusal::LaterVersion(index) => format!("{} was made by a later version of b3sum", quote(index)),
+        Refusal::Emptied(index) => format!(
+            "it is empty or gone, though it had entries; put it back, or remove {} to start afresh",
+            quote(index)
+        ),
+        Refusal::Signed => "it is signed, and an update would break the signature".into(),
+        Refusal::LacksNuls => "its lines do not end in NUL; leave out -z".into(),
+        Refusal::Contradicts(name) => {
+            format!("it has two digests for {}", settings.dialect.quote_bytes(name))
+        }
+        Refusal::Impossible(error) => error.to_string(),
+        Refusal::LongDigests => format!("--update takes digests of at most {LONGEST_DIGEST} bytes"),
+        Refusal::OtherFunction(algorithm) => {
+            format!("its index was made with {algorithm}, and this run has another algorithm, length or key")
+        }
+        Refusal::Unmounted(folder) => {
+            format!(
+                "every file that it lists under {} is missing, as if a disk were not mounted",
+                quote(folder)
+            )
         }
         Refusal::NoEntryHasAFile => {
             "none of its files exists from here; run this from its own folder, or use -C".into()
@@ -156,24 +141,7 @@ fn explain_refusal(refusal: &Refusal, settings: &Settings, options: &Options) ->
             "no file has its listed digest, as if that were of another algorithm or key; -c may tell which"
                 .into()
         }
-    }
-}
-
-fn explain_unkeepable(why: &Unkeepable, settings: &Settings) -> String {
-    match why {
-        Unkeepable::Flawed(flaw) => explain_flaw(flaw, settings),
-        Unkeepable::Signed => ": it is signed, and an update would break the signature".into(),
-        Unkeepable::LacksNuls => ": its lines do not end in NUL; leave out -z".into(),
-        Unkeepable::Mixed(line) => {
-            format!(":{line}: this line has another algorithm or length than the rest, or than was asked for")
-        }
-        Unkeepable::Contradicts(name) => {
-            format!(": it has two digests for {}", settings.dialect.quote_bytes(name))
-        }
-        Unkeepable::OtherFunction(algorithm) => {
-            format!(
-                ": its index was made with {algorithm}, and this run has another algorithm, length or key"
-            )
-        }
-    }
+        Refusal::NothingToList => "no file was hashed".into(),
+    };
+    format!(": {why}; nothing was changed")
 }

@@ -1,15 +1,14 @@
-//! The lines and the counts of an update.
+//! The lines and the counts of an update, and what is left to decide.
 
 use std::io;
 
-use super::files::Files;
+use crate::cli::b3sum::dialect::for_shell;
 use crate::cli::b3sum::results::{Finding, Results, Status};
 use crate::cli::b3sum::settings::Settings;
 use crate::cli::console::Console;
 use crate::cli::flags::Verbosity;
 use crate::function::Algorithm;
-use crate::upkeep::index::Item;
-use crate::upkeep::{Change, Witness};
+use crate::upkeep::{Change, Observer};
 
 const COUNTED: [(Status, &str); 7] = [
     (Status::New, "new"),
@@ -22,24 +21,18 @@ const COUNTED: [(Status, &str); 7] = [
 ];
 
 pub struct Report<'a> {
-    pub files: Files,
     results: Results<'a>,
     algorithm: Algorithm,
     verified: u64,
     counts: [u64; COUNTED.len()],
-    has_failed: bool,
+    /// Each way in which the run has failed, with the first file that did.
+    failures: Vec<(Status, Vec<u8>)>,
 }
 
 impl<'a> Report<'a> {
-    pub fn new(settings: &Settings, algorithm: Algorithm, files: Files, console: &'a mut Console) -> Self {
-        Self {
-            files,
-            results: Results::new(settings, console),
-            algorithm,
-            verified: 0,
-            counts: Default::default(),
-            has_failed: false,
-        }
+    pub fn new(settings: &Settings, algorithm: Algorithm, console: &'a mut Console) -> Self {
+        let results = Results::new(settings, console);
+        Self { results, algorithm, verified: 0, counts: Default::default(), failures: Vec::new() }
     }
 
     pub fn console(&mut self) -> &mut Console {
@@ -47,56 +40,71 @@ impl<'a> Report<'a> {
     }
 
     /// Returns whether all was well.
-    pub fn sum_up(mut self, unread: u64) -> bool {
+    pub fn sum_up(self, unread: u64) -> bool {
         let mut counts = format!("{unread} unchanged, {} verified", self.verified);
         for ((_, what), count) in COUNTED.iter().zip(self.counts).filter(|&(_, count)| count != 0) {
             counts += &format!(", {count} {what}");
         }
-        self.console().progress.finish();
-        self.console().note(counts);
-        !self.has_failed
+        let console = self.results.printer.console;
+        console.progress.finish();
+        console.note(counts);
+        for advice in self.failures.iter().filter_map(|(status, name)| advice(*status, name)) {
+            console.warn(format_args!("hint: {advice}"));
+        }
+        self.failures.is_empty()
     }
 }
 
-impl Witness for Report<'_> {
+fn advice(status: Status, first: &[u8]) -> Option<String> {
+    Some(match status {
+        Status::Changed => "if the CHANGED files were edited on purpose, add --accept-edits".into(),
+        Status::Missing => "if the MISSING files are gone for good, add --prune".into(),
+        Status::Failed => {
+            let name = for_shell(first);
+            format!(
+                "put back a good copy of each FAILED file or, if one is right as it is, name it: --accept={name}"
+            )
+        }
+        _ => return None,
+    })
+}
+
+impl Observer for Report<'_> {
     fn change(&mut self, name: &[u8], digest: Option<&[u8]>, change: Change<'_>) -> io::Result<()> {
-        self.files.expect_work_saved()?;
         self.console().progress.count_file();
-        let plain = |status| Finding {
+        let failure = |status| Finding {
             algorithm: Some(self.algorithm),
             digest: digest.map(Into::into),
             ..Finding::new(name, status)
         };
+        let news = |status| Finding { is_failure: false, ..failure(status) };
         let finding = match change {
             Change::Same => {
                 self.verified += 1;
                 return Ok(());
             }
-            Change::New => plain(Status::New),
-            Change::Changed => plain(Status::Changed),
-            Change::MovedFrom(old) => Finding { moved_from: Some(old), ..plain(Status::Moved) },
-            Change::Failed(expected) => Finding { expected: Some(expected), ..plain(Status::Failed) },
-            Change::Unreadable(error) => Finding { error: Some(error), ..plain(Status::Unreadable) },
-            Change::Missing => plain(Status::Missing),
-            Change::Removed => plain(Status::Removed),
+            Change::New => news(Status::New),
+            Change::Accepted => news(Status::Changed),
+            Change::MovedFrom(old) => Finding { moved_from: Some(old), ..news(Status::Moved) },
+            Change::Removed => news(Status::Removed),
+            Change::Edited(expected) => Finding { expected: Some(expected), ..failure(Status::Changed) },
+            Change::Failed(expected) => Finding { expected: Some(expected), ..failure(Status::Failed) },
+            Change::Unreadable(error) => Finding { error: Some(error), ..failure(Status::Unreadable) },
+            Change::Missing => failure(Status::Missing),
         };
         for ((status, _), count) in COUNTED.iter().zip(&mut self.counts) {
             *count += u64::from(*status == finding.status);
         }
-        let is_failure = matches!(finding.status, Status::Failed | Status::Unreadable | Status::Missing);
-        self.has_failed |= is_failure;
-        if !is_failure && self.console().verbosity < Verbosity::Normal {
+        if finding.is_failure && self.failures.iter().all(|(status, _)| *status != finding.status) {
+            self.failures.push((finding.status, name.into()));
+        }
+        if !finding.is_failure && self.console().verbosity < Verbosity::Normal {
             return Ok(());
         }
-        self.results.print_finding(&Finding { is_failure, ..finding })
-    }
-
-    fn save(&mut self, reading: Item<'_>) {
-        self.files.save(reading);
+        self.results.print_finding(&finding)
     }
 
     fn waiting(&mut self, bytes: u64) {
-        self.files.save_if_due();
         self.console().waiting(bytes);
     }
 }
