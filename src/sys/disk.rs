@@ -116,13 +116,14 @@ pub fn place_of(_file: &File) -> Option<u64> {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Extent {
     DataUntil(u64),
-    #[cfg_attr(not(any(target_os = "linux", target_os = "freebsd", target_os = "macos")), allow(dead_code))]
+    #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
     HoleUntil(u64),
 }
 
 /// In any doubt, all the rest is data. This moves the file's position.
 pub fn extent_at(_file: &File, _offset: u64) -> Extent {
-    #[cfg(any(target_os = "linux", target_os = "freebsd", target_os = "macos"))]
+    // macOS and older FreeBSD take data that is not yet written back for a hole.
+    #[cfg(target_os = "linux")]
     {
         use rustix::fs::{SeekFrom, seek};
         let hole_end = match seek(_file, SeekFrom::Data(_offset)) {
@@ -139,4 +140,18 @@ pub fn extent_at(_file: &File, _offset: u64) -> Extent {
         }
     }
     Extent::DataUntil(u64::MAX)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_linux_is_believed_about_holes() {
+        let file = tempfile::tempfile().unwrap();
+        file.set_len(1 << 20).unwrap();
+        let expected =
+            if cfg!(target_os = "linux") { Extent::HoleUntil(1 << 20) } else { Extent::DataUntil(u64::MAX) };
+        assert_eq!(extent_at(&file, 0), expected);
+    }
 }
