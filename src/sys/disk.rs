@@ -11,26 +11,42 @@ pub enum Mount {
 }
 
 #[cfg(target_os = "linux")]
+const FUSE: u32 = 0x6573_5546;
+
+/// The magic number of a file's file system.
+#[cfg(target_os = "linux")]
+fn type_of(file: &File) -> u32 {
+    rustix::fs::fstatfs(file).map_or(0, |system| system.f_type as u32)
+}
+
+#[cfg(target_os = "linux")]
 pub fn mount_of(file: &File, device: u64) -> Mount {
+    mount_of_type(type_of(file), device)
+}
+
+#[cfg(target_os = "linux")]
+fn mount_of_type(magic: u32, device: u64) -> Mount {
     const TMPFS: u32 = 0x0102_1994;
     const RAMFS: u32 = 0x8584_58f6;
-    const FUSE: u32 = 0x6573_5546;
-    /// NFS, CIFS, SMB2, 9P, Ceph, AFS, Lustre, GPFS and BeeGFS.
-    const NETWORK: [u32; 9] = [
-        0x6969,
-        0xff53_4d42,
-        0xfe53_4d42,
-        0x0102_1997,
-        0x00c3_6400,
-        0x5346_414f,
-        0x0bd0_0bd0,
-        0x4750_4653,
-        0x1983_0326,
+    const NETWORK: [u32; 13] = [
+        0x0000_6969, // NFS
+        0xff53_4d42, // CIFS
+        0xfe53_4d42, // SMB2
+        0x0102_1997, // 9P
+        0x00c3_6400, // Ceph
+        0x5346_414f, // OpenAFS
+        0x6b41_4653, // kAFS
+        0x0bd0_0bd0, // Lustre
+        0x4750_4653, // GPFS
+        0x1983_0326, // BeeGFS
+        0xaad7_aaea, // PanFS
+        0xbeef_dead, // StorNext
+        0x786f_4256, // vboxsf
     ];
-    match rustix::fs::fstatfs(file).map_or(0, |system| system.f_type as u32) {
+    match magic {
         TMPFS | RAMFS => Mount::Memory,
         FUSE if !is_fuse_over_disks(device) => Mount::Network,
-        kind if NETWORK.contains(&kind) => Mount::Network,
+        _ if NETWORK.contains(&magic) => Mount::Network,
         _ => Mount::Local,
     }
 }
@@ -145,6 +161,14 @@ pub fn extent_at(_file: &File, _offset: u64) -> Extent {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn mounts_are_known_by_the_numbers_that_gnu_stat_has() {
+        let (kafs, panfs, stornext, vboxsf, ext4) = (0x6B414653, 0xAAD7AAEA, 0xBEEFDEAD, 0x786F4256, 0xEF53);
+        assert_eq!([kafs, panfs, stornext, vboxsf].map(|magic| mount_of_type(magic, 0)), [Mount::Network; 4]);
+        assert_eq!(mount_of_type(ext4, 0), Mount::Local);
+    }
 
     #[test]
     fn only_linux_is_believed_about_holes() {
