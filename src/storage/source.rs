@@ -194,6 +194,10 @@ impl AsMut<Self> for Source {
 
 impl Read for Source {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        // Windows would say "Incorrect function".
+        if cfg!(windows) && self.stat.kind == Kind::Folder {
+            return Err(io::ErrorKind::IsADirectory.into());
+        }
         let room = self.end.saturating_sub(self.position).min(buffer.len() as u64);
         let buffer = &mut buffer[..room as usize];
         let Some(scan) = &mut self.scan else {

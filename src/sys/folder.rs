@@ -92,6 +92,10 @@ mod unix {
     }
 }
 
+/// Windows opens no folder without it, though Wine does.
+#[cfg(windows)]
+const FILE_FLAG_BACKUP_SEMANTICS: u32 = 0x0200_0000;
+
 /// Here it is only a path, as the standard library's calls take paths of any length.
 #[cfg(windows)]
 impl Folder {
@@ -111,17 +115,16 @@ impl Folder {
 
     fn stat_with_flags(&self, path: &Path, flags: u32) -> io::Result<Stat> {
         use std::os::windows::fs::OpenOptionsExt;
-        /// Lets a folder be opened.
-        const FILE_FLAG_BACKUP_SEMANTICS: u32 = 0x0200_0000;
         let mut options = File::options();
         options.access_mode(0).custom_flags(flags | FILE_FLAG_BACKUP_SEMANTICS);
         Stat::of(&options.open(self.0.join(path))?)
     }
 
     pub fn open(&self, path: &Path, access: Access) -> io::Result<File> {
+        use std::os::windows::fs::OpenOptionsExt;
         let mut options = File::options();
         match access {
-            Access::Read | Access::ReadAtOnce => options.read(true),
+            Access::Read | Access::ReadAtOnce => options.read(true).custom_flags(FILE_FLAG_BACKUP_SEMANTICS),
             Access::Write => options.write(true),
             Access::Append => options.append(true),
             Access::Amend => options.read(true).write(true).create(true),
@@ -147,6 +150,10 @@ impl Folder {
 impl Folder {
     /// Waits until the names in it are on the device, where the system can.
     pub fn sync(&self) -> io::Result<()> {
+        // There, only a handle that may write can be synced.
+        if cfg!(windows) {
+            return Ok(());
+        }
         self.open(Path::new("."), Access::Read).map_or(Ok(()), |folder| super::cache::write_back(&folder))
     }
 }

@@ -30,3 +30,8 @@ fn an_output_with_a_long_path_is_replaced() {
     sandbox.write(&name, "old").run(&format!("b3sum a -o {name}")).exits(0);
     sandbox.run(&format!("b3sum -c {name}")).exits(0).prints("a: OK\n");
 }
+
+#[test]
+fn a_folder_is_known_for_one_when_it_is_opened() {
+    Sandbox::new().write("d/f", "abc").run("b3sum d").exits(1).says("is a directory").says("--dirhash");
+}
