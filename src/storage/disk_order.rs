@@ -10,6 +10,7 @@ use std::path::Path;
 
 use super::folder_cache::FolderCache;
 use super::holes::has_holes;
+use super::medium::device_of;
 use crate::sys::{self, Access, Kind, Stat, cache, disk};
 
 /// A folder is read again for each set of names, so a huge one is read only in part.
@@ -32,8 +33,8 @@ pub fn locate(paths: &[&Path], kind: Kind) -> Vec<Located> {
         let (folder, name) = folders.place(paths[index]);
         let Some(stat) = folder.stat(name).ok().filter(|stat| stat.kind == kind) else { continue };
         let file = disk::TELLS_PLACES.then(|| folder.open(name, Access::ReadAtOnce).ok()).flatten();
-        let (device, inode) = stat.id.map_or((0, 0), |id| (id.device, id.inode));
-        located.push(Located { index, stat, place: (device, file.as_ref().and_then(disk::place_of), inode) });
+        let place = (device_of(&stat), file.as_ref().and_then(disk::place_of), stat.inode);
+        located.push(Located { index, stat, place });
     }
     located
 }

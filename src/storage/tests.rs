@@ -69,7 +69,7 @@ fn files_are_located_by_their_inodes_and_the_rest_left_out() {
     let mut indices: Vec<_> = located.iter().map(|file| file.index).collect();
     indices.sort_unstable();
     assert_eq!(indices, [0, 1, 3, 5]);
-    assert!(cfg!(windows) || located.is_sorted_by_key(|file| file.stat.id.map(|id| id.inode)));
+    assert!(cfg!(windows) || located.is_sorted_by_key(|file| file.stat.inode));
 }
 
 #[cfg(target_os = "linux")]

@@ -55,13 +55,21 @@ mod unix {
             Ok(Self(Some(fs::openat(self, path, flags, Mode::empty())?)))
         }
 
-        /// Follows links, and does not open the file.
+        /// Follows links, and opens no FIFO or device.
         pub fn stat(&self, path: &Path) -> io::Result<Stat> {
-            Ok(Stat::from_system(&fs::statat(self, path, AtFlags::empty())?))
+            self.stat_with_flags(path, AtFlags::empty())
         }
 
         pub fn stat_without_following(&self, path: &Path) -> io::Result<Stat> {
-            Ok(Stat::from_system(&fs::statat(self, path, AtFlags::SYMLINK_NOFOLLOW)?))
+            self.stat_with_flags(path, AtFlags::SYMLINK_NOFOLLOW)
+        }
+
+        fn stat_with_flags(&self, path: &Path, flags: AtFlags) -> io::Result<Stat> {
+            #[cfg_attr(not(target_os = "macos"), allow(unused_mut))]
+            let mut stat = Stat::from_system(&fs::statat(self, path, flags)?);
+            #[cfg(target_os = "macos")]
+            crate::sys::fat::identify(&mut stat, || self.open(path, Access::ReadAtOnce));
+            Ok(stat)
         }
 
         pub fn open(&self, path: &Path, access: Access) -> io::Result<File> {

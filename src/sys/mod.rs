@@ -4,6 +4,8 @@
 mod buffer;
 pub mod cache;
 pub mod disk;
+#[cfg(any(target_os = "macos", all(test, target_os = "linux")))]
+mod fat;
 mod file;
 mod folder;
 mod limits;

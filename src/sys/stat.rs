@@ -7,7 +7,8 @@ use std::io;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct FileId {
     pub device: u64,
-    pub inode: u64,
+    /// Unique on the device. It is the inode's number wherever that is.
+    pub(super) number: u64,
 }
 
 impl FileId {
@@ -39,6 +40,8 @@ pub struct Stat {
     pub stored_len: u64,
     /// Windows has none for pipes and devices.
     pub id: Option<FileId>,
+    /// Tells roughly where on its disk the file is, but not which file it is.
+    pub inode: u64,
     /// By its owner. Windows has no such thing.
     pub is_executable: bool,
     /// How many names it has.
@@ -92,6 +95,8 @@ impl Stat {
         if stat.kind == Kind::BlockDevice {
             stat.len = device_len(file)?;
         }
+        #[cfg(target_os = "macos")]
+        super::fat::identify(&mut stat, || Ok(file));
         Ok(stat)
     }
 
@@ -108,14 +113,15 @@ impl Stat {
         };
         let id = match kind {
             // One disk can have several nodes.
-            Kind::BlockDevice => FileId { device: stat.st_rdev as u64, inode: u64::MAX },
-            _ => FileId { device: stat.st_dev as u64, inode: stat.st_ino as u64 },
+            Kind::BlockDevice => FileId { device: stat.st_rdev as u64, number: u64::MAX },
+            _ => FileId { device: stat.st_dev as u64, number: stat.st_ino as u64 },
         };
         Self {
             kind,
             len: stat.st_size as u64,
             stored_len: (stat.st_blocks as u64).saturating_mul(512),
             id: Some(id),
+            inode: stat.st_ino as u64,
             is_executable: stat.st_mode & 0o100 != 0,
             links: stat.st_nlink as u64,
             modified: (stat.st_mtime as i64, stat.st_mtime_nsec as u32),
@@ -161,6 +167,7 @@ impl Stat {
             len: 0,
             stored_len: 0,
             id: None,
+            inode: 0,
             is_executable: false,
             links: 1,
             modified: (0, 0),
@@ -190,7 +197,8 @@ impl Stat {
             stored_len: metadata.len(),
             id: information
                 .as_ref()
-                .map(|known| FileId { device: known.volume_serial_number(), inode: known.file_index() }),
+                .map(|known| FileId { device: known.volume_serial_number(), number: known.file_index() }),
+            inode: information.as_ref().map_or(0, |known| known.file_index()),
             links: information.as_ref().map_or(1, |known| known.number_of_links()),
             modified: (seconds, (ticks % TICKS_A_SECOND * 100) as u32),
             ..stream(kind)
