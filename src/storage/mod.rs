@@ -1,8 +1,10 @@
 //! Opening inputs, getting their bytes in the way and the order that suit their device, and knowing
 //! whether what was read can be trusted.
 
+mod direct;
 pub mod disk_order;
 mod error;
+mod eviction;
 mod folder_cache;
 mod holes;
 mod lookups;

@@ -155,7 +155,7 @@ impl Scan {
                 buffer.fill(0);
                 buffer.len()
             }
-            (Part::Data, Some(uncached)) => uncached.read_at(start, buffer)?,
+            (Part::Data, Some(uncached)) => uncached.read_at(file, start, buffer)?,
             (Part::Data, None) => ReadAt { file, offset: start }.read(buffer)?,
         })
     }

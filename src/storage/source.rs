@@ -84,7 +84,7 @@ impl Source {
             // Dozens of files on a share are read at once.
             let longest_read =
                 if Medium::known(stat) == Some(Medium::Remote) { QUICKLY_READ_LEN } else { u64::MAX };
-            let uncached = bypasses_cache.then(|| Uncached::new(file, stat.len, longest_read)).transpose()?;
+            let uncached = bypasses_cache.then(|| Uncached::new(file, stat, longest_read)).transpose()?;
             self.scan = Some(Scan::new(file, stat, self.end, uncached));
         }
         Ok(())

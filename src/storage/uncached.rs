@@ -2,78 +2,68 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::ops::Range;
+use std::sync::Arc;
 
-use crate::sys::{Buffer, ReadAt, cache};
+use super::direct::Blocks;
+use super::eviction::Eviction;
+use crate::sys::{ReadAt, Stat, cache};
 
-/// A multiple of every device's block.
-const BLOCK_LEN: u64 = 64 << 10;
-/// Nothing reads ahead for us, so each read is long.
-const LONGEST_READ: u64 = 4 << 20;
 const EVICTION_INTERVAL: u64 = 32 << 20;
 
-pub enum Uncached {
-    Direct {
-        file: File,
-        buffer: Buffer,
-        held: Range<u64>,
-    },
-    /// Where the file system has no direct reads, the file is evicted before it is read, and after.
-    Evicting {
-        file: File,
-        len: u64,
-        unevicted: u64,
-    },
+pub struct Uncached {
+    /// A second handle, which is for direct reads if there are `blocks`.
+    file: Arc<File>,
+    blocks: Option<Blocks>,
+    /// Wherever a read may be served from the cache.
+    eviction: Option<Eviction>,
+    unevicted: u64,
 }
 
 impl Uncached {
     /// `longest_read` bounds the memory that this takes.
-    pub fn new(file: &File, len: u64, longest_read: u64) -> io::Result<Self> {
-        if let Some(file) = cache::reopen_direct(file) {
-            let buffer_len = (len + 1).min(longest_read).min(LONGEST_READ).next_multiple_of(BLOCK_LEN);
-            return Ok(Self::Direct { file, buffer: Buffer::of_pages(buffer_len as usize), held: 0..0 });
-        }
-        cache::write_back(file)?;
-        cache::evict(file, len);
-        Ok(Self::Evicting { file: file.try_clone()?, len, unevicted: 0 })
+    pub fn new(file: &File, stat: &Stat, longest_read: u64) -> io::Result<Self> {
+        let direct = cache::reopen_direct(file);
+        let blocks = direct.is_some().then(|| Blocks::new(longest_read.min(stat.len + 1)));
+        let file = Arc::new(direct.map_or_else(|| file.try_clone(), Ok)?);
+        let goes_round_cache = blocks.is_some();
+        let eviction = (!goes_round_cache).then(|| Eviction::start(file.clone())).transpose()?;
+        Ok(Self { file, blocks, eviction, unevicted: 0 })
     }
 
-    pub fn read_at(&mut self, offset: u64, out: &mut [u8]) -> io::Result<usize> {
-        match self {
-            Self::Direct { file, buffer, held } => {
-                if !held.contains(&offset) {
-                    let start = offset - offset % BLOCK_LEN;
-                    *held = 0..0;
-                    *held = start..start + ReadAt { file, offset: start }.read(buffer)? as u64;
-                }
-                let held_len = (held.end - held.start) as usize;
-                buffer[..held_len].get((offset - held.start) as usize..).unwrap_or_default().read(out)
+    /// `plain` is the handle that this was made from.
+    pub fn read_at(&mut self, plain: &File, offset: u64, out: &mut [u8]) -> io::Result<usize> {
+        self.evict_behind(offset, out.len());
+        if let Some(blocks) = &mut self.blocks {
+            match blocks
+                .read_at(offset, out, |offset, buffer| ReadAt { file: &self.file, offset }.read(buffer))
+            {
+                // Some systems take no offset inside a block, even to say that the file ends there.
+                Err(error) if error.kind() == io::ErrorKind::InvalidInput => {}
+                read => return read,
             }
-            Self::Evicting { file, unevicted, .. } => {
-                *unevicted += out.len() as u64;
-                if *unevicted > EVICTION_INTERVAL {
-                    cache::evict(file, offset);
-                    *unevicted = 0;
-                }
-                ReadAt { file, offset }.read(out)
+            if (ReadAt { file: plain, offset }).read(&mut [0])? == 0 {
+                return Ok(0);
             }
+            self.eviction = Some(Eviction::start(self.file.clone())?);
+            self.blocks = None;
+        }
+        ReadAt { file: plain, offset }.read(out)
+    }
+
+    fn evict_behind(&mut self, offset: u64, about_to_read: usize) {
+        let Some(eviction) = &self.eviction else { return };
+        self.unevicted += about_to_read as u64;
+        if self.unevicted > EVICTION_INTERVAL {
+            eviction.drop_pages_before(offset);
+            self.unevicted = 0;
         }
     }
 
     /// The file may have changed, and is to be read again.
     pub fn forget(&mut self) -> io::Result<()> {
-        match self {
-            Self::Direct { held, .. } => *held = 0..0,
-            Self::Evicting { file, len, .. } => cache::write_back(file).map(|()| cache::evict(file, *len))?,
+        if let Some(blocks) = &mut self.blocks {
+            blocks.forget();
         }
-        Ok(())
-    }
-}
-
-impl Drop for Uncached {
-    fn drop(&mut self) {
-        if let Self::Evicting { file, len, .. } = self {
-            cache::evict(file, *len);
-        }
+        self.eviction.as_ref().map_or(Ok(()), Eviction::renew)
     }
 }
