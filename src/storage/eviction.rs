@@ -12,7 +12,9 @@ pub struct Eviction(Arc<File>);
 impl Eviction {
     pub fn start(file: Arc<File>) -> io::Result<Self> {
         let eviction = Self(file);
-        eviction.renew().map(|()| eviction)
+        eviction.renew()?;
+        cache::evict_disk_under(&eviction.0, &Stat::of(&eviction.0)?);
+        Ok(eviction)
     }
 
     /// Also gets out what has been written since.

@@ -25,7 +25,7 @@ impl Uncached {
         let direct = cache::reopen_direct(file);
         let blocks = direct.is_some().then(|| Blocks::new(longest_read.min(stat.len + 1)));
         let file = Arc::new(direct.map_or_else(|| file.try_clone(), Ok)?);
-        let goes_round_cache = blocks.is_some();
+        let goes_round_cache = blocks.is_some() && cache::honours_direct_reads(&file, stat);
         let eviction = (!goes_round_cache).then(|| Eviction::start(file.clone())).transpose()?;
         Ok(Self { file, blocks, eviction, unevicted: 0 })
     }

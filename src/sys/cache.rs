@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io;
 use std::ops::Range;
 
+use super::stat::Stat;
+
 /// What became of a read that may not wait for a device.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
@@ -84,6 +86,50 @@ pub fn reopen_direct(_file: &File) -> Option<File> {
     }
     #[cfg(not(any(target_os = "linux", windows)))]
     None
+}
+
+/// Whether direct reads of this file are known to reach the device. That it opens for them proves
+/// nothing: ext4 with `data=journal` and ntfs-3g then read from the cache, and btrfs and ZFS may.
+pub fn honours_direct_reads(_file: &File, _stat: &Stat) -> bool {
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{AtFlags, StatxFlags, statx};
+        const BTRFS: u32 = 0x9123_683e;
+        const ZFS: u32 = 0x2fc1_2fc1;
+        // It stays 0 if the file has no true direct reads, or if the kernel or the file system does not say.
+        let has_alignment = || {
+            statx(_file, c"", AtFlags::EMPTY_PATH, StatxFlags::DIOALIGN)
+                .is_ok_and(|answer| answer.stx_dio_offset_align != 0)
+        };
+        _stat.kind == super::stat::Kind::BlockDevice
+            || has_alignment() && !matches!(super::disk::type_of(_file), BTRFS | ZFS)
+    }
+    #[cfg(not(target_os = "linux"))]
+    true
+}
+
+/// A FUSE driver such as ntfs-3g reads its disk through the disk's own cache. This empties that, if
+/// we may open the disk. Once is enough, as whatever comes into it afterwards is from the disk.
+pub fn evict_disk_under(_file: &File, _stat: &Stat) {
+    #[cfg(target_os = "linux")]
+    {
+        use std::sync::{Mutex, PoisonError};
+
+        use super::disk::{FUSE, open_device, type_of};
+        static SEEN: Mutex<Vec<u64>> = Mutex::new(Vec::new());
+        // Held to the end, so that no other thread reads before the cache is empty.
+        let mut seen = SEEN.lock().unwrap_or_else(PoisonError::into_inner);
+        let Some(device) = _stat.id.map(|id| id.device).filter(|device| !seen.contains(device)) else {
+            return;
+        };
+        seen.push(device);
+        if type_of(_file) == FUSE
+            && let Some(disk) = open_device(device)
+            && write_back(&disk).is_ok()
+        {
+            let _ = rustix::fs::fadvise(&disk, 0, None, rustix::fs::Advice::DontNeed);
+        }
+    }
 }
 
 /// Sends the device what was written to the file, so that all of it can be evicted.

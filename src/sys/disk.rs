@@ -11,11 +11,11 @@ pub enum Mount {
 }
 
 #[cfg(target_os = "linux")]
-const FUSE: u32 = 0x6573_5546;
+pub(super) const FUSE: u32 = 0x6573_5546;
 
 /// The magic number of a file's file system.
 #[cfg(target_os = "linux")]
-fn type_of(file: &File) -> u32 {
+pub(super) fn type_of(file: &File) -> u32 {
     rustix::fs::fstatfs(file).map_or(0, |system| system.f_type as u32)
 }
 
@@ -49,6 +49,16 @@ fn mount_of_type(magic: u32, device: u64) -> Mount {
         _ if NETWORK.contains(&magic) => Mount::Network,
         _ => Mount::Local,
     }
+}
+
+/// The block device that has this number.
+#[cfg(target_os = "linux")]
+pub(super) fn open_device(device: u64) -> Option<File> {
+    use std::os::unix::fs::{FileTypeExt, MetadataExt};
+    let entry = format!("/sys/dev/block/{}:{}", rustix::fs::major(device), rustix::fs::minor(device));
+    let node = std::path::Path::new("/dev").join(std::fs::read_link(entry).ok()?.file_name()?);
+    node.metadata().ok().filter(|node| node.file_type().is_block_device() && node.rdev() == device)?;
+    File::open(node).ok()
 }
 
 /// Most FUSE mounts reach over a network. Those that do not are known by their type.

@@ -36,6 +36,29 @@ fn no_cache_reads_the_disk_and_leaves_the_cache_as_it_was() {
     run.prints("m/a: OK\nm/f: OK\nm/a: OK\nm/f: FAILED\n0:1024\n0\n0\n");
 }
 
+/// ext4 that takes direct reads and serves them from the cache. `decay` changes the disk behind its back.
+const JOURNALLED: &str = "umount m; mount -o data=journal $D m
+    decay() { sync -f m; for at in $(grep -abo 'a needle' img | cut -d: -f1); do
+        printf X | dd of=img bs=1 conv=notrunc status=none seek=$at; done; }";
+
+#[test]
+#[ignore = "needs root"]
+fn no_cache_reads_the_disk_where_direct_reads_come_from_the_cache() {
+    for (reader, files, damage) in [
+        ("b3sum -c list", "m/f m/small", "m/f: FAILED\nm/small: FAILED\n"),
+        ("b3sum -c list --only m/small", "m/small", "m/small: FAILED\n"),
+        ("b3tree verify $hash m/f --outboard tree", "m/f", "0:1024\n"),
+    ] {
+        let script = format!(
+            "{DISK}; {JOURNALLED}; cp f m/; head -c 99 f >m/small; hash=$(b3tree encode f --outboard tree)
+            b3sum m/f m/small >list; decay; b3sum -c list --quiet; {reader} --no-cache; cached {files}"
+        );
+        let run =
+            Sandbox::new().write("f", [b"a needle", &noise(2_000_000)[..]].concat()).shell_as_root(&script);
+        run.prints(&format!("{damage}0\n"));
+    }
+}
+
 #[test]
 #[ignore = "needs root"]
 fn a_failing_disk_gives_the_same_errors_however_it_is_read() {
