@@ -1,5 +1,6 @@
 //! Reading and writing at offsets, over streams that may not be able to seek.
 
+use std::cell::RefCell;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 
 use super::Fault;
@@ -135,6 +136,31 @@ impl<S: Write> Cursor<S> {
 
     pub fn flush(&mut self) -> io::Result<()> {
         self.stream.flush()
+    }
+}
+
+/// One reader's place in a stream that others read too.
+pub struct Bookmark<'a, S> {
+    pub stream: &'a RefCell<S>,
+    pub offset: u64,
+}
+
+impl<S: Read + Seek> Read for Bookmark<'_, S> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let mut stream = self.stream.borrow_mut();
+        stream.seek(SeekFrom::Start(self.offset))?;
+        let len = stream.read(buffer)?;
+        self.offset += len as u64;
+        Ok(len)
+    }
+}
+
+impl<S: Seek> Seek for Bookmark<'_, S> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        let mut stream = self.stream.borrow_mut();
+        stream.seek(SeekFrom::Start(self.offset))?;
+        self.offset = stream.seek(to)?;
+        Ok(self.offset)
     }
 }
 

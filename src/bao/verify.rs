@@ -1,11 +1,12 @@
 //! Finding all the damage in a file, and mending it from another copy.
 
+use std::cell::RefCell;
 use std::fs::File;
 use std::io::{self, BufRead, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 
 use super::checker::Checker;
-use super::source::{Cursor, Source};
+use super::source::{Bookmark, Cursor, Source};
 use super::{Decoder, Fault, Options};
 use crate::blake3::Hash;
 use crate::sys::ReadAt;
@@ -100,13 +101,18 @@ pub fn repair(
     still_damaged: impl FnMut(Range<u64>) -> io::Result<()>,
 ) -> io::Result<()> {
     let search = Watched(ReadAt { file: content, offset: 0 }, progress);
-    Patient { content, tree, hash, mended: 0 }.repair(search, copy, options, still_damaged)
+    Patient { content, hash, mended: 0 }.repair(
+        search,
+        ReadAt { file: tree, offset: 0 },
+        copy,
+        options,
+        still_damaged,
+    )
 }
 
 /// A file that is being repaired.
 pub(crate) struct Patient<'a> {
     pub content: &'a File,
-    pub tree: &'a File,
     pub hash: Hash,
     /// The bytes written so far.
     pub mended: u64,
@@ -117,15 +123,17 @@ impl Patient<'_> {
     pub fn repair(
         &mut self,
         search: impl Read,
+        mut tree: impl Read + Seek,
         copy: impl Read + Seek,
         options: &Options,
         still_damaged: impl FnMut(Range<u64>) -> io::Result<()>,
     ) -> io::Result<()> {
-        let Self { content, tree, hash, .. } = *self;
-        let from_start = |file| ReadAt { file, offset: 0 };
+        let Self { content, hash, .. } = *self;
+        let (offset, tree) = (tree.stream_position()?, RefCell::new(tree));
+        let tree_from_start = || Bookmark { stream: &tree, offset };
         let mut copy = Checker::new(
             Source {
-                tree: Cursor::seekable(from_start(tree)),
+                tree: Cursor::seekable(tree_from_start()),
                 content: Some(Cursor::seekable(copy)),
                 is_slice: false,
             },
@@ -134,8 +142,8 @@ impl Patient<'_> {
         );
         let (len, mut ranges) = (copy.claimed_len()?, Merger { pending: 0..0, report: still_damaged });
         // Mending a missing tail makes the file longer, which the search must not take for its own.
-        let old_len = from_start(content).seek(SeekFrom::End(0))?;
-        let searched = verify(search.take(old_len), from_start(tree), hash, options, |damaged| {
+        let old_len = ReadAt { file: content, offset: 0 }.seek(SeekFrom::End(0))?;
+        let searched = verify(search.take(old_len), tree_from_start(), hash, options, |damaged| {
             if damaged.start < len {
                 copy.start(damaged.clone())?;
                 self.mend(&mut copy, &mut ranges)?;

@@ -22,6 +22,7 @@ mod uncached;
 mod view;
 
 pub use error::{ReadError, Role, is_no_such_name};
+pub use eviction::Eviction;
 pub use folder_cache::FolderCache;
 pub use lookups::stat_all;
 pub use medium::Medium;

@@ -1,6 +1,6 @@
 //! The commands that look after a file with an outboard: verify, repair and update.
 
-use std::io;
+use std::io::{self, Seek};
 use std::ops::Range;
 use std::path::Path;
 
@@ -54,18 +54,19 @@ pub fn repair(
     let mut input = session.input(&file.input)?;
     ensure!(input.source.stat().id == target.source.stat().id, input.changed());
     session.choose_group(&file.group, Some(&mut tree))?;
-    if !tree.is_regular() || tree.source.start() != 0 {
-        // The tree is read more than once, from its file's start.
+    if !tree.is_regular() {
+        // The tree is read more than once.
         let mut spool = Named::temporary(None)?;
         io::copy(&mut tree, &mut spool)?;
+        spool.rewind()?;
         tree = spool;
     }
     session.watch(&mut input, u64::MAX);
 
     let mut damage = Damage::default();
-    let mut patient =
-        Patient { content: target.source.file(), tree: tree.source.file(), hash: *hash, mended: 0 };
-    let repaired = patient.repair(&mut input, copy, &session.options, |range| damage.print(range, session));
+    let mut patient = Patient { content: target.source.file(), hash: *hash, mended: 0 };
+    let repaired =
+        patient.repair(&mut input, &mut tree, copy, &session.options, |range| damage.print(range, session));
     let mended = patient.mended;
     target.named(sync(target.source.file()))?;
     session.console.borrow_mut().note(format_args!("{}: mended {mended} bytes", input.name));

@@ -6,20 +6,28 @@ use std::path::PathBuf;
 
 use crate::cli::console::Console;
 use crate::storage::output::OutputFile;
-use crate::storage::{LaterRead, ReadError, ReadLater, Source, read_consistently};
+use crate::storage::{Eviction, LaterRead, ReadError, ReadLater, Source, read_consistently};
 use crate::sys::{Blocking, Kind, Traffic};
 
 pub struct Named<'a> {
     pub name: String,
     pub source: Source,
     written: Traffic,
+    eviction: Option<Eviction>,
     /// The console that shows how much has been read, and that amount.
     progress: Option<(&'a RefCell<Console>, u64)>,
 }
 
 impl<'a> Named<'a> {
     pub fn new(name: impl Into<String>, source: Source) -> Self {
-        Self { name: name.into(), source, written: Traffic::default(), progress: None }
+        Self { name: name.into(), source, written: Traffic::default(), eviction: None, progress: None }
+    }
+
+    /// For a file that is written too, and so cannot be read directly.
+    pub fn keep_out_of_cache(&mut self) -> io::Result<()> {
+        let eviction = self.source.file().try_clone().and_then(|file| Eviction::start(file.into()));
+        self.eviction = Some(self.named(eviction)?);
+        Ok(())
     }
 
     pub fn writing_to(name: &str, output: &OutputFile) -> io::Result<Self> {

@@ -142,7 +142,10 @@ impl<'a> Session<'a> {
             return Err(cannot_be());
         }
         self.inputs.extend(source.stat().id);
-        let file = Named::new(name, source);
+        let mut file = Named::new(name, source);
+        if self.opener.bypasses_cache {
+            file.keep_out_of_cache()?;
+        }
         self.refuse_overlap(Path::new("-")).map(|()| file)
     }
 
