@@ -16,6 +16,7 @@ use crate::kernel::blake3::Cv;
 /// Hashes the `changed` ranges of `content`, and any growth or shrinkage at its end, and returns
 /// the new hash. The rest of the content is trusted to be what `tree` was made from. With no
 /// hash to go by, damage to the tree is noticed only where two of its nodes are seen to disagree.
+/// To trust neither, give the range `0..u64::MAX`.
 ///
 /// While the number of leaves stays the same, `tree` is changed in place, and a call that was
 /// stopped is completed by making it again. Otherwise the nodes move: `tree` is left alone, and the

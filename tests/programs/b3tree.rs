@@ -157,7 +157,25 @@ fn repair_and_update_say_what_they_did_unless_asked_to_be_quiet() {
     sandbox.run(&repair).exits(0).says("f: mended 1024 bytes");
     sandbox.flip("f", 5);
     sandbox.run(&format!("{repair} --quiet")).exits(0).says_only("");
-    sandbox.run("b3tree update f --outboard tree").exits(0).says("nothing was hashed");
+    sandbox.run("b3tree update f --outboard tree --range 0:0").exits(0).says("nothing was hashed");
+}
+
+#[test]
+fn update_trusts_nothing_unless_it_is_given_a_range() {
+    let (sandbox, mut content, _) = with_content(50_000);
+    sandbox.run("b3tree encode f --outboard tree").exits(0);
+    for growth in [0, 5, 5000] {
+        content[5] += 1;
+        content.resize(content.len() + growth, 7);
+        sandbox.write("f", &content).flip("tree", 2000);
+        let run = sandbox.run("b3tree update f --outboard tree").exits(0).says_only("");
+        run.prints(&format!("{}\n", blake3::hash(&content)));
+        assert!(sandbox.read("tree") == bao::encode::outboard(&content).0);
+    }
+    content.push(7);
+    sandbox.write("f", &content).flip("f", 5);
+    let run = sandbox.run("b3tree update f --outboard tree --range 0:0").exits(0);
+    run.prints(&format!("{}\n", blake3::hash(&content)));
 }
 
 #[test]

@@ -59,11 +59,11 @@ pub enum Command {
     /// The copy may be damaged elsewhere. Only what verifies is written, and the file is never truncated.
     /// What is still damaged is printed, as START:COUNT. A file that was mended is then verified again.
     Repair(Repair),
-    /// Update a tree after edits, trusting the rest of the file, and print the new hash
+    /// Update a tree after edits, and print the new hash
     ///
-    /// Only the given ranges, and any growth or shrinkage at the end, are hashed: the rest of the file is
-    /// trusted to be unchanged, and the tree to be sound. INPUT is never written. After an interruption,
-    /// the same command completes the update.
+    /// With no --range, the whole file is hashed. With any, only those ranges are, and any growth or
+    /// shrinkage at the end: the rest of the file is trusted to be unchanged, and the tree to be sound.
+    /// INPUT is never written. After an interruption, the same command completes the update.
     Update(Update),
     /// Hash one range of a file, and print a record of it for join
     ///
@@ -204,7 +204,7 @@ pub struct Repair {
 pub struct Update {
     #[command(flatten)]
     pub file: WithTree,
-    /// A range that was edited; repeatable
+    /// Hash only this range, and trust the rest; repeatable. 0:0 says that only the end changed
     #[arg(long = "range", value_name = "START:COUNT", value_parser = range)]
     pub ranges: Vec<Range<u64>>,
 }

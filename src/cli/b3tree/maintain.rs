@@ -93,6 +93,8 @@ pub fn update(session: &mut Session<'_>, Update { file, ranges }: &Update) -> Re
     session.watch(&mut input, u64::MAX);
     session.expect_whole_tree(&mut tree, Kind::Outboard)?;
     warn_of_idle_ranges(session, &input, claimed_len_and_size(&mut tree)?.map(|(len, _)| len), ranges);
+    let everything = 0..u64::MAX;
+    let ranges = if ranges.is_empty() { std::slice::from_ref(&everything) } else { ranges };
 
     let (name, mut replacement) = (tree.name.clone(), None);
     let hash = input.read_consistently(|input| {
@@ -127,8 +129,8 @@ fn warn_of_idle_ranges(
             console.warn(format_args!("warning: the range at {start} lies past the end of {}", input.name));
         }
     }
-    if len == old_len && ranges.iter().all(Range::is_empty) {
-        console.warn("warning: no range was given and the length is the same, so nothing was hashed");
+    if len == old_len && !ranges.is_empty() && ranges.iter().all(Range::is_empty) {
+        console.warn("warning: the ranges are empty and the length is the same, so nothing was hashed");
     }
 }
 
