@@ -52,7 +52,13 @@ pub fn update<N: Write + Seek>(
     }
     let hash = match &mut new {
         Some(new) => builder.finish(len, new)?,
-        None => builder.finish(len, &mut old.cursor)?,
+        None => {
+            if len != old.root.len {
+                // The new length says that the end is done, so it must not reach the disk first.
+                old.cursor.flush()?;
+            }
+            builder.finish(len, &mut old.cursor)?
+        }
     };
     Ok((hash, new.map(Cursor::into_inner)))
 }

@@ -61,6 +61,32 @@ fn no_cache_reads_the_disk_where_direct_reads_come_from_the_cache() {
 
 #[test]
 #[ignore = "needs root"]
+fn no_cache_leaves_neither_a_tree_nor_a_mended_file_in_the_cache() {
+    for command in ["repair $hash m/f --from f", "update m/f --range 0:1"] {
+        let script = format!(
+            "{DISK}; cp f m/; hash=$(b3tree encode f --outboard m/tree); echo x 1<>m/f; evict m/f m/tree
+            b3tree {command} --outboard m/tree --no-cache >/dev/null && cached m/f m/tree"
+        );
+        Sandbox::new().write("f", noise(2_000_000)).shell_as_root(&script).exits(0).prints("0\n");
+    }
+}
+
+#[test]
+#[ignore = "needs root"]
+fn an_updated_tree_survives_a_power_cut() {
+    // A copy of the image has only what has reached the disk.
+    for edit in ["echo x 1<>f", "cat a b >>f", "head -c 5000 /dev/zero >>f"] {
+        let script = format!(
+            "{DISK}; b3tree encode f --outboard m/tree >/dev/null; sync -f m; {edit}
+            hash=$(b3tree update f --outboard m/tree --range 0:2); cp img after
+            device after; mkdir n; mount $D n; b3tree verify $hash f --outboard n/tree"
+        );
+        Sandbox::new().write("f", noise(50_000)).shell_as_root(&script).exits(0);
+    }
+}
+
+#[test]
+#[ignore = "needs root"]
 fn a_failing_disk_gives_the_same_errors_however_it_is_read() {
     // A few files are swept, and many are measured first.
     for (count, flags) in [(1, ""), (1, "--no-mmap"), (1, "--no-cache"), (20, ""), (20, "--num-threads 1")] {

@@ -1,6 +1,6 @@
 //! The commands that look after a file with an outboard: verify, repair and update.
 
-use std::io::{self, Seek};
+use std::io::{self, Seek, Write};
 use std::ops::Range;
 use std::path::Path;
 
@@ -11,8 +11,7 @@ use super::named::{Named, with_name};
 use super::session::{Session, claimed_len_and_size};
 use crate::bao::{self, Cursor, Kind, Patient};
 use crate::blake3::Hash;
-use crate::storage::output::OutputFile;
-use crate::sys::written::{confirm, sync};
+use crate::storage::output::{OutputFile, Place};
 use crate::sys::{Change, Stat};
 
 pub fn verify(session: &mut Session<'_>, Verify { hash, file }: &Verify) -> Result<bool> {
@@ -49,7 +48,7 @@ pub fn repair(
     Repair { target: Verify { hash, file }, from }: &Repair,
 ) -> Result<bool> {
     let (mut tree, copy) = (session.input(&file.outboard)?, session.input(from)?);
-    let target = session.in_place(&file.input)?;
+    let mut target = session.in_place(&file.input)?;
     // It is read as any input is, apart from the handle that writes to it.
     let mut input = session.input(&file.input)?;
     ensure!(input.source.stat().id == target.source.stat().id, input.changed());
@@ -68,7 +67,7 @@ pub fn repair(
     let repaired =
         patient.repair(&mut input, &mut tree, copy, &session.options, |range| damage.print(range, session));
     let mended = patient.mended;
-    target.named(sync(target.source.file()))?;
+    target.flush()?;
     session.console.borrow_mut().note(format_args!("{}: mended {mended} bytes", input.name));
     repaired.map_err(|error| with_name(&format!("cannot repair {}", input.name), &error))?;
 
@@ -110,11 +109,17 @@ pub fn update(session: &mut Session<'_>, Update { file, ranges }: &Update) -> Re
         tree.source.restart()?;
         bao::update(input, &mut tree, ranges, new_tree, &session.options).map(|(hash, _)| hash)
     })?;
-    let confirmed = confirm(tree.source.file());
     // Windows does not replace a file that is open.
     drop(tree);
-    replacement.map_or(confirmed, OutputFile::commit).map_err(|error| with_name(&name, &error))?;
+    if let Some(new_tree) = replacement {
+        put_on_disk(new_tree, &file.outboard).map_err(|error| with_name(&name, &error))?;
+    }
     Ok(session.print(hash)?)
+}
+
+fn put_on_disk(new_tree: OutputFile, path: &Path) -> io::Result<()> {
+    new_tree.commit()?;
+    Place::of(path)?.map_or(Ok(()), |place| place.folder.sync())
 }
 
 fn warn_of_idle_ranges(

@@ -7,11 +7,14 @@ use std::path::PathBuf;
 use crate::cli::console::Console;
 use crate::storage::output::OutputFile;
 use crate::storage::{Eviction, LaterRead, ReadError, ReadLater, Source, read_consistently};
+use crate::sys::written::sync;
 use crate::sys::{Blocking, Kind, Traffic};
 
 pub struct Named<'a> {
     pub name: String,
     pub source: Source,
+    /// Whether a flush waits for the device.
+    pub is_durable: bool,
     written: Traffic,
     eviction: Option<Eviction>,
     /// The console that shows how much has been read, and that amount.
@@ -20,7 +23,14 @@ pub struct Named<'a> {
 
 impl<'a> Named<'a> {
     pub fn new(name: impl Into<String>, source: Source) -> Self {
-        Self { name: name.into(), source, written: Traffic::default(), eviction: None, progress: None }
+        Self {
+            name: name.into(),
+            source,
+            is_durable: false,
+            written: Traffic::default(),
+            eviction: None,
+            progress: None,
+        }
     }
 
     /// For a file that is written too, and so cannot be read directly.
@@ -123,7 +133,7 @@ impl Write for Named<'_> {
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        Ok(())
+        if self.is_durable { self.named(sync(self.source.file())) } else { Ok(()) }
     }
 }
 

@@ -143,6 +143,7 @@ impl<'a> Session<'a> {
         }
         self.inputs.extend(source.stat().id);
         let mut file = Named::new(name, source);
+        file.is_durable = true;
         if self.opener.bypasses_cache {
             file.keep_out_of_cache()?;
         }
