@@ -31,6 +31,8 @@ mod pipeline;
 mod plan;
 mod slice;
 mod source;
+#[cfg(feature = "cli")]
+mod spool;
 #[cfg(test)]
 mod tests;
 mod update;
@@ -41,6 +43,8 @@ pub use encode::{encode, encode_stream};
 pub use fault::Fault;
 pub use layout::{Group, Kind};
 pub use slice::{slice, slice_outboard};
+#[cfg(feature = "cli")]
+pub(crate) use spool::spool_outboard;
 pub use update::update;
 pub use verify::{ensure_intact, repair, verify};
 pub(crate) use {encode::encode_from, source::Cursor, verify::Patient, verify::verify_from};

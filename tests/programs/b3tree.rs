@@ -202,3 +202,35 @@ fn damage_in_the_middle_of_a_disk_is_not_blamed_on_its_length() {
         b3tree verify $hash $D --outboard tree";
     Sandbox::new().shell_as_root(script).exits(1).prints("0:1024\n").does_not_say("length");
 }
+
+#[test]
+fn repair_takes_its_tree_from_a_pipe_as_from_a_file() {
+    let (sandbox, content, hash) = with_content(500_000);
+    let mut tree = bao::encode::outboard(&content).0;
+    let repair = format!("b3tree repair {hash} f --outboard - --from copy");
+    sandbox.write("copy", &content).write("f", "").pipe(&tree, &repair).exits(0);
+    assert!(sandbox.read("f") == content);
+    // With the start of the tree damaged, the rest still serves.
+    tree[200] ^= 1;
+    sandbox.flip("f", 499_999);
+    sandbox.pipe(&tree, &repair).exits(1).says("tree is damaged");
+    assert!(sandbox.read("f") == content);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_endless_tree_is_not_spooled_whatever_length_it_claims() {
+    let (sandbox, content, hash) = with_content(50_000);
+    let tree = bao::encode::outboard(&content).0;
+    let inflated = [&(1u64 << 60).to_le_bytes(), &tree[8..]].concat();
+    sandbox.write("copy", content).write("tree", tree).write("inflated", inflated);
+    for (stream, reason) in [
+        ("cat /dev/zero", "does not match"),
+        ("yes", "does not match"),
+        ("cat tree /dev/zero", "after its end"),
+        ("cat inflated /dev/zero", "cannot be checked"),
+    ] {
+        let script = format!("ulimit -f 100; b3tree repair {hash} f --outboard <({stream}) --from copy");
+        sandbox.shell(&script).exits(1).says(reason);
+    }
+}

@@ -53,10 +53,14 @@ pub fn repair(
     let mut input = session.input(&file.input)?;
     ensure!(input.source.stat().id == target.source.stat().id, input.changed());
     session.choose_group(&file.group, Some(&mut tree))?;
+    let purpose = format!("cannot repair {}", input.name);
+    let cannot_repair = |error| with_name(&purpose, &error);
     if !tree.is_regular() {
         // The tree is read more than once.
         let mut spool = Named::temporary(None)?;
-        io::copy(&mut tree, &mut spool)?;
+        let at_hand = input.source.stat().len;
+        bao::spool_outboard(&mut tree, &mut spool, *hash, at_hand, &session.options)
+            .map_err(cannot_repair)?;
         spool.rewind()?;
         tree = spool;
     }
@@ -69,7 +73,7 @@ pub fn repair(
     let mended = patient.mended;
     target.flush()?;
     session.console.borrow_mut().note(format_args!("{}: mended {mended} bytes", input.name));
-    repaired.map_err(|error| with_name(&format!("cannot repair {}", input.name), &error))?;
+    repaired.map_err(cannot_repair)?;
 
     let change = input.named(input.source.change())?;
     if mended == 0 && change == Change::Content {
