@@ -65,7 +65,7 @@ impl PartHasher {
             (false, true) => values.push(self.open.chaining_value()),
             (_, false) => values.extend(self.open.clone().into_complete_subtrees()),
         }
-        Ok(Record { range, file_len, values: values.into() })
+        Ok(Record { range, file_len, time: None, values: values.into() })
     }
 
     fn position(&self) -> u64 {

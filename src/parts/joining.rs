@@ -8,6 +8,9 @@ use super::ranges::{Shown, subtree_starts};
 use super::record::Record;
 use crate::blake3::{ChainingValue, Hash, Mode};
 
+/// In nanoseconds. FAT rounds the time of a copy by this much.
+const TIME_TOLERANCE: u128 = 2_000_000_000;
+
 /// The records are not those of one whole file.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub struct JoinError(Vec<Misfit>);
@@ -38,6 +41,9 @@ pub enum Misfit {
         /// The length that the most records give.
         usual_len: u64,
     },
+    /// The record of this range has a time more than two seconds before another's.
+    #[error("the record of the range {} is from another state of the file: its modification time is older", Shown(.0))]
+    OtherTime(Range<u64>),
 }
 
 impl JoinError {
@@ -56,12 +62,17 @@ impl fmt::Display for JoinError {
     }
 }
 
-/// The digest of the file that the records make up. Their order does not matter, nor do exact repeats.
+/// The digest of the file that the records make up. Their order does not matter, nor do repeats.
+/// Those that have a time must agree on it, to within two seconds.
 pub fn join(records: impl IntoIterator<Item = Record>) -> Result<Hash, JoinError> {
     let mut records: Vec<Record> = records.into_iter().collect();
-    records.sort_unstable_by(|left, right| order_of(left).cmp(&order_of(right)));
+    records.sort_unstable_by(|left, right| {
+        content_of(left).cmp(&content_of(right)).then(left.time.cmp(&right.time))
+    });
     records.dedup();
     let file_len = common_len(&records)?;
+    expect_one_time(&records)?;
+    records.dedup_by(|later, earlier| content_of(later) == content_of(earlier));
     expect_exact_cover(&records, file_len)?;
     Ok(records
         .iter()
@@ -69,7 +80,8 @@ pub fn join(records: impl IntoIterator<Item = Record>) -> Result<Hash, JoinError
         .map_or_else(|| root(&records), |whole| whole.values[0].into()))
 }
 
-fn order_of(record: &Record) -> (u64, u64, u64, &[ChainingValue]) {
+/// All but its time, in the order of the file.
+fn content_of(record: &Record) -> (u64, u64, u64, &[ChainingValue]) {
     (record.range.start, record.range.end, record.file_len, &record.values)
 }
 
@@ -87,6 +99,16 @@ fn common_len(records: &[Record]) -> Result<u64, JoinError> {
         .map(|record| Misfit::OtherLen { range: record.range(), file_len: record.file_len, usual_len })
         .collect();
     if odd_ones.is_empty() { Ok(usual_len) } else { Err(JoinError(odd_ones)) }
+}
+
+fn expect_one_time(records: &[Record]) -> Result<(), JoinError> {
+    let latest = records.iter().filter_map(|record| record.time).max();
+    let is_stale = |record: &&Record| {
+        record.time.zip(latest).is_some_and(|(time, latest)| time.abs_diff(latest) > TIME_TOLERANCE)
+    };
+    let misfits: Vec<_> =
+        records.iter().filter(is_stale).map(|record| Misfit::OtherTime(record.range())).collect();
+    if misfits.is_empty() { Ok(()) } else { Err(JoinError(misfits)) }
 }
 
 fn expect_exact_cover(records: &[Record], file_len: u64) -> Result<(), JoinError> {

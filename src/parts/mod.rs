@@ -17,7 +17,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! Records are no proof that the file stayed the same between one part and the next.
+//! Where the parts come from a file that could change, give each record the file's modification time
+//! with [`Record::with_time`]. [`join`] then refuses parts of two states of it.
 
 mod hasher;
 mod joining;

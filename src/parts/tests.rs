@@ -1,4 +1,5 @@
 use std::ops::Range;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use ::blake3::hazmat::{self, HasherExt, merge_subtrees_non_root, merge_subtrees_root};
 use proptest::prelude::*;
@@ -94,7 +95,7 @@ proptest! {
 #[test]
 fn a_huge_file_joins_as_the_oracle_merges_it() {
     let (half, file_len) = (1 << 62, (1 << 63) + 5);
-    let part = |range, value| Record { range, file_len, values: [[value; 32]].into() };
+    let part = |range, value| Record { range, file_len, time: None, values: [[value; 32]].into() };
     let left = merge_subtrees_non_root(&[1; 32], &[2; 32], hazmat::Mode::Hash);
     let digest = join([part(2 * half..file_len, 3), part(0..half, 1), part(half..2 * half, 2)]).unwrap();
     assert_eq!(digest.as_bytes(), merge_subtrees_root(&left, &[3; 32], hazmat::Mode::Hash).as_bytes());
@@ -104,7 +105,7 @@ fn a_huge_file_joins_as_the_oracle_merges_it() {
 fn the_longest_record_is_under_8_kib() {
     let (range, file_len) = (1024..u64::MAX - 1023, u64::MAX);
     let values = subtree_starts(range.clone(), file_len).map(|_| [0; 32]).collect();
-    let record = Record { range, file_len, values };
+    let record = Record { range, file_len, time: Some(i128::MIN), values };
     assert!(record.values.len() == 106 && record.to_string().len() < 8192);
     assert_eq!(record.to_string().parse(), Ok(record));
     assert_eq!(shard(3, 3, u64::MAX).unwrap().end, u64::MAX);
@@ -145,19 +146,42 @@ fn every_misfit_is_named() {
 
 #[test]
 fn a_line_that_is_changed_or_cut_anywhere_is_refused() {
-    let line = record(&noise(9000), 1024..4096).to_string();
-    for place in 0..line.len() {
-        let mut changed = line.clone();
-        changed.replace_range(place..=place, if &line[place..=place] == "1" { "2" } else { "1" });
-        assert!(changed.parse::<Record>().is_err() && line[..place].parse::<Record>().is_err(), "{place}");
+    let timeless = record(&noise(9000), 1024..4096);
+    for line in [timeless.to_string(), timeless.clone().with_time(SystemTime::now()).to_string()] {
+        for place in 0..line.len() {
+            let mut changed = line.clone();
+            changed.replace_range(place..=place, if &line[place..=place] == "1" { "2" } else { "1" });
+            assert!(
+                changed.parse::<Record>().is_err() && line[..place].parse::<Record>().is_err(),
+                "{place}"
+            );
+        }
     }
-    assert_eq!(line.replacen(" 1 ", " 2 ", 1).parse::<Record>(), Err(ParseRecordError::UnknownVersion(2)));
+    let later = timeless.to_string().replacen(" 1 ", " 3 ", 1);
+    assert_eq!(later.parse::<Record>(), Err(ParseRecordError::UnknownVersion(3)));
+}
+
+#[test]
+fn times_may_differ_by_two_seconds_and_no_more() {
+    let (file, second) = (noise(9000), Duration::from_secs(1));
+    let at = |range, time| record(&file, range).with_time(time).to_string().parse::<Record>().unwrap();
+    let (early, late) = (UNIX_EPOCH - second, UNIX_EPOCH + second);
+    let agreeing = [at(0..3072, early), at(0..3072, late), record(&file, 0..3072), at(3072..9000, late)];
+    assert_eq!(join(agreeing).unwrap(), crate::blake3::hash(&file));
+
+    let too_late = late + Duration::from_micros(1);
+    for witness in [0..0, 3072..9000] {
+        let records = [at(0..3072, early), record(&file, 3072..9000), at(witness, too_late)];
+        assert_eq!(join(records.clone()).unwrap_err().misfits(), [Misfit::OtherTime(0..3072)]);
+        assert!(join(records.map(Record::without_time)).is_ok());
+    }
 }
 
 #[test]
 fn a_record_with_a_sound_check_must_still_describe_a_part() {
     for (range, count) in [(0..2048, 2), (0..2048, 0), (0..9000, 2), (5..1024, 1), (0..10240, 2)] {
-        let line = Record { range, file_len: 9000, values: vec![[0; 32]; count].into() }.to_string();
+        let line =
+            Record { range, file_len: 9000, time: None, values: vec![[0; 32]; count].into() }.to_string();
         assert_eq!(line.parse::<Record>(), Err(ParseRecordError::Damaged), "{line}");
     }
 }

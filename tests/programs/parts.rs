@@ -1,14 +1,25 @@
 //! `b3tree part` and `b3tree join`.
 
+use std::fs::File;
+use std::time::{Duration, UNIX_EPOCH};
+
 use crate::sandbox::{Sandbox, noise};
 
 const LEN: usize = 9_000_001;
-const RECORDS: &str = include_str!("../fixtures/version-1.records");
+/// Written by release 0.2.0.
+const TIMELESS_RECORDS: &str = include_str!("../fixtures/version-1.records");
+const RECORDS: &str = include_str!("../fixtures/version-2.records");
 
 fn with_file() -> (Sandbox, String) {
     let (sandbox, file) = (Sandbox::new(), noise(LEN));
     sandbox.write("f", &file);
+    set_time(&sandbox, 1_600_000_000_500);
     (sandbox, format!("{}\n", blake3::hash(&file)))
+}
+
+fn set_time(sandbox: &Sandbox, milliseconds: u64) {
+    let file = File::options().write(true).open(sandbox.path("f")).unwrap();
+    file.set_modified(UNIX_EPOCH + Duration::from_millis(milliseconds)).unwrap();
 }
 
 #[test]
@@ -26,11 +37,24 @@ fn shards_add_up_to_the_digest_however_they_are_read() {
 }
 
 #[test]
-fn the_first_version_of_the_format_is_still_written_and_read() {
+fn the_format_is_stable_and_its_first_version_is_still_read() {
     let (sandbox, digest) = with_file();
     let part = |number| sandbox.run(&format!("b3tree part f --shard {number}/3")).exits(0).text();
     assert_eq!([part(1), part(2), part(3)].concat(), RECORDS);
-    sandbox.pipe(RECORDS, "b3tree join").exits(0).prints(&digest);
+    let mixed = TIMELESS_RECORDS.split_once('\n').unwrap().1.to_owned() + &part(1) + &part(2);
+    for records in [RECORDS, TIMELESS_RECORDS, &mixed] {
+        sandbox.pipe(records, "b3tree join").exits(0).prints(&digest);
+    }
+}
+
+#[test]
+fn parts_of_two_states_of_a_file_do_not_join() {
+    let (sandbox, digest) = with_file();
+    let first = sandbox.run("b3tree part f --range 0:1M").exits(0).text();
+    set_time(&sandbox, 1_600_000_003_000);
+    let records = first + &sandbox.run("b3tree part f --range 1M:1G").exits(0).text();
+    sandbox.pipe(&records, "b3tree join").exits(1).prints("").says("0:1048576").says("--ignore-times");
+    sandbox.pipe(&records, "b3tree join --ignore-times").exits(0).prints(&digest);
 }
 
 #[test]
@@ -49,10 +73,11 @@ fn records_are_read_as_people_save_them() {
 }
 
 #[test]
-fn a_piece_gives_the_record_of_its_range() {
+fn a_piece_gives_the_record_of_its_range_without_a_time() {
     let ((sandbox, _), file) = (with_file(), noise(LEN));
     for (start, end) in [(1024, 5 << 20), (3 << 20, LEN), (0, LEN)] {
-        let record = sandbox.run(&format!("b3tree part f --range {start}:{}", end - start)).exits(0).text();
+        let timed = sandbox.run(&format!("b3tree part f --range {start}:{}", end - start)).exits(0).text();
+        let record = format!("{}\n", timed.parse::<b3sum::parts::Record>().unwrap().without_time());
         let flags = format!("--offset {start} --size {LEN}");
         sandbox.pipe(&file[start..end], &format!("b3tree part {flags}")).exits(0).prints(&record);
         sandbox.write("piece", &file[start..end]).run(&format!("b3tree part piece {flags}")).prints(&record);

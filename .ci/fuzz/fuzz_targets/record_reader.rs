@@ -12,8 +12,9 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let mut records = Vec::new();
     for line in text.lines() {
         // A `@` stands for a chaining value.
-        let whole = sealed(&format!("b3tree-part 1 {}", line.replace('@', &format!(" {:064}", 0))));
-        for record in [line, &whole].into_iter().filter_map(|line| line.parse::<Record>().ok()) {
+        let fields = line.replace('@', &format!(" {:064}", 0));
+        let [timeless, timed] = [1, 2].map(|version| sealed(&format!("b3tree-part {version} {fields}")));
+        for record in [line, &timeless, &timed].into_iter().filter_map(|line| line.parse::<Record>().ok()) {
             assert_eq!(record.to_string().parse().as_ref(), Ok(&record));
             assert!(record.to_string().len() < 8192 && record.range().end <= record.file_len());
             records.push(record);

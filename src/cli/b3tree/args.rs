@@ -73,12 +73,9 @@ pub enum Command {
     /// Print the hash of a file from the records of all its parts
     ///
     /// The order does not matter, nor do exact repeats. A range that is missing is named, so that only it
-    /// need be hashed again. Records are no proof that the file stayed the same between parts.
-    Join {
-        /// Files of records
-        #[arg(value_name = "RECORDS", default_value = "-")]
-        records: Vec<PathBuf>,
-    },
+    /// need be hashed again. Records whose modification times differ by more than two seconds are of two
+    /// states of the file, and are refused.
+    Join(Join),
 }
 
 #[derive(Debug, clap::Args)]
@@ -227,6 +224,16 @@ pub struct Part {
     /// The size of the whole file that the piece is from
     #[arg(long, value_name = "N", value_parser = size, conflicts_with_all = ["shard", "range"])]
     pub size: Option<u64>,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Join {
+    /// Files of records
+    #[arg(value_name = "RECORDS", default_value = "-")]
+    pub names: Vec<PathBuf>,
+    /// Join records whose times differ, as those from copies that lost their times do
+    #[arg(long)]
+    pub ignore_times: bool,
 }
 
 pub fn usage(message: impl std::fmt::Display) -> anyhow::Error {

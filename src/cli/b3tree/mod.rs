@@ -49,7 +49,7 @@ fn run(arguments: Vec<OsString>, console: &RefCell<Console>) -> Result<bool> {
         Command::Repair(repair) => return maintain::repair(session, &repair),
         Command::Update(update) => maintain::update(session, &update)?,
         Command::Part(part) => parts::part(session, &part)?,
-        Command::Join { records } => return parts::join(session, &records),
+        Command::Join(join) => return parts::join(session, &join),
     }
     Ok(true)
 }

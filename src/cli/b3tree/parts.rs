@@ -1,15 +1,15 @@
 //! The commands that hash one file in parts: part and join.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 
-use super::args::Part;
+use super::args::{Join, Part};
 use super::named::Named;
 use super::session::Session;
 use crate::Backend;
 use crate::check::{Event, ListFile};
-use crate::parts::{self, ParseRecordError, PartHasher, Record, check_range};
+use crate::parts::{self, Misfit, ParseRecordError, PartHasher, Record, check_range};
 use crate::sumlist::{Item, Problem, Reader, Syntax};
 
 pub fn part(session: &mut Session<'_>, args: &Part) -> Result<()> {
@@ -38,9 +38,11 @@ fn hash_part(session: &Session<'_>, args: &Part, input: &mut Named<'_>) -> Resul
     // Asking for one byte past the end shows a size that is a lie.
     input.source.narrow(range.start..range.end + u64::from(range.end == file_len))?;
     let record = hash(session, input, range.start, file_len)?.finalize().ok();
-    record.filter(|record| record.range() == range).with_context(|| {
+    let record = record.filter(|record| record.range() == range).with_context(|| {
         format!("its content does not have the length that its size gives, {file_len} bytes")
-    })
+    })?;
+    let (seconds, nanoseconds) = input.source.stat().modified;
+    Ok(record.with_nanoseconds(i128::from(seconds) * 1_000_000_000 + i128::from(nanoseconds)))
 }
 
 /// Hashes all of the input, as the bytes from `start` on.
@@ -56,7 +58,7 @@ fn hash(session: &Session<'_>, input: &mut Named<'_>, start: u64, file_len: u64)
     Ok(hasher)
 }
 
-pub fn join(session: &mut Session<'_>, names: &[PathBuf]) -> Result<bool> {
+pub fn join(session: &mut Session<'_>, Join { names, ignore_times }: &Join) -> Result<bool> {
     let (mut records, mut is_sound) = (Vec::new(), true);
     let console = session.console;
     let mut report = |message: String| {
@@ -70,6 +72,9 @@ pub fn join(session: &mut Session<'_>, names: &[PathBuf]) -> Result<bool> {
         }
     }
     session.refuse_overlap(Path::new("-"))?;
+    if *ignore_times {
+        records = records.into_iter().map(Record::without_time).collect();
+    }
     // After a damaged line the others are still joined, as the gap tells which range it had.
     match parts::join(records) {
         Ok(hash) if is_sound => session.print(hash).map(|()| true).map_err(Into::into),
@@ -77,6 +82,11 @@ pub fn join(session: &mut Session<'_>, names: &[PathBuf]) -> Result<bool> {
         Err(error) => {
             for misfit in error.misfits() {
                 console.borrow_mut().error(misfit);
+            }
+            if matches!(error.misfits(), [Misfit::OtherTime(_), ..]) {
+                console.borrow_mut().warn(
+                    "hint: replace those records with new ones; or, if the parts are from copies that only lost their times, use --ignore-times",
+                );
             }
             Ok(false)
         }
