@@ -1,12 +1,12 @@
 //! The library's short cuts, as another crate sees them.
 
 use std::fs;
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 
 use b3sum::bao::{self, Fault, Kind};
 use b3sum::blake2::{B, Params};
 use b3sum::blake3::{self as ours, Hash, Hasher};
-use b3sum::engine::{Function, Recipe};
+use b3sum::engine::{Engine, Function, Input, Recipe};
 use b3sum::{Algorithm, CheckFailure, check_list};
 
 fn noise(len: usize) -> Vec<u8> {
@@ -25,6 +25,28 @@ fn a_file_is_hashed_in_one_call() {
         fs::write(&path, noise(len)).unwrap();
         assert_eq!(ours::hash_file(&path).unwrap(), *blake3::hash(&noise(len)).as_bytes());
     }
+}
+
+#[test]
+fn a_file_that_changes_while_it_is_copied_has_no_digest() {
+    struct Cutting(fs::File);
+    impl Write for Cutting {
+        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+            self.0.set_len(100_000).map(|()| bytes.len())
+        }
+
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+    let (file, content, mut copy) = (tempfile::NamedTempFile::new().unwrap(), noise(200_000), Vec::new());
+    fs::write(&file, &content).unwrap();
+    let (engine, input) = (Engine::<(), ()>::new(Default::default()), Input::path(file.path()));
+    let function = Function::new(Algorithm::Blake3, 32, &Recipe::default()).unwrap();
+    let sum = engine.hash_and_copy(&function, &input, &mut copy, &mut |_| {}).unwrap();
+    assert!(sum == *blake3::hash(&content).as_bytes() && copy == content);
+    let error = engine.hash_and_copy(&function, &input, Cutting(file.reopen().unwrap()), &mut |_| {});
+    assert!(error.unwrap_err().to_string().contains("changed"));
 }
 
 #[test]

@@ -49,7 +49,8 @@ impl FileHasher {
         read_consistently(source, |source| self.read_through(source, start, on_bytes))
     }
 
-    /// Like [`Self::hash`], and writes exactly the bytes that are hashed to `copy`.
+    /// Like [`Self::hash`], and writes exactly the bytes that are hashed to `copy`. It does not
+    /// look for a change: unless the digest is an expected one, call [`Source::expect_unchanged`] next.
     pub fn hash_and_copy(
         &self,
         source: &mut Source,

@@ -143,7 +143,8 @@ impl<T, N> Engine<T, N> {
         Ok(self.hasher.hash(source, &function.clone().into(), on_bytes)?.sums.remove(0))
     }
 
-    /// Like [`Self::hash`], and writes exactly the bytes that are hashed to `copy`.
+    /// Like [`Self::hash`], and writes exactly the bytes that are hashed to `copy`. If the file
+    /// changes meanwhile, that is an error, and the copy should be thrown away.
     pub fn hash_and_copy(
         &self,
         function: &Function,
@@ -153,7 +154,9 @@ impl<T, N> Engine<T, N> {
     ) -> io::Result<Sum> {
         let mut source = self.opener.open(&input.to_operand())?;
         let on_bytes = &mut |len| progress(self.queue.count_bytes(len));
-        Ok(self.hasher.hash_and_copy(&mut source, &function.clone().into(), copy, on_bytes)?.sums.remove(0))
+        let mut hashed = self.hasher.hash_and_copy(&mut source, &function.clone().into(), copy, on_bytes)?;
+        source.expect_unchanged()?;
+        Ok(hashed.sums.remove(0))
     }
 
     /// Queues an input. When the queue is full, this first delivers to `sink`.

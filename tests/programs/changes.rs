@@ -34,6 +34,19 @@ fn a_hard_link_made_meanwhile_fails_nothing() {
 }
 
 #[test]
+fn a_copy_of_a_file_that_changes_counts_only_if_it_has_the_expected_digest() {
+    let script = |digest| {
+        format!(
+            "truncate -s 200M big; digest={digest}; b3sum big --expect $digest --tee copy --num-threads 1 & pid=$!
+            while kill -0 $pid 2>/dev/null; do touch big; done; wait $pid"
+        )
+    };
+    Sandbox::new().shell(&script("$(b3sum --no-names big)")).exits(0).prints("big: OK\n");
+    let run = Sandbox::new().shell(&script(A)).exits(1).does_not_say("computed");
+    assert!(run.text().contains("changed"), "{run:?}");
+}
+
+#[test]
 fn a_repair_fails_if_someone_else_writes_meanwhile() {
     // The copy comes through a FIFO, so the other write falls behind the search and before our own.
     let script = "head -c 9M /dev/zero >copy; cp copy f; hash=$(b3tree encode f --outboard tree); mkfifo slow

@@ -40,7 +40,7 @@ pub fn run(
     let functions = cache
         .get(settings.algorithm(), expected.as_ref().map_or(settings.len(), |digest| digest.len() as u64))?;
     settings.enter_directory()?;
-    let result = read(settings, &opener, &functions, copy.as_mut(), expected.is_some(), console);
+    let result = read(settings, &opener, &functions, copy.as_mut(), expected.as_deref(), console);
 
     let name = settings.operands.given[0].name();
     let Some(digest) = expected else {
@@ -64,7 +64,7 @@ fn read(
     opener: &Opener,
     functions: &FunctionSet,
     copy: Option<&mut Copy>,
-    is_verified: bool,
+    expected: Option<&[u8]>,
     console: &mut Console,
 ) -> Result<Hashed, ReadError> {
     let (mut source, given) = (opener.open(&settings.operands.given[0])?, settings.operands.given.clone());
@@ -79,7 +79,7 @@ fn read(
         None => settings.hasher.hash(source, functions, on_bytes),
         Some(copy) => match settings.hasher.hash_and_copy(&mut source, functions, copy, on_bytes) {
             // A copy that has the expected digest is right, whatever became of the file meanwhile.
-            Ok(hashed) if is_verified => Ok(hashed),
+            Ok(hashed) if expected.is_some_and(|digest| hashed.sums[0] == *digest) => Ok(hashed),
             Ok(hashed) => source.expect_unchanged().map(|()| hashed),
             Err(error) => Err(error.into()),
         },
