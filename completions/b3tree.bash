@@ -26,7 +26,7 @@ _b3tree() {
         'repair') flags='--outboard --group --from --progress --no-cache --quiet --num-threads -h --help' ;;
         'update') flags='--outboard --group --range --progress --no-cache --quiet --num-threads -h --help' ;;
         'part') flags='--shard --range --offset --size --progress --no-cache --quiet --num-threads -h --help' ;;
-        'join') flags='--progress --no-cache --quiet --num-threads -h --help' ;;
+        'join') flags='--ignore-times --progress --no-cache --quiet --num-threads -h --help' ;;
         'help') flags='' ;;
     esac
     case $subcommand:$option in

@@ -39,7 +39,7 @@ complete -c b3tree -n "__fish_b3tree_needs_command" -f -a "slice" -d 'Cut out wh
 complete -c b3tree -n "__fish_b3tree_needs_command" -f -a "decode-slice" -d 'Verify a slice and write its range out'
 complete -c b3tree -n "__fish_b3tree_needs_command" -f -a "verify" -d 'Print every damaged range of a file, as START:COUNT'
 complete -c b3tree -n "__fish_b3tree_needs_command" -f -a "repair" -d 'Mend a file\'s damaged ranges from another copy'
-complete -c b3tree -n "__fish_b3tree_needs_command" -f -a "update" -d 'Update a tree after edits, trusting the rest of the file, and print the new hash'
+complete -c b3tree -n "__fish_b3tree_needs_command" -f -a "update" -d 'Update a tree after edits, and print the new hash'
 complete -c b3tree -n "__fish_b3tree_needs_command" -f -a "part" -d 'Hash one range of a file, and print a record of it for join'
 complete -c b3tree -n "__fish_b3tree_needs_command" -f -a "join" -d 'Print the hash of a file from the records of all its parts'
 complete -c b3tree -n "__fish_b3tree_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
@@ -108,7 +108,7 @@ complete -c b3tree -n "__fish_b3tree_using_subcommand repair" -l quiet -d 'Write
 complete -c b3tree -n "__fish_b3tree_using_subcommand repair" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c b3tree -n "__fish_b3tree_using_subcommand update" -l outboard -d 'Its tree' -r -F
 complete -c b3tree -n "__fish_b3tree_using_subcommand update" -l group -d 'The size of a leaf: a power of two from 1K to 4M' -r
-complete -c b3tree -n "__fish_b3tree_using_subcommand update" -l range -d 'A range that was edited; repeatable' -r
+complete -c b3tree -n "__fish_b3tree_using_subcommand update" -l range -d 'Hash only this range, and trust the rest; repeatable. 0:0 says that only the end changed' -r
 complete -c b3tree -n "__fish_b3tree_using_subcommand update" -l progress -d 'Show progress: auto (default), always or never' -r -f -a "auto\t''
 always\t''
 never\t''"
@@ -131,6 +131,7 @@ complete -c b3tree -n "__fish_b3tree_using_subcommand join" -l progress -d 'Show
 always\t''
 never\t''"
 complete -c b3tree -n "__fish_b3tree_using_subcommand join" -l num-threads -d 'The most threads to use (default: one for each core)' -r
+complete -c b3tree -n "__fish_b3tree_using_subcommand join" -l ignore-times -d 'Join records whose times differ, as those from copies that lost their times do'
 complete -c b3tree -n "__fish_b3tree_using_subcommand join" -l no-cache -d 'Read from the device, and leave the page cache as it was'
 complete -c b3tree -n "__fish_b3tree_using_subcommand join" -l quiet -d 'Write nothing on stderr if all is well'
 complete -c b3tree -n "__fish_b3tree_using_subcommand join" -s h -l help -d 'Print help (see more with \'--help\')'
@@ -141,7 +142,7 @@ complete -c b3tree -n "__fish_b3tree_using_subcommand help; and not __fish_seen_
 complete -c b3tree -n "__fish_b3tree_using_subcommand help; and not __fish_seen_subcommand_from hash encode decode slice decode-slice verify repair update part join help" -f -a "decode-slice" -d 'Verify a slice and write its range out'
 complete -c b3tree -n "__fish_b3tree_using_subcommand help; and not __fish_seen_subcommand_from hash encode decode slice decode-slice verify repair update part join help" -f -a "verify" -d 'Print every damaged range of a file, as START:COUNT'
 complete -c b3tree -n "__fish_b3tree_using_subcommand help; and not __fish_seen_subcommand_from hash encode decode slice decode-slice verify repair update part join help" -f -a "repair" -d 'Mend a file\'s damaged ranges from another copy'
-complete -c b3tree -n "__fish_b3tree_using_subcommand help; and not __fish_seen_subcommand_from hash encode decode slice decode-slice verify repair update part join help" -f -a "update" -d 'Update a tree after edits, trusting the rest of the file, and print the new hash'
+complete -c b3tree -n "__fish_b3tree_using_subcommand help; and not __fish_seen_subcommand_from hash encode decode slice decode-slice verify repair update part join help" -f -a "update" -d 'Update a tree after edits, and print the new hash'
 complete -c b3tree -n "__fish_b3tree_using_subcommand help; and not __fish_seen_subcommand_from hash encode decode slice decode-slice verify repair update part join help" -f -a "part" -d 'Hash one range of a file, and print a record of it for join'
 complete -c b3tree -n "__fish_b3tree_using_subcommand help; and not __fish_seen_subcommand_from hash encode decode slice decode-slice verify repair update part join help" -f -a "join" -d 'Print the hash of a file from the records of all its parts'
 complete -c b3tree -n "__fish_b3tree_using_subcommand help; and not __fish_seen_subcommand_from hash encode decode slice decode-slice verify repair update part join help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
