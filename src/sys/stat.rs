@@ -15,6 +15,12 @@ impl FileId {
     pub fn of(file: &File) -> Option<Self> {
         Stat::of(file).ok()?.id
     }
+
+    /// One disk can have several nodes, so it is known by its own number alone.
+    #[cfg(unix)]
+    pub fn of_block_device(device: u64) -> Self {
+        Self { device, number: u64::MAX }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -112,8 +118,7 @@ impl Stat {
             _ => Kind::Other,
         };
         let id = match kind {
-            // One disk can have several nodes.
-            Kind::BlockDevice => FileId { device: stat.st_rdev as u64, number: u64::MAX },
+            Kind::BlockDevice => FileId::of_block_device(stat.st_rdev as u64),
             _ => FileId { device: stat.st_dev as u64, number: stat.st_ino as u64 },
         };
         Self {

@@ -23,15 +23,14 @@ impl Footprint {
 #[cfg(target_os = "linux")]
 fn beneath(id: FileId) -> Option<FileId> {
     use rustix::fs::{major, makedev, minor};
-    // Only a block device has this in place of an inode.
-    if id.inode != u64::MAX {
+    if id != FileId::of_block_device(id.device) {
         return None;
     }
     let facts = std::path::PathBuf::from(format!("/sys/dev/block/{}:{}", major(id.device), minor(id.device)));
     if facts.join("partition").exists() {
         let disk = std::fs::read_to_string(facts.join("../dev")).ok()?;
         let (major, minor) = disk.trim_end().split_once(':')?;
-        return Some(FileId { device: makedev(major.parse().ok()?, minor.parse().ok()?), ..id });
+        return Some(FileId::of_block_device(makedev(major.parse().ok()?, minor.parse().ok()?)));
     }
     let mut backing_file = std::fs::read(facts.join("loop/backing_file")).ok()?;
     backing_file.pop_if(|last| *last == b'\n');
