@@ -37,8 +37,9 @@ complete -c b3sum -l audit -d 'Also report missing, new and moved files under DI
 complete -c b3sum -l convert -d 'Write a BLAKE3 line to NEW for each file that verifies' -r -F
 complete -c b3sum -l strip-prefix -d 'Take this folder off the front of each name in a list' -r -f -a "(__fish_complete_directories)"
 complete -c b3sum -l expect -d 'Compare one input with DIGEST, or ALGORITHM:DIGEST' -r -f
-complete -c b3sum -l update -d 'Bring LIST up to date, reading only what changed' -r -F
+complete -c b3sum -l update -d 'Add new files to LIST, and follow those that moved' -r -F
 complete -c b3sum -l scrub -d 'With --update, also reread files unread for AGE' -r
+complete -c b3sum -l accept -d 'Take this file, or folder, as it is now; repeatable' -r -F
 complete -c b3sum -l salt -d 'The salt; for BLAKE2 it is padded with zeros' -r
 complete -c b3sum -l personal -d 'BLAKE2\'s personalisation, padded with zeros' -r
 complete -c b3sum -l fanout -d 'The tree\'s fanout (default 2; 0 is unlimited)' -r
@@ -67,6 +68,7 @@ complete -c b3sum -l ignore-missing -d 'Pass over listed files that do not exist
 complete -c b3sum -l status -d 'Print no results; the exit status tells'
 complete -c b3sum -s w -l warn -d 'Report every malformed line, with its place'
 complete -c b3sum -l strict -d 'Fail on malformed lines (b3sum always does)'
+complete -c b3sum -l accept-edits -d 'Take the new digests of files that look edited'
 complete -c b3sum -l prune -d 'Drop the entries of files that are gone'
 complete -c b3sum -l dry-run -d 'Say what an update would do, and write nothing'
 complete -c b3sum -l diff -d 'Compare two lists, and read no listed file'

@@ -149,8 +149,11 @@ fn keeping_an_archive() {
     for heading in ["Every night", "A rolling scrub", "A backup", "Two sites"] {
         follow(page, heading, &listed, "").exits(0).prints("").says_only("");
     }
-    let edited = format!("{listed}; echo >archive/0/first; touch -d 2021-01-01 archive/0/first; rm archive/0/second");
-    follow(page, "After you edit", &edited, "").exits(0).prints("archive/0/first: CHANGED\narchive/0/second: REMOVED\n");
+    let edited =
+        format!("{listed}; echo >archive/0/first; touch -d 2021-01-01 archive/0/first; rm archive/0/second");
+    follow(page, "After you edit", &edited, "")
+        .exits(0)
+        .prints("archive/0/first: CHANGED\narchive/0/second: REMOVED\n");
     follow(page, "Duplicates", &listed, "").exits(0).prints("@  archive/0/first\n@  archive/0/second\n");
     follow(page, "One digest", &listed, "").exits(0).prints("backup/archive/: OK\n");
     let rot = "cp b archive/0/first; cp b archive/0/second; touch -d 2020-01-01 archive/*/*";
