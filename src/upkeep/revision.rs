@@ -192,7 +192,9 @@ impl<'a> Revision<'a> {
         let is_accepted = self.accepted.covers(subject.name(&self.list));
         let Subject::Listed(place) = subject else {
             let Some(good) = origin else { return self.enter(subject, reading, Change::New) };
-            let old = self.follow(&good, reading.record.stamp);
+            // An empty file is too weak a sign that the entry's own is not simply missing.
+            let stamp = reading.record.stamp;
+            let old = if stamp.len == 0 { None } else { self.follow(&good, stamp) };
             self.moved.extend(old.map(|old| old.listed));
             return if is_accepted {
                 self.enter(subject, reading, Change::Accepted)

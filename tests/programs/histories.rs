@@ -265,7 +265,11 @@ impl Model {
             let is_shown_failed = run.text().lines().any(|line| line == format!("{name}: FAILED"));
             assert!(!(is_shown_failed && run.status == Some(0)));
             if listed == Some(&digest) {
-                let is_guarded = file.has_failed || file.is_recorded && digest != file.good;
+                // If a good copy has been put in its place, nothing shows that the file ever moved.
+                let is_replaced = before.digests.iter().any(|(name, listed)| {
+                    *listed == file.good && self.files.contains_key(name) && self.digest_of(name) == *listed
+                });
+                let is_guarded = file.has_failed || file.is_recorded && digest != file.good && !is_replaced;
                 let has_excuse = flags.contains("--accept ") || self.ever_listed.contains(&digest);
                 assert!(!is_guarded || has_excuse, "{name} entered unasked, under `{flags}`");
                 file =
