@@ -3,7 +3,7 @@
 /// Implements `io::Write` through `update`, and a `Debug` that shows no key or state.
 macro_rules! hasher_traits {
     ($hasher:ident $(<$parameter:ident: $bound:path>)?) => {
-        #[cfg(not(target_os = "none"))]
+        #[cfg(feature = "std")]
         impl $(<$parameter: $bound>)? std::io::Write for $hasher $(<$parameter>)? {
             fn write(&mut self, input: &[u8]) -> std::io::Result<usize> {
                 self.update(input);

@@ -19,64 +19,61 @@
 //!
 //! | Feature | By default | Adds |
 //! | --- | --- | --- |
-//! | `cli` | Yes | The two programs, and `check` |
+//! | `std` | Yes | Everything but the three hashes, and for those vector instructions, threads and `std::io` |
 //! | `check` | Yes | `check_list` |
-//! | `guests` | Yes | SHA-2, SHA-1 and MD5, in the [`engine`] and in lists |
+//! | `other-algorithms` | Yes | SHA-2, SHA-1 and MD5, in the [`engine`] and in lists |
+//! | `cli` | Yes | The two programs |
 //! | `digest` | No | RustCrypto's traits, in `rust_crypto` |
 //!
-//! On a microcontroller (`target_os = "none"`) there are only the three hashes, which need neither
-//! `std` nor a heap. They lack what would: `hash_many`, BLAKE2's `TreeHasher`, threads and `std::io`.
-//! Bare x86-64 and AArch64 are not supported, as finding their vector instructions takes a system.
+//! Without `std` the three hashes need no heap, so they run on a microcontroller. They then lack
+//! `hash_many` and BLAKE2's `TreeHasher`.
 
-#![cfg_attr(target_os = "none", no_std)]
-// Without the programs, some of what the inner layers offer has no caller.
-#![cfg_attr(any(not(feature = "cli"), target_os = "none"), allow(dead_code, unused_imports))]
+#![cfg_attr(not(feature = "std"), no_std)]
 
 #[macro_use]
 mod hasher_traits;
 
-pub mod blake;
-pub mod blake2;
 pub mod blake3;
 mod digest;
+mod hashes;
 mod kernel;
 #[cfg(feature = "digest")]
 pub mod rust_crypto;
 mod simd;
-
-pub use self::digest::Digest;
-pub use self::kernel::Backend;
-
-#[cfg(not(target_os = "none"))]
-pub mod bao;
-#[cfg(all(feature = "check", not(target_os = "none")))]
-mod check;
-#[cfg(all(feature = "cli", not(target_os = "none")))]
-#[doc(hidden)]
-pub mod cli;
-#[cfg(not(target_os = "none"))]
-pub mod engine;
-#[cfg(not(target_os = "none"))]
-mod function;
-#[cfg(not(target_os = "none"))]
-pub mod parts;
-#[cfg(not(target_os = "none"))]
-mod storage;
-#[cfg(not(target_os = "none"))]
-pub mod sumlist;
-#[cfg(not(target_os = "none"))]
-mod sys;
-#[cfg(not(target_os = "none"))]
-mod threads;
-#[cfg(all(feature = "cli", not(target_os = "none")))]
-mod upkeep;
-#[cfg(all(feature = "check", not(target_os = "none")))]
-mod walk;
-
-#[cfg(all(feature = "check", not(target_os = "none")))]
-pub use self::check::{CheckError, CheckFailure, check_list};
-#[cfg(not(target_os = "none"))]
-pub use self::{function::Algorithm, threads::Threads};
-
 #[cfg(test)]
 mod testing;
+
+pub use self::digest::Digest;
+pub use self::hashes::{blake, blake2};
+pub use self::kernel::Backend;
+
+#[cfg(feature = "std")]
+pub mod bao;
+#[cfg(feature = "check")]
+mod check;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+#[cfg(feature = "std")]
+pub mod engine;
+#[cfg(feature = "std")]
+mod function;
+#[cfg(feature = "std")]
+pub mod parts;
+#[cfg(feature = "std")]
+mod storage;
+#[cfg(feature = "std")]
+pub mod sumlist;
+#[cfg(feature = "std")]
+mod sys;
+#[cfg(feature = "std")]
+mod threads;
+#[cfg(feature = "cli")]
+mod upkeep;
+#[cfg(feature = "check")]
+mod walk;
+
+#[cfg(feature = "check")]
+pub use self::check::{CheckError, CheckFailure, check_list};
+#[cfg(feature = "std")]
+pub use self::{function::Algorithm, threads::Threads};

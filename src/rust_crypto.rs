@@ -23,9 +23,9 @@ use ::digest::{
     XofReader,
 };
 
-use crate::blake::{self, Size};
-use crate::blake2::{self, B, Params, S};
-use crate::blake3;
+use crate::hashes::blake::{self, Size};
+use crate::hashes::blake2::{self, B, Params, S};
+use crate::hashes::blake3;
 
 /// The traits that follow from a type's own `update`, `finalize` and `reset`.
 macro_rules! fixed_output {

@@ -11,7 +11,7 @@ use super::pipeline::{Job, Pipeline};
 use super::plan::{BATCH_LEN, Plan, Step};
 use super::source::Source;
 use super::{Fault, Options};
-use crate::blake3::Hash;
+use crate::hashes::blake3::Hash;
 use crate::kernel::blake3::Cv;
 use crate::storage::LaterRead;
 use crate::sys::Buffer;

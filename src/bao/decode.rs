@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::checker::Checker;
 use super::source::{Cursor, Source};
 use super::{Fault, Options};
-use crate::blake3::Hash;
+use crate::hashes::blake3::Hash;
 use crate::storage::ReadLater;
 
 /// Reads the content of an encoding, an outboard or a slice. No unverified byte comes out, and the

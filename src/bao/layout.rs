@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::blake3::CHUNK_LEN;
-use crate::blake3::subtree::left_leaves;
+use crate::hashes::blake3::CHUNK_LEN;
+use crate::hashes::blake3::subtree::left_leaves;
 
 pub const HEADER_LEN: u64 = 8;
 pub const PARENT_LEN: u64 = 64;

@@ -2,8 +2,8 @@
 
 use super::Options;
 use super::layout::{Group, Kind, Subtree};
-use crate::blake3::subtree::{chunk_level, parent_level, root_hash};
-use crate::blake3::{CHUNK_LEN, Mode};
+use crate::hashes::blake3::subtree::{chunk_level, parent_level, root_hash};
+use crate::hashes::blake3::{CHUNK_LEN, Mode};
 use crate::kernel::blake3::{Cv, Node, Tree};
 
 /// What a worker needs to know besides its batch.

@@ -49,7 +49,8 @@ pub use update::update;
 pub use verify::{ensure_intact, repair, verify};
 pub(crate) use {encode::encode_from, source::Cursor, verify::Patient, verify::verify_from};
 
-use crate::{Backend, Threads};
+use crate::kernel::Backend;
+use crate::threads::Threads;
 
 /// What all operations on a tree share.
 #[derive(Debug, Clone, Default)]

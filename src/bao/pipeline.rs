@@ -7,7 +7,7 @@ use std::sync::mpsc::{Receiver, sync_channel};
 
 use super::levels::Context;
 use super::plan::BATCH_LEN;
-use crate::Threads;
+use crate::threads::Threads;
 
 /// Until this much has passed, nothing is read ahead and no thread is started.
 const ALONE_LEN: u64 = 2 << 20;

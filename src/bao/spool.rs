@@ -8,7 +8,7 @@ use super::Options;
 use super::layout::{HEADER_LEN, Kind::Outboard, PARENT_LEN, Subtree};
 use super::levels::Context;
 use super::source::Cursor;
-use crate::blake3::Hash;
+use crate::hashes::blake3::Hash;
 
 /// No tree is deeper.
 const MOST_LEVELS: u64 = 64;

@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 
 use super::*;
-use crate::blake3::{self, Hash};
+use crate::hashes::blake3::{self, Hash};
 use crate::testing::{cases, lengths, noise};
 
 fn options(group_log: u8) -> Options {

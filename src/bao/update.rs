@@ -10,7 +10,7 @@ use super::pipeline::Pipeline;
 use super::plan::{BATCH_LEN, Plan, Step};
 use super::source::Cursor;
 use super::{Fault, Options};
-use crate::blake3::Hash;
+use crate::hashes::blake3::Hash;
 use crate::kernel::blake3::Cv;
 
 /// Hashes the `changed` ranges of `content`, and any growth or shrinkage at its end, and returns

@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::checker::Checker;
 use super::source::{Bookmark, Cursor, Source};
 use super::{Decoder, Fault, Options};
-use crate::blake3::Hash;
+use crate::hashes::blake3::Hash;
 use crate::sys::ReadAt;
 
 /// Succeeds only if all of `content` has the hash, by its outboard `tree`. It stops at the first

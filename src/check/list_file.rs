@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 
 use super::verdict::Unfit;
-use crate::blake3::Hasher;
+use crate::hashes::blake3::Hasher;
 use crate::storage::{ReadError, Source};
 use crate::sumlist::{Entry, Item, Problem, Reader};
 use crate::sys::{self, Change};

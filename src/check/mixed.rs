@@ -5,8 +5,8 @@ use std::collections::{HashMap, VecDeque};
 
 use super::planner::{Rank, Step};
 use super::verdict::Verdict;
-use crate::blake3::Hash;
 use crate::function::Standing;
+use crate::hashes::blake3::Hash;
 
 /// How many lines apart the two may be. This bounds what must be remembered.
 const REACH: u64 = 4096;

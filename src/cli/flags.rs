@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Command, Parser};
 
-use crate::Backend;
+use crate::kernel::Backend;
 
 /// The flags of which the last one counts: upstream's, GNU's, and those that an alias may preset.
 const LAST_ONE_WINS: [&str; 6] = ["length", "seek", "derive_key", "num_threads", "progress", "color"];

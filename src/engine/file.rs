@@ -4,11 +4,10 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 
 use super::request::{Hashed, OnBytes};
 use super::stream;
-use crate::Threads;
 use crate::function::{FunctionSet, Hashers};
 use crate::storage::{Race, ReadError, Source, View, read_consistently};
 use crate::sys::{Change, address_space_limit};
-use crate::threads::{Absorb, Splittable};
+use crate::threads::{Absorb, Splittable, Threads};
 
 /// Below this, mapping a file costs more than it saves.
 const WORTH_MAPPING_LEN: u64 = 1 << 20;

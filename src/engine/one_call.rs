@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 
 use super::file::FileHasher;
-use crate::blake3::{Hash, Hasher};
+use crate::hashes::blake3::{Hash, Hasher};
 use crate::storage::{Opener, Operand};
 use crate::threads::{Absorb, Splittable};
 

@@ -8,10 +8,10 @@ use std::path::{Path, PathBuf};
 use super::file::FileHasher;
 use super::queue::{Consumer, Queue};
 use super::request::{Reply, Request};
-use crate::Threads;
 use crate::function::{Function, FunctionSet, Sum};
 use crate::storage::{Opener, Operand, Role, is_dash};
 use crate::sys::{Folder, Kind};
+use crate::threads::Threads;
 
 /// A file, or standard input.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -18,8 +18,8 @@ use super::batch;
 use super::file::FileHasher;
 use super::job::{Job, Stage};
 use super::sweep::Sweep;
-use crate::Threads;
 use crate::storage::{Medium, Opener, Wanted};
+use crate::threads::Threads;
 
 /// A file that can be split is given all the threads from this size on, and one below it.
 const ALL_THREADS_LEN: u64 = 32 << 20;

@@ -4,9 +4,8 @@ use std::io::{self, Read};
 use std::time::{Duration, Instant};
 
 use super::request::OnBytes;
-use crate::Threads;
 use crate::sys::{Buffer, fill};
-use crate::threads::Absorb;
+use crate::threads::{Absorb, Threads};
 
 /// Whole subtrees that stay in the second-level cache. Larger reads slow a pipe down.
 const BUFFER_LEN: usize = 64 << 10;

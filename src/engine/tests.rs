@@ -4,10 +4,11 @@ use std::fs;
 use std::io::{self, Seek, SeekFrom, Write};
 
 use super::*;
+use crate::function::Algorithm;
 use crate::storage::{Medium, Opener, Operand};
 use crate::sys::{Stat, cache};
 use crate::testing::noise;
-use crate::{Algorithm, Threads};
+use crate::threads::Threads;
 
 fn engine<T, N>(threads: usize, mmap: bool) -> Engine<T, N> {
     Engine::new(Options { threads: Threads::new(threads), mmap })

@@ -1,7 +1,7 @@
 //! Every algorithm behind one interface, and the table of what each allows.
 
 mod algorithm;
-#[cfg(feature = "guests")]
+#[cfg(feature = "other-algorithms")]
 mod guest;
 mod prepared;
 mod recipe;

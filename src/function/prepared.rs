@@ -7,8 +7,8 @@ use super::algorithm::Algorithm;
 use super::recipe::{FunctionError, Recipe, TreeShape};
 use super::state::{Blake2, State};
 use super::sum::Sum;
-use crate::blake2::{self, B, Params, S, Variant};
-use crate::{blake, blake3};
+use crate::hashes::blake2::{self, B, Params, S, Variant};
+use crate::hashes::{blake, blake3};
 
 /// A hash function, ready to run. It is cheap to clone.
 #[derive(Clone)]

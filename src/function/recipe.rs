@@ -5,8 +5,9 @@ use std::fmt;
 use zeroize::Zeroizing;
 
 use super::algorithm::{Algorithm, Feature, Lengths};
-use crate::blake2::{ParamError, Params, Variant};
-use crate::{Backend, blake, blake3};
+use crate::hashes::blake2::{ParamError, Params, Variant};
+use crate::hashes::{blake, blake3};
+use crate::kernel::Backend;
 
 /// Everything that sets a digest apart besides the algorithm and the length.
 #[derive(Clone, Default)]

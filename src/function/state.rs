@@ -1,12 +1,13 @@
 //! Any algorithm's hasher behind one interface.
 
 use super::algorithm::Algorithm;
-#[cfg(feature = "guests")]
+#[cfg(feature = "other-algorithms")]
 use super::guest::Guest;
 use super::sum::Sum;
-use crate::blake2::{self, B, S, Variant};
+use crate::digest::Digest;
+use crate::hashes::blake2::{self, B, S, Variant};
+use crate::hashes::{blake, blake3};
 use crate::threads::Splittable;
-use crate::{Digest, blake, blake3};
 
 // The default algorithm is the large variant, so boxing would only add an allocation.
 #[allow(clippy::large_enum_variant)]
@@ -16,7 +17,7 @@ pub enum State {
     Blake2b(Blake2<B>),
     Blake2s(Blake2<S>),
     Blake(blake::Hasher),
-    #[cfg(feature = "guests")]
+    #[cfg(feature = "other-algorithms")]
     Guest(Guest),
 }
 
@@ -30,9 +31,9 @@ pub enum Blake2<V: Variant> {
 
 impl State {
     pub fn of_guest(_algorithm: Algorithm) -> Option<Self> {
-        #[cfg(feature = "guests")]
+        #[cfg(feature = "other-algorithms")]
         return Guest::new(_algorithm).map(Self::Guest);
-        #[cfg(not(feature = "guests"))]
+        #[cfg(not(feature = "other-algorithms"))]
         return None;
     }
 
@@ -42,7 +43,7 @@ impl State {
             Self::Blake2b(hasher) => hasher.update(input),
             Self::Blake2s(hasher) => hasher.update(input),
             Self::Blake(hasher) => _ = hasher.update(input),
-            #[cfg(feature = "guests")]
+            #[cfg(feature = "other-algorithms")]
             Self::Guest(hasher) => hasher.update(input),
         }
     }
@@ -53,7 +54,7 @@ impl State {
             Self::Blake2b(hasher) => Sum::whole(hasher.finalize()),
             Self::Blake2s(hasher) => Sum::whole(hasher.finalize()),
             Self::Blake(hasher) => Sum::whole(hasher.finalize()),
-            #[cfg(feature = "guests")]
+            #[cfg(feature = "other-algorithms")]
             Self::Guest(hasher) => hasher.finish(),
         }
     }

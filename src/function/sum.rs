@@ -5,8 +5,8 @@ use std::sync::OnceLock;
 
 use constant_time_eq::constant_time_eq;
 
-use crate::Digest;
-use crate::blake3::OutputReader;
+use crate::digest::Digest;
+use crate::hashes::blake3::OutputReader;
 
 /// The digest of one input, by any algorithm. It is compared in constant time, and shown as hex.
 ///

@@ -1,6 +1,6 @@
 //! BLAKE's compression function, for either word.
 
-use super::Backend;
+use super::backend::Backend;
 use super::chain::{MAX_BLOCK, chain_words, splat_chain};
 use super::round::{Rounds, rounds, sigma};
 use crate::simd::{Rows, Task, Word};

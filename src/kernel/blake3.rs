@@ -1,8 +1,8 @@
 //! BLAKE3's compression function, and its entries for consecutive chunks, parents and output.
 
-use super::chain::{Chained, halves, splat_chain};
+use super::backend::Backend;
+use super::chain::{Chained, Job, halves, splat_chain};
 use super::round::{Rounds, rounds, rounds_with_chore};
-use super::{Backend, Job};
 use crate::simd::{MAX_LANES, Rows, Stage, Task, Word, prefetch};
 
 pub const BLOCK_LEN: usize = 64;
@@ -203,14 +203,14 @@ impl Task<u32> for Chunks<'_> {
         // input there may be no page, and asking for one that is absent is slow.
         let ahead = if chunks.len() >= 128 { R::LANES * CHUNK_LEN } else { 0 };
         let (iv, mut stage) = (R::splat(isa, halves(IV)[0]), Stage::default());
-        stage.keep::<R>();
+        stage.keep(R::LANES);
         for (group, out) in chunks.chunks(R::LANES).zip(out.chunks_mut(R::LANES)) {
             let lanes = spread::<R, _>(group);
             let tweaks = R::gather(isa, |lane| tweak(counter + lane as u64, BLOCK_LEN, tree.flags));
             let mut chain = splat_chain::<R>(isa, tree.key);
             let block_of = |lane: usize, index: usize| &lanes[lane][index * BLOCK_LEN..][..BLOCK_LEN];
             for lane in 0..R::LANES {
-                stage.put::<R>(lane, block_of(lane, 0));
+                stage.put(R::LANES, lane, block_of(lane, 0));
             }
             for index in 0..BLOCKS {
                 let block = match R::load_staged(isa, &stage) {
@@ -231,7 +231,7 @@ impl Task<u32> for Chunks<'_> {
                     |round| {
                         // Early, so that the stores are done when the next block is loaded.
                         for lane in 3 * round..R::LANES.min(3 * round + 3) {
-                            stage.put::<R>(lane, block_of(lane, (index + 1) % BLOCKS));
+                            stage.put(R::LANES, lane, block_of(lane, (index + 1) % BLOCKS));
                             prefetch(lanes[0], ahead + (R::LANES * index + lane) * BLOCK_LEN);
                         }
                     },

@@ -1,6 +1,6 @@
 //! A chain of compressions over one input: a BLAKE3 chunk or a BLAKE2 node.
 
-use super::Backend;
+use super::backend::Backend;
 use super::round::Rounds;
 use crate::simd::{Rows, Task, Word};
 

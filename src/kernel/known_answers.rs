@@ -3,9 +3,12 @@
 //! Each word size hashes a small tree, a level at a time. The levels halve, so rows of every width
 //! get a turn. Every lane has its own input, and each result is an input of the next level.
 
+use super::backend::Backend;
+use super::blake;
 use super::blake2::{self, Blake2Word};
 use super::blake3::{self, Cv};
-use super::{Backend, Job, blake, run_jobs};
+use super::chain::Job;
+use super::lanes::run_jobs;
 use crate::simd::{MAX_LANES, Word};
 
 const MAX_LANES_64: usize = MAX_LANES / 2;

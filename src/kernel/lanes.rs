@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 
-use super::Backend;
+use super::backend::Backend;
 use super::chain::{Chained, Job, MAX_BLOCK, halves};
 use crate::simd::{MAX_LANES, Rows, Task, Word, prefetch};
 

@@ -5,14 +5,15 @@ pub mod blake;
 pub mod blake2;
 pub mod blake3;
 mod chain;
+mod choice;
 mod known_answers;
 mod lanes;
 mod round;
-#[cfg(not(target_os = "none"))]
+#[cfg(feature = "std")]
 mod scratch;
 
 pub use backend::Backend;
 pub use chain::{Job, MAX_BLOCK};
 pub use lanes::run_jobs;
-#[cfg(not(target_os = "none"))]
+#[cfg(feature = "std")]
 pub use scratch::Scratch;

@@ -5,8 +5,8 @@
 
 use super::ranges::{RangeError, check_range, longest_subtree_at};
 use super::record::Record;
-use crate::Backend;
-use crate::blake3::{ChainingValue, Hasher, Mode};
+use crate::hashes::blake3::{ChainingValue, Hasher, Mode};
+use crate::kernel::Backend;
 use crate::threads::{Absorb, InMemory, Section, Splittable};
 
 /// Hashes one range of a file, as it arrives in pieces.

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::ranges::{Shown, subtree_starts};
 use super::record::Record;
-use crate::blake3::{ChainingValue, Hash, Mode};
+use crate::hashes::blake3::{ChainingValue, Hash, Mode};
 
 /// In nanoseconds. FAT rounds the time of a copy by this much.
 const TIME_TOLERANCE: u128 = 2_000_000_000;

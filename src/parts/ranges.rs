@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use crate::blake3::CHUNK_LEN;
+use crate::hashes::blake3::CHUNK_LEN;
 
 const CHUNK: u64 = CHUNK_LEN as u64;
 

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use super::ranges::{Shown, check_range, subtree_starts};
-use crate::blake3::{self, ChainingValue};
+use crate::hashes::blake3::{self, ChainingValue};
 
 const NAME: &str = "b3tree-part";
 /// A record without a time is still written in this version, which every release can join.

@@ -6,7 +6,7 @@ use proptest::prelude::*;
 
 use super::ranges::subtree_starts;
 use super::*;
-use crate::Backend;
+use crate::kernel::Backend;
 use crate::testing::{cases, lengths, noise, pieces};
 
 fn record(file: &[u8], range: Range<usize>) -> Record {
@@ -167,7 +167,7 @@ fn times_may_differ_by_two_seconds_and_no_more() {
     let at = |range, time| record(&file, range).with_time(time).to_string().parse::<Record>().unwrap();
     let (early, late) = (UNIX_EPOCH - second, UNIX_EPOCH + second);
     let agreeing = [at(0..3072, early), at(0..3072, late), record(&file, 0..3072), at(3072..9000, late)];
-    assert_eq!(join(agreeing).unwrap(), crate::blake3::hash(&file));
+    assert_eq!(join(agreeing).unwrap(), crate::hashes::blake3::hash(&file));
 
     let too_late = late + Duration::from_micros(1);
     for witness in [0..0, 3072..9000] {

@@ -2,7 +2,7 @@
 
 use core::marker::PhantomData;
 
-use super::{Isa, Rows, Task, Word};
+use super::rows::{Isa, Rows, Task, Word};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Portable;

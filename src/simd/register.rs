@@ -1,8 +1,9 @@
-//! The two ways to lay rows out in vector registers, whatever the instruction set.
+//! A vector register, and the way to lay rows out in them that suits every instruction set.
 
 use std::marker::PhantomData;
 
-use super::{Isa, Rows, Stage, Word};
+use super::rows::{Isa, Rows, Word};
+use super::stage::Stage;
 
 /// A vector register, seen as 16-byte pieces that each hold whole words.
 pub trait Register: Copy {
@@ -55,18 +56,6 @@ pub fn rotation_shuffle<W: Word>(bits: u32) -> &'static [u8; 32] {
     #[repr(align(32))]
     struct Aligned([[u8; 32]; 8]);
     &(const { &Aligned(table(W::BYTES)) }).0[bits as usize / 8]
-}
-
-/// The same reference, with its contents hidden from the optimiser.
-#[cfg(target_arch = "x86_64")]
-#[inline(always)]
-pub fn hidden<T>(value: &'static T) -> &'static T {
-    let mut address = std::ptr::from_ref(value).addr();
-    // SAFETY: the assembly is only a comment, so the address is still that of `value`.
-    unsafe {
-        std::arch::asm!("/* {} */", inout(reg) address, options(pure, nomem, nostack, preserves_flags));
-        &*std::ptr::from_ref(value).with_addr(address)
-    }
 }
 
 /// A row as four registers, each holding one word of every lane. Shifting a row and picking
@@ -172,79 +161,5 @@ impl<V: Register, W: Word> Rows for Transposed<V, W> {
     fn mix([a, b, c, d]: [Self; 4], d_bits: u32, b_bits: u32) -> Option<[Self; 4]> {
         let [a, b, c, d] = V::mix::<W>([a.0, b.0, c.0, d.0], d_bits, b_bits)?;
         Some([Self(a, PhantomData), Self(b, PhantomData), Self(c, PhantomData), Self(d, PhantomData)])
-    }
-}
-
-#[cfg(target_arch = "x86_64")]
-pub use whole_row::{InOneRegister, RowRegister};
-
-#[cfg(target_arch = "x86_64")]
-mod whole_row {
-    use super::{Register, Rows, Word};
-
-    /// A register that is exactly four words wide.
-    pub trait RowRegister: Register {
-        type Word: Word;
-        fn from_words(isa: Self::Isa, words: [Self::Word; 4]) -> Self;
-        /// Takes each word from the register that has its place in the array.
-        fn blend(registers: [Self; 4]) -> Self;
-        fn shift(self, places: usize) -> Self;
-    }
-
-    /// One lane's row in one register: the shortest chain when there is only one message.
-    #[derive(Clone, Copy)]
-    pub struct InOneRegister<V>(V);
-
-    impl<V: RowRegister> Rows for InOneRegister<V> {
-        type Word = V::Word;
-        type Isa = V::Isa;
-        /// Each word fills a register, so that picking takes only blends, the cheapest shuffle.
-        type Block = [V; 16];
-        const LANES: usize = 1;
-
-        #[inline(always)]
-        fn splat(isa: V::Isa, words: [V::Word; 4]) -> Self {
-            Self(V::from_words(isa, words))
-        }
-        #[inline(always)]
-        fn load<'a>(isa: V::Isa, lane: impl Fn(usize) -> &'a [u8]) -> Self {
-            Self(V::load(isa, |piece| &lane(0)[16 * piece..]))
-        }
-        #[inline(always)]
-        fn store(self, out: &mut [u8], _: usize) {
-            self.0.store(out, 16);
-        }
-        #[inline(always)]
-        fn load_block<'a>(isa: V::Isa, lane: impl Fn(usize) -> &'a [u8]) -> Self::Block {
-            let mut block = [V::splat(isa, V::Word::ZERO); 16];
-            for (register, word) in block.iter_mut().zip(V::Word::read_all::<16>(lane(0))) {
-                *register = V::splat(isa, word).opaque();
-            }
-            block
-        }
-        #[inline(always)]
-        fn pick(_: V::Isa, block: &Self::Block, [a, b, c, d]: [usize; 4]) -> Self {
-            Self(V::blend([block[a], block[b], block[c], block[d]]))
-        }
-        #[inline(always)]
-        fn add(self, other: Self) -> Self {
-            Self(self.0.add::<V::Word>(other.0))
-        }
-        #[inline(always)]
-        fn xor(self, other: Self) -> Self {
-            Self(self.0.xor(other.0))
-        }
-        #[inline(always)]
-        fn xor_rotate(self, other: Self, bits: u32) -> Self {
-            Self(self.0.xor_rotate::<V::Word>(other.0, bits))
-        }
-        #[inline(always)]
-        fn shift(self, places: usize) -> Self {
-            Self(self.0.shift(places))
-        }
-        #[inline(always)]
-        fn opaque(self) -> Self {
-            Self(self.0.opaque())
-        }
     }
 }

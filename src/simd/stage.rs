@@ -4,8 +4,6 @@
 //! units, which set the speed. Copying them side by side takes only the load and store units, which
 //! are idle. The copies must be made a block ahead, as a load waits long for four fresh stores.
 
-use super::Rows;
-
 /// One block of 32-bit words for each lane, as four rows of four registers of four pieces.
 #[derive(Default)]
 #[repr(align(64))]
@@ -16,16 +14,16 @@ impl Stage {
 
     /// Call this first. Otherwise the optimiser sees through the detour, and takes it out.
     #[inline(always)]
-    pub fn keep<R: Rows>(&mut self) {
-        if R::LANES == Self::LANES {
+    pub fn keep(&mut self, lanes: usize) {
+        if lanes == Self::LANES {
             core::hint::black_box(self);
         }
     }
 
-    /// Does nothing for rows that do not [load from a stage](Rows::load_staged).
+    /// Does nothing for rows that do not [load from a stage](super::Rows::load_staged).
     #[inline(always)]
-    pub fn put<R: Rows>(&mut self, lane: usize, block: &[u8]) {
-        if R::LANES == Self::LANES {
+    pub fn put(&mut self, lanes: usize, lane: usize, block: &[u8]) {
+        if lanes == Self::LANES {
             for (row, piece) in self.0.iter_mut().zip(block.as_chunks().0) {
                 row[lane % 4][lane / 4] = *piece;
             }

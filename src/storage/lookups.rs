@@ -9,8 +9,8 @@ use rayon::prelude::{ParallelIterator, ParallelSlice};
 use super::disk_order;
 use super::folder_cache::FolderCache;
 use super::medium::Medium;
-use crate::Threads;
 use crate::sys::Stat;
+use crate::threads::Threads;
 
 /// A few lookups that take this long were not answered from memory.
 const SLOW: Duration = Duration::from_millis(1);

@@ -2,9 +2,9 @@
 
 use data_encoding::HEXLOWER_PERMISSIVE;
 
+use super::item::{Entry, Item, Problem};
 use super::line::{first_blank, split_name_and_digest, strip_boms, strip_escape_mark, trim_blanks, unescape};
-use super::{Entry, Item, Problem};
-use crate::Algorithm;
+use crate::function::Algorithm;
 
 /// `one_blank` remembers whether the first untagged line had one blank before its name, or a
 /// blank and a mode mark. Later lines are read the same way, as a name may start with either.

@@ -1,6 +1,6 @@
 //! What a list can hold.
 
-use crate::Algorithm;
+use crate::function::Algorithm;
 
 /// One file's digest.
 #[derive(Debug, Clone, PartialEq, Eq)]

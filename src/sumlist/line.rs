@@ -2,9 +2,9 @@
 
 use data_encoding::{BASE64, HEXLOWER_PERMISSIVE};
 
-use super::Problem;
+use super::item::Problem;
 use super::tag::{self, LONGEST_TAG, Tag};
-use crate::Algorithm;
+use crate::function::Algorithm;
 
 const BOM: &[u8] = "\u{feff}".as_bytes();
 

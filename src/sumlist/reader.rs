@@ -3,13 +3,14 @@
 use std::collections::VecDeque;
 
 use super::form::Form;
+use super::gnu;
+use super::item::{Entry, Item, Problem};
 use super::line::{self, Line};
 use super::signed::{Action, Envelope};
 use super::split::{Ending, LONGEST_LINE, Splitter};
 use super::tag::Tag;
 use super::text::Decoder;
-use super::{Entry, Item, Problem, gnu};
-use crate::Algorithm;
+use crate::function::Algorithm;
 
 /// Where a NUL ends each line, this many empty lines are damage: an entry could lie under more.
 const DAMAGING_ZEROS: u64 = 16;

@@ -4,7 +4,7 @@
 //! errors. Only later lines tell which it is, so what may be prose is held back until an entry, a
 //! signed message or the end settles it.
 
-use super::Problem;
+use super::item::Problem;
 use super::line::{self, Line};
 
 const BEGIN_MESSAGE: &[u8] = b"-----BEGIN PGP SIGNED MESSAGE-----";

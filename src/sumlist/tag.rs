@@ -1,7 +1,7 @@
 //! The names that lists give to algorithms.
 
-use super::Problem;
-use crate::Algorithm;
+use super::item::Problem;
+use crate::function::Algorithm;
 
 /// Shorter than 16 bytes in base64, so that no digest of ordinary length reads as a tag.
 pub const LONGEST_TAG: usize = 23;

@@ -3,7 +3,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 
 use super::*;
-use crate::Algorithm;
+use crate::function::Algorithm;
 use crate::testing::{cases, pieces};
 
 const HEX: &str = "00112233445566778899aabbccddeeff";

@@ -1,6 +1,6 @@
 //! Turns UTF-16 into UTF-8, and leaves other bytes as they are.
 
-use super::Problem;
+use super::item::Problem;
 
 #[derive(Debug, Default)]
 pub struct Decoder {

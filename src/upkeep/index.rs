@@ -6,8 +6,8 @@
 use std::io::{self, Read};
 
 use super::record::{Health, Record, Stamp};
-use crate::blake3;
 use crate::function::{Algorithm, Function};
+use crate::hashes::blake3;
 use crate::sys::fill;
 
 /// What every version starts with.

@@ -9,8 +9,8 @@ use super::kept_list::{Kept, KeptList};
 use super::origins::{Stamps, may_be_origin};
 use super::reconcile::{Disk, Presence, Reconciled, Unlisted, reconcile};
 use super::record::{Seen, Stamp, now};
-use crate::blake3::Hasher;
 use crate::check::{Compared, Comparison, Listed};
+use crate::hashes::blake3::Hasher;
 use crate::sys::{self, Folder, Kind, Stat};
 use crate::walk::{Found, Walker};
 

@@ -8,9 +8,9 @@ use std::path::Path;
 
 use rayon::prelude::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
 
-use crate::Threads;
 use crate::storage::{Medium, disk_order};
 use crate::sys::{Kind, Stat};
+use crate::threads::Threads;
 
 const MOST_ENTRIES_AHEAD: usize = 1024;
 

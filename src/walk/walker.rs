@@ -8,8 +8,8 @@ use super::exclusions::Exclusions;
 use super::filter::Filter;
 use super::gitignore::{self, Rules, is_ignored};
 use super::listing::{self, Entry, Listing};
-use crate::Threads;
 use crate::sys::{FileId, Kind};
+use crate::threads::Threads;
 
 /// A cached folder is listed in less time than this, and this much more for each entry.
 const QUICK_LISTING: Duration = Duration::from_micros(250);

@@ -7,10 +7,10 @@ use anyhow::Result;
 
 use super::printer::text_of;
 use super::settings::Settings;
-use crate::Backend;
 use crate::cli::console::Console;
 use crate::cli::flags::Verbosity;
 use crate::function::{Algorithm, Function, Recipe, Sum};
+use crate::kernel::Backend;
 use crate::sumlist::Encoding;
 
 /// Long enough to fill the widest lanes twice, and to leave some of each width over.

@@ -4,10 +4,10 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use crate::Threads;
 use crate::cli::console::Console;
 use crate::function::{Algorithm, Sum};
 use crate::sumlist::{Encoding, Format};
+use crate::threads::Threads;
 
 /// Digests up to this length go through the console's buffer.
 const SHORT_LEN: usize = 1024;

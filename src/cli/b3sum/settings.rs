@@ -11,7 +11,6 @@ use super::failure::usage;
 use super::key::KeySource;
 use super::operands::Operands;
 use super::printer::{Printer, Style};
-use crate::Threads;
 use crate::check::{LengthRule, Locator};
 use crate::cli::console::Console;
 use crate::cli::flags::{Verbosity, When, backend_from_environment};
@@ -20,6 +19,7 @@ use crate::function::{Algorithm, FunctionCache, Recipe, TreeShape};
 use crate::storage::{Opener, Operand};
 use crate::sumlist::{Encoding, Format, Layout, Syntax};
 use crate::sys::{self, Folder};
+use crate::threads::Threads;
 use crate::walk::{Exclusions, Walker};
 
 pub struct Settings {

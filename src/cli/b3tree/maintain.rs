@@ -10,7 +10,7 @@ use super::args::{Repair, Update, Verify};
 use super::named::{Named, with_name};
 use super::session::{Session, claimed_len_and_size};
 use crate::bao::{self, Cursor, Kind, Patient};
-use crate::blake3::Hash;
+use crate::hashes::blake3::Hash;
 use crate::storage::output::{OutputFile, Place};
 use crate::sys::{Change, Stat};
 

@@ -9,7 +9,6 @@ use anyhow::{Context, Result, bail};
 
 use super::args::{Args, GroupFlag, usage};
 use super::named::Named;
-use crate::Threads;
 use crate::bao::{Group, Kind, Options};
 use crate::cli::console::Console;
 use crate::cli::flags::{Verbosity, When, backend_from_environment};
@@ -19,6 +18,7 @@ use crate::function::{Algorithm, Function, Recipe};
 use crate::storage::output::OutputFile;
 use crate::storage::{Opener, Operand, Role, Source, is_dash};
 use crate::sys::{self, FileId, Folder};
+use crate::threads::Threads;
 
 pub struct Session<'a> {
     pub console: &'a RefCell<Console>,

@@ -7,12 +7,12 @@ use std::hint::black_box;
 
 use ::blake3::hazmat::HasherExt;
 
-use crate::blake2::{self, B, ParallelHasher, Params, TreeHasher};
-use crate::blake3::{self, Mode};
-use crate::kernel::Job;
+use crate::digest::Digest;
+use crate::hashes::blake2::{self, B, ParallelHasher, Params, TreeHasher};
+use crate::hashes::blake3::{self, Mode};
 use crate::kernel::blake2::{Blake2Word, Position};
+use crate::kernel::{Backend, Job};
 use crate::testing::noise;
-use crate::{Backend, Digest};
 
 const KEY: &[u8; 32] = b"a key that must not stay behind.";
 

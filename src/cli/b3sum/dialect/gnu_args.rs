@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 
-use crate::Algorithm;
+use crate::function::Algorithm;
 use anyhow::Result;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{CommandFactory, FromArgMatches};

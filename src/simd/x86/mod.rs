@@ -1,0 +1,12 @@
+//! The instruction sets of x86-64, their three sizes of register, and the ways that rows lie in those.
+
+mod abreast;
+mod assembly;
+mod folded;
+mod sets;
+mod whole_row;
+mod xmm;
+mod ymm;
+mod zmm;
+
+pub use sets::{Avx2, Avx512, Sse41};
