@@ -67,7 +67,9 @@ pub fn cause(old: Option<Record>, new: Record, list_modified: Nanoseconds) -> Ca
     let looks_edited = match old {
         _ if len == 0 => false,
         Some(Record { health: Health::Failed, .. }) => false,
-        Some(Record { health: Health::Unfinished, stamp, .. }) if modified >= stamp.modified => {
+        Some(Record { health: Health::Unfinished, stamp, .. })
+            if (modified, len) > (stamp.modified, stamp.len) =>
+        {
             return Cause::Writing;
         }
         Some(Record { stamp, .. }) => {
@@ -114,7 +116,9 @@ mod tests {
             (Some(Good), 0, 50 * HOUR, Damage),
             (Some(Doubtful), 3, 0, Damage),
             (Some(Failed), 4, 50 * HOUR, Damage),
-            (Some(Unfinished), 3, 0, Writing),
+            (Some(Unfinished), 3, 0, Damage),
+            (Some(Unfinished), 4, 0, Writing),
+            (Some(Unfinished), 3, 1, Writing),
             (Some(Unfinished), 3, -1, Damage),
             (Some(Unfinished), 0, 1, Damage),
             (None, 3, HOUR + TICK, Damage),
