@@ -11,7 +11,7 @@ use super::index::{Basis, FileItem, Item};
 use super::kept_list::{Kept, KeptList};
 use super::origins::{self, Origin, Stray, may_be_origin};
 use super::reading::{Judge, Reading};
-use super::record::{Health, Record, Seen, Stamp};
+use super::record::{Health, Record, Seen, Stamp, TICK};
 use super::survey::{Subject, Survey, Task};
 use crate::check::{Compared, Listed};
 use crate::storage::ReadError;
@@ -49,11 +49,12 @@ pub struct Revision<'a> {
     accepted: &'a Accepted<'a>,
     /// Files that may be damaged forms of other entries. They wait until all the rest have been read.
     strays: Vec<(Subject, Reading)>,
-    /// The lines that have left the list since it was written: under a new name, or for good.
+    /// The lines that have left the list since it was written: those whose own files have new names, and the rest.
     pub moved: Vec<Listed>,
     pub replaced: Vec<Listed>,
     pub has_compared: bool,
     pub has_verified: bool,
+    pub has_followed: bool,
 }
 
 impl<'a> Revision<'a> {
@@ -78,6 +79,7 @@ impl<'a> Revision<'a> {
             moved: Vec::new(),
             has_compared: false,
             has_verified: false,
+            has_followed: false,
         }
     }
 
@@ -159,7 +161,7 @@ impl<'a> Revision<'a> {
             self.has_verified = true;
             let record = confirming(&old, *record);
             self.enter(subject, Reading { record, ..reading }, Change::MovedFrom(old.name()))?;
-            self.moved.push(old.listed);
+            self.drop_moved(old, record.stamp);
             return Ok(());
         }
         if self.survey.contested.has_one_near(record.stamp)
@@ -179,6 +181,14 @@ impl<'a> Revision<'a> {
         Some(old)
     }
 
+    /// A file with another time may only be a copy, and so is no sign that the entry's disk is there.
+    fn drop_moved(&mut self, old: Kept, stamp: Stamp) {
+        let is_itself =
+            old.record.is_none_or(|own| { own.stamp.modified }.abs_diff(stamp.modified) <= TICK as u64);
+        self.has_followed = true;
+        if is_itself { &mut self.moved } else { &mut self.replaced }.push(old.listed);
+    }
+
     /// A file with this stamp has taken the entry's place.
     fn vacate(&mut self, entry: &Kept, stamp: Stamp) {
         if entry.record.is_some_and(|own| own.stamp != stamp && self.survey.contested.has_one_near(own.stamp))
@@ -195,7 +205,7 @@ impl<'a> Revision<'a> {
             // An empty file is too weak a sign that the entry's own is not simply missing.
             let stamp = reading.record.stamp;
             let old = if stamp.len == 0 { None } else { self.follow(&good, stamp) };
-            self.moved.extend(old.map(|old| old.listed));
+            old.into_iter().for_each(|old| self.drop_moved(old, stamp));
             return if is_accepted {
                 self.enter(subject, reading, Change::Accepted)
             } else {

@@ -113,7 +113,7 @@ impl<'a> Update<'a> {
             (missing.filter(counted).map(Compared::name), found.filter(counted).map(Compared::name));
         if let Some(folder) = unmounted::first_emptied(self.disk.folders, &list.locator, missing, found) {
             Some(Refusal::Unmounted(folder.clone()))
-        } else if !has_files && revision.moved.is_empty() {
+        } else if !has_files && !revision.has_followed {
             Some(Refusal::NoEntryHasAFile)
         } else if !list.is_function_known && revision.has_compared && !revision.has_verified {
             Some(Refusal::NothingVerified)

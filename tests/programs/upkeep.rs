@@ -141,6 +141,11 @@ fn a_dry_run_and_a_refusal_write_nothing() {
             "--prune t/u",
             "under t/u",
         ),
+        (
+            "mkdir u; cp a key u; old 2019 u/*; b3sum --update L u --quiet; rm u/*; cp a t/c; old 2021 t/c",
+            "--prune u",
+            "under u",
+        ),
         (": >L", "", "start afresh"),
         ("rm L", "", "start afresh"),
         ("echo notes >L.index", "", "did not write L.index"),
