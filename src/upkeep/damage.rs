@@ -1,6 +1,6 @@
 //! The digests that failed files were found with. They know such a file under any name and time.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 /// From the digest that was found to the one that should have been.
 #[derive(Debug, Default)]
@@ -24,15 +24,5 @@ impl Damage {
         if !self.0.is_empty() {
             listed.for_each(|digest| _ = self.0.remove(digest));
         }
-    }
-
-    /// Keeps only the damage to what is still listed.
-    pub fn forget_unlisted<'a>(&mut self, listed: impl Iterator<Item = &'a [u8]>) {
-        if self.0.is_empty() {
-            return;
-        }
-        let mut unlisted: HashSet<_> = self.0.values().cloned().collect();
-        listed.for_each(|digest| _ = unlisted.remove(digest));
-        self.0.retain(|_, good| !unlisted.contains(good));
     }
 }

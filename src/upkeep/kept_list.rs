@@ -251,6 +251,15 @@ impl KeptList {
             .map(|place| &self.saved[place])
     }
 
+    /// The entry keeps the stamp that goes with its digest, so that the next run sees the same edit.
+    pub(super) fn hold_edit(&mut self, place: usize, reading: Record) -> &Kept {
+        // The list's own time stands in for a record only until the list is written again.
+        let stand_in = Record { stamp: Stamp { len: u64::MAX, modified: self.modified }, ..reading };
+        let entry = &mut self.entries[place];
+        entry.record = Some(Record { health: Health::Doubtful, ..entry.record.unwrap_or(stand_in) });
+        entry
+    }
+
     pub fn is_empty(&self) -> bool {
         self.entries.is_empty()
     }

@@ -222,7 +222,17 @@ impl<'a> Revision<'a> {
             _ if is_accepted => self.enter(subject, reading, Change::Accepted),
             None if may_replace => self.enter(subject, reading, Change::Accepted),
             Some(good) if may_replace => self.fail(subject, reading, &good),
-            None if cause == Cause::Edit => self.hold_edit(place, &reading),
+            None if cause == Cause::Edit => {
+                let entry = self.list.hold_edit(place, reading.record);
+                self.observer.change(entry.name(), Some(&reading.digest), Change::Edited(entry.digest()))
+            }
+            // Another entry's file has been put here. Accepting that later must give it that entry's digest.
+            Some(good) if cause == Cause::Edit => {
+                self.remember_damage(&reading.digest, &good);
+                self.files.save_now()?;
+                let entry = self.list.hold_edit(place, reading.record);
+                self.observer.change(entry.name(), Some(&reading.digest), Change::Failed(&good))
+            }
             _ => {
                 let good = entry.digest().to_vec();
                 self.fail(subject, reading, &good)
@@ -230,16 +240,9 @@ impl<'a> Revision<'a> {
         }
     }
 
-    /// The entry keeps the stamp of its digest, so that the next run sees the same edit.
-    fn hold_edit(&mut self, place: usize, reading: &Reading) -> io::Result<()> {
-        // The list's own time stands in for a record only until the list is written again.
-        let stamp = Stamp { len: u64::MAX, modified: self.list.modified };
-        let entry = &mut self.list.entries[place];
-        entry.record = Some(Record {
-            health: Health::Doubtful,
-            ..entry.record.unwrap_or(Record { stamp, ..reading.record })
-        });
-        self.observer.change(entry.name(), Some(&reading.digest), Change::Edited(entry.digest()))
+    fn remember_damage(&mut self, found: &[u8], good: &[u8]) {
+        self.list.damage.add(found, good);
+        self.files.save(Item::Damage { found, good });
     }
 
     fn fail(&mut self, subject: Subject, Reading { digest, record }: Reading, good: &[u8]) -> io::Result<()> {
@@ -249,8 +252,7 @@ impl<'a> Revision<'a> {
             Record { health: Health::Failed, ..own.and_then(|entry| entry.record).unwrap_or(record) };
         // Any empty file would pass for this one.
         if !is_emptied {
-            self.list.damage.add(&digest, good);
-            self.files.save(Item::Damage { found: &digest, good });
+            self.remember_damage(&digest, good);
         }
         self.save_failure(&subject, good, record)?;
         let place = self.set(subject, good, record);

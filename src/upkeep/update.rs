@@ -143,7 +143,6 @@ fn commit(revision: &mut Revision<'_>) -> io::Result<()> {
     }
     if std::mem::take(&mut list.is_index_stale) {
         list.damage.forget_listed(list.entries.iter().map(Kept::digest));
-        list.damage.forget_unlisted(list.entries.iter().map(Kept::digest));
         files.replace_index(|header, out| list.write_index(header, out))?;
     }
     Ok(())

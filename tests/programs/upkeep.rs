@@ -58,6 +58,7 @@ fn a_failed_file_is_known_under_any_name_and_time() {
         ("rot t/a", "cp t/a t/c; old 2021 t/c"),
         ("rot t/a", "mv t/a t/c; echo new >t/a; old 2021 t/a t/c"),
         ("rot t/a", "sed -i /t.a/d L; mv t/a t/c; old 2021 t/c"),
+        ("rot t/a", "mv t/a c; b3sum --update L t --prune --status; mv c t"),
         (": >t/a; old 2021 t/a", "mv t/a t/c; old 2022 t/c"),
     ] {
         let update = "b3sum --update L t --prune --accept-edits";
@@ -72,6 +73,7 @@ fn rot_that_was_never_seen_is_known_by_its_size_and_time() {
         ("mv t/a t/c", "t", "t/c"),
         ("cp a t/0; old 2021 t/0; mv t/a t/c", "t", "t/c"),
         ("mv t/a t/b; cp key t/a; old 2021 t/a", "t", "t/b"),
+        ("mv t/a t/b; cp key t/a; old 2021 t/a; b3sum --update L t --status", "t", "t/b"),
         ("mkdir t/u; mv t/a t/u; touch -d '2020-01-01 00:00:01' t/u/a", "t", "t/u/a"),
         ("mkdir u; mv t/a u/c", "u", "u/c"),
         ("sed -i /t.a/d L", "t", "t/a"),
