@@ -41,7 +41,7 @@ pub enum Misfit {
         /// The length that the most records give.
         usual_len: u64,
     },
-    /// The record of this range has a time more than two seconds before another's.
+    /// The record of this range has an earlier time than another's, by more than rounding explains.
     #[error("the record of the range {} is from another state of the file: its modification time is older", Shown(.0))]
     OtherTime(Range<u64>),
 }
@@ -63,7 +63,7 @@ impl fmt::Display for JoinError {
 }
 
 /// The digest of the file that the records make up. Their order does not matter, nor do repeats.
-/// Those that have a time must agree on it, to within two seconds.
+/// Those that have a time must agree on it, but for a rounding of up to two seconds.
 pub fn join(records: impl IntoIterator<Item = Record>) -> Result<Hash, JoinError> {
     let mut records: Vec<Record> = records.into_iter().collect();
     records.sort_unstable_by(|left, right| {
@@ -101,10 +101,16 @@ fn common_len(records: &[Record]) -> Result<u64, JoinError> {
     if odd_ones.is_empty() { Ok(usual_len) } else { Err(JoinError(odd_ones)) }
 }
 
+/// Whether a copy could have made one time of the other. Coarse file systems keep hundredths of a second at best.
+fn could_be_rounded(time: i128, other: i128) -> bool {
+    let is_coarse = time % 10_000_000 == 0 || other % 10_000_000 == 0;
+    time.abs_diff(other) <= if is_coarse { TIME_TOLERANCE } else { 1_000 }
+}
+
 fn expect_one_time(records: &[Record]) -> Result<(), JoinError> {
     let latest = records.iter().filter_map(|record| record.time).max();
     let is_stale = |record: &&Record| {
-        record.time.zip(latest).is_some_and(|(time, latest)| time.abs_diff(latest) > TIME_TOLERANCE)
+        record.time.zip(latest).is_some_and(|(time, latest)| !could_be_rounded(time, latest))
     };
     let misfits: Vec<_> =
         records.iter().filter(is_stale).map(|record| Misfit::OtherTime(record.range())).collect();

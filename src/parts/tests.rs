@@ -162,12 +162,15 @@ fn a_line_that_is_changed_or_cut_anywhere_is_refused() {
 }
 
 #[test]
-fn times_may_differ_by_two_seconds_and_no_more() {
+fn times_may_differ_by_a_rounding_of_two_seconds_and_no_more() {
     let (file, second) = (noise(9000), Duration::from_secs(1));
     let at = |range, time| record(&file, range).with_time(time).to_string().parse::<Record>().unwrap();
     let (early, late) = (UNIX_EPOCH - second, UNIX_EPOCH + second);
     let agreeing = [at(0..3072, early), at(0..3072, late), record(&file, 0..3072), at(3072..9000, late)];
     assert_eq!(join(agreeing).unwrap(), crate::hashes::blake3::hash(&file));
+
+    let [before, after] = [3, 4].map(|ticks| late + Duration::from_nanos(ticks * 4_000_007));
+    assert!(join([at(0..3072, before), at(3072..9000, after)]).is_err());
 
     let too_late = late + Duration::from_micros(1);
     for witness in [0..0, 3072..9000] {

@@ -73,7 +73,7 @@ pub enum Command {
     /// Print the hash of a file from the records of all its parts
     ///
     /// The order does not matter, nor do exact repeats. A range that is missing is named, so that only it
-    /// need be hashed again. Records whose modification times differ by more than two seconds are of two
+    /// need be hashed again. Records whose modification times differ by more than rounding are of two
     /// states of the file, and are refused.
     Join(Join),
 }
