@@ -1,9 +1,51 @@
-//! A vector register, and the way to lay rows out in them that suits every instruction set.
+//! What all the vector instruction sets share: how one is declared, its register, and a way to lay rows out in those.
 
 use std::marker::PhantomData;
 
 use super::rows::{Isa, Rows, Word};
 use super::stage::Stage;
+
+/// Defines the proof of some features, with its check and its way in. The braces hold its rows.
+macro_rules! declare_set {
+    ($name:ident needs $($feature:tt),+ by $is_detected:ident { $($rows:tt)* }) => {
+        #[derive(Clone, Copy, PartialEq, Eq)]
+        pub struct $name(());
+
+        impl $name {
+            pub fn detect() -> Option<Self> {
+                ($(std::arch::$is_detected!($feature))&&+).then_some(Self(()))
+            }
+        }
+
+        impl Isa for $name {
+            $($rows)*
+
+            #[inline(always)]
+            fn enter<R: Rows<Isa = Self>>(self, task: impl Task<R::Word>) {
+                $(#[target_feature(enable = $feature)])+
+                #[inline(never)]
+                fn enabled<R: Rows>(isa: R::Isa, task: impl Task<R::Word>) {
+                    $crate::simd::register::align_stack();
+                    task.run::<R>(isa);
+                }
+                // SAFETY: `self` exists only where `detect` found the features.
+                unsafe { enabled::<R>(self, task) }
+            }
+        }
+    };
+}
+pub(super) use declare_set;
+
+/// Makes the calling function align its frame, so that no spilled vector straddles cache lines.
+/// Arm's vectors are no wider than its stack's alignment.
+#[inline(always)]
+pub fn align_stack() {
+    #[repr(align(64))]
+    struct Aligned(#[expect(dead_code, reason = "only its place matters")] u8);
+    if cfg!(target_arch = "x86_64") {
+        core::hint::black_box(&mut Aligned(0));
+    }
+}
 
 /// A vector register, seen as 16-byte pieces that each hold whole words.
 pub trait Register: Copy {
@@ -39,6 +81,30 @@ pub trait Register: Copy {
         None
     }
 }
+
+/// The methods of [`Rows`] that treat every word alike, for rows that are these registers and a marker.
+macro_rules! word_by_word {
+    ($word:ty, $($register:literal)*) => {
+        #[inline(always)]
+        fn add(self, other: Self) -> Self {
+            Self([$(self.0[$register].add::<$word>(other.0[$register])),*], PhantomData)
+        }
+        #[inline(always)]
+        fn xor(self, other: Self) -> Self {
+            Self([$(self.0[$register].xor(other.0[$register])),*], PhantomData)
+        }
+        #[inline(always)]
+        fn xor_rotate(self, other: Self, bits: u32) -> Self {
+            Self([$(self.0[$register].xor_rotate::<$word>(other.0[$register], bits)),*], PhantomData)
+        }
+        #[inline(always)]
+        fn opaque(self) -> Self {
+            Self([$(self.0[$register].opaque()),*], PhantomData)
+        }
+    };
+}
+#[cfg(target_arch = "x86_64")]
+pub(super) use word_by_word;
 
 /// The byte shuffle that rotates each word of two pieces right by `bits`, a multiple of 8.
 #[inline(always)]
@@ -101,6 +167,8 @@ impl<V: Register, W: Word> Rows for Transposed<V, W> {
     type Block = [Self; 4];
     const LANES: usize = V::PIECES * Self::WORDS_IN_PIECE;
 
+    word_by_word!(W, 0 1 2 3);
+
     #[inline(always)]
     fn splat(isa: V::Isa, words: [W; 4]) -> Self {
         each_word!(i => V::splat(isa, words[i]))
@@ -138,24 +206,8 @@ impl<V: Register, W: Word> Rows for Transposed<V, W> {
         each_word!(i => block[words[i] / 4].0[words[i] % 4])
     }
     #[inline(always)]
-    fn add(self, other: Self) -> Self {
-        each_word!(i => self.0[i].add::<W>(other.0[i]))
-    }
-    #[inline(always)]
-    fn xor(self, other: Self) -> Self {
-        each_word!(i => self.0[i].xor(other.0[i]))
-    }
-    #[inline(always)]
-    fn xor_rotate(self, other: Self, bits: u32) -> Self {
-        each_word!(i => self.0[i].xor_rotate::<W>(other.0[i], bits))
-    }
-    #[inline(always)]
     fn shift(self, places: usize) -> Self {
         each_word!(i => self.0[(i + places) % 4])
-    }
-    #[inline(always)]
-    fn opaque(self) -> Self {
-        each_word!(i => self.0[i].opaque())
     }
     #[inline(always)]
     fn mix([a, b, c, d]: [Self; 4], d_bits: u32, b_bits: u32) -> Option<[Self; 4]> {

@@ -55,29 +55,12 @@ pub trait Rows: Copy {
     /// A block as four rows.
     #[inline(always)]
     fn load_rows<'a>(isa: Self::Isa, lane: impl Fn(usize) -> &'a [u8]) -> [Self; 4] {
-        let row = 4 * Self::Word::BYTES;
-        [
-            Self::load(
-                isa,
-                #[inline(always)]
-                |i| lane(i),
-            ),
-            Self::load(
-                isa,
-                #[inline(always)]
-                |i| &lane(i)[row..],
-            ),
-            Self::load(
-                isa,
-                #[inline(always)]
-                |i| &lane(i)[2 * row..],
-            ),
-            Self::load(
-                isa,
-                #[inline(always)]
-                |i| &lane(i)[3 * row..],
-            ),
-        ]
+        macro_rules! rows {
+            ($($row:literal)*) => {
+                [$(Self::load(isa, #[inline(always)] |i| &lane(i)[$row * 4 * Self::Word::BYTES..])),*]
+            };
+        }
+        rows!(0 1 2 3)
     }
 
     /// A different row in each lane.
@@ -126,7 +109,9 @@ pub trait Isa: Copy {
 }
 
 /// `u32` or `u64`.
-pub trait Word: DefaultIsZeroes + Eq + Debug + Send + Sync + BitXor<Output = Self> + 'static {
+pub trait Word:
+    DefaultIsZeroes + Eq + Debug + Send + Sync + BitXor<Output = Self> + Into<u64> + 'static
+{
     const BYTES: usize;
     /// The bytes in a block of sixteen words.
     const BLOCK: usize = 16 * Self::BYTES;
@@ -136,7 +121,6 @@ pub trait Word: DefaultIsZeroes + Eq + Debug + Send + Sync + BitXor<Output = Sel
 
     /// The low bits of `value`.
     fn truncate(value: u128) -> Self;
-    fn widen(self) -> u64;
     fn wrapping_add(self, other: Self) -> Self;
     fn rotate_right(self, bits: u32) -> Self;
     fn swap_bytes(self) -> Self;
@@ -181,10 +165,6 @@ macro_rules! word {
             #[inline(always)]
             fn truncate(value: u128) -> Self {
                 value as Self
-            }
-            #[inline(always)]
-            fn widen(self) -> u64 {
-                self.into()
             }
             #[inline(always)]
             fn wrapping_add(self, other: Self) -> Self {

@@ -1,45 +1,20 @@
 //! NEON on little-endian AArch64.
 
 use std::arch::aarch64::*;
-use std::arch::{asm, is_aarch64_feature_detected};
+use std::arch::asm;
 
 use crate::simd::portable::Scalar;
-use crate::simd::register::{Register, Transposed, rotation_shuffle};
+use crate::simd::register::{Register, Transposed, declare_set, rotation_shuffle};
 use crate::simd::rows::{Isa, Rows, Task, Word};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Neon(());
-
-impl Neon {
-    pub fn detect() -> Option<Self> {
-        is_aarch64_feature_detected!("neon").then_some(Self(()))
-    }
-}
-
-impl Isa for Neon {
+declare_set!(Neon needs "neon" by is_aarch64_feature_detected {
     // With 31 general registers the whole state fits, and their operations have half the latency.
     type Single32 = Scalar<u32, Self>;
     type Single64 = Scalar<u64, Self>;
     type Narrowest<W: Word> = Self::Narrow<W>;
     type Narrow<W: Word> = Self::Wide<W>;
     type Wide<W: Word> = Transposed<Quad<Self>, W>;
-
-    #[inline(always)]
-    fn enter<R: Rows<Isa = Self>>(self, task: impl Task<R::Word>) {
-        enter::<R>(self, task);
-    }
-}
-
-#[inline(always)]
-pub fn enter<R: Rows<Isa: HasNeon>>(isa: R::Isa, task: impl Task<R::Word>) {
-    #[target_feature(enable = "neon")]
-    #[inline(never)]
-    fn enabled<R: Rows>(isa: R::Isa, task: impl Task<R::Word>) {
-        task.run::<R>(isa);
-    }
-    // SAFETY: `isa` proves the feature.
-    unsafe { enabled::<R>(isa, task) }
-}
+});
 
 /// An instruction set that includes NEON.
 ///
@@ -81,8 +56,8 @@ impl<I: HasNeon> Register for Quad<I> {
         // SAFETY: `isa` proves the instructions.
         unsafe {
             match W::BYTES {
-                4 => Self(vdupq_n_u32(word.widen() as u32), isa),
-                _ => Self::from_doubles(isa, vdupq_n_u64(word.widen())),
+                4 => Self(vdupq_n_u32(word.into() as u32), isa),
+                _ => Self::from_doubles(isa, vdupq_n_u64(word.into())),
             }
         }
     }

@@ -3,19 +3,10 @@
 //! One group is a chain of operations that each wait for the last, which leaves half of a core with
 //! four vector units idle. Two groups fill it. They do not fit the registers, so a narrow core loses.
 
-use super::neon::{HasNeon, Neon, Quad};
+use super::neon::{HasNeon, Quad};
 use crate::simd::portable::Scalar;
-use crate::simd::register::{Register, Transposed};
+use crate::simd::register::{Register, Transposed, declare_set};
 use crate::simd::rows::{Isa, Rows, Task, Word};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct NeonTwice(());
-
-impl NeonTwice {
-    pub fn detect() -> Option<Self> {
-        Neon::detect().map(|_| Self(()))
-    }
-}
 
 #[cfg(target_os = "linux")]
 fn main_id_register() -> Option<u64> {
@@ -34,7 +25,7 @@ fn main_id_register() -> Option<u64> {
     None
 }
 
-impl Isa for NeonTwice {
+declare_set!(NeonTwice needs "neon" by is_aarch64_feature_detected {
     type Single32 = Scalar<u32, Self>;
     type Single64 = Scalar<u64, Self>;
     type Narrowest<W: Word> = Self::Narrow<W>;
@@ -49,12 +40,7 @@ impl Isa for NeonTwice {
         let identity = main_id_register().map(|id| (id >> 24 & 0xff, id >> 4 & 0xfff));
         cfg!(target_vendor = "apple") || matches!(identity, Some((APPLE, _) | NEOVERSE_V1 | ORYON))
     }
-
-    #[inline(always)]
-    fn enter<R: Rows<Isa = Self>>(self, task: impl Task<R::Word>) {
-        super::neon::enter::<R>(self, task);
-    }
-}
+});
 
 // SAFETY: see `detect`.
 unsafe impl HasNeon for NeonTwice {}

@@ -4,40 +4,20 @@
 //! does to the bits above is never looked at, so this is right at every vector length.
 
 use std::arch::aarch64::uint32x4_t;
-use std::arch::{asm, is_aarch64_feature_detected};
+use std::arch::asm;
 
 use super::neon::{HasNeon, Quad};
 use crate::simd::portable::Scalar;
-use crate::simd::register::Transposed;
+use crate::simd::register::{Transposed, declare_set};
 use crate::simd::rows::{Isa, Rows, Task, Word};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Sve2(());
-
-impl Sve2 {
-    pub fn detect() -> Option<Self> {
-        is_aarch64_feature_detected!("sve2").then_some(Self(()))
-    }
-}
-
-impl Isa for Sve2 {
+declare_set!(Sve2 needs "sve2" by is_aarch64_feature_detected {
     type Single32 = Scalar<u32, Self>;
     type Single64 = Scalar<u64, Self>;
     type Narrowest<W: Word> = Self::Narrow<W>;
     type Narrow<W: Word> = Self::Wide<W>;
     type Wide<W: Word> = Transposed<Quad<Self>, W>;
-
-    #[inline(always)]
-    fn enter<R: Rows<Isa = Self>>(self, task: impl Task<R::Word>) {
-        #[target_feature(enable = "sve2")]
-        #[inline(never)]
-        fn enabled<R: Rows>(isa: R::Isa, task: impl Task<R::Word>) {
-            task.run::<R>(isa);
-        }
-        // SAFETY: `self` exists only where `detect` found the feature.
-        unsafe { enabled::<R>(self, task) }
-    }
-}
+});
 
 // SAFETY: SVE2 includes NEON.
 unsafe impl HasNeon for Sve2 {

@@ -5,25 +5,25 @@ use std::arch::x86_64::*;
 use std::marker::PhantomData;
 
 use super::zmm::{HasAvx512, Zmm};
-use crate::simd::register::Register;
+use crate::simd::register::{Register, word_by_word};
 use crate::simd::rows::{Rows, Word};
 
 /// One register that holds a whole row of each lane, lane after lane.
 #[derive(Clone, Copy)]
-pub struct Abreast<I, W>(Zmm<I>, PhantomData<W>);
+pub struct Abreast<I, W>([Zmm<I>; 1], PhantomData<W>);
 
 impl<I: HasAvx512, W: Word> Abreast<I, W> {
     const ROW_LEN: usize = 4 * W::BYTES;
 
     #[inline(always)]
     fn new(register: Zmm<I>) -> Self {
-        Self(register, PhantomData)
+        Self([register], PhantomData)
     }
 
     /// Word `i` of each new row is word `places[i]` of the old. The optimiser finds the instruction.
     #[inline(always)]
     fn shuffle(self, places: [usize; 4]) -> Self {
-        let (Zmm(rows, isa), units) = (self.0, W::BYTES / 4);
+        let (Zmm(rows, isa), units) = (self.0[0], W::BYTES / 4);
         let mut indices = [[0; 4]; 16];
         for (unit, index) in indices.iter_mut().enumerate() {
             let (lane, place) = (unit / units / 4, unit / units % 4);
@@ -51,6 +51,8 @@ impl<I: HasAvx512, W: Word> Rows for Abreast<I, W> {
     type Block = [[Self; 4]; 4];
     const LANES: usize = 16 / W::BYTES;
 
+    word_by_word!(W, 0);
+
     #[inline(always)]
     fn splat(isa: I, words: [W; 4]) -> Self {
         let mut row = [0; 32];
@@ -68,7 +70,7 @@ impl<I: HasAvx512, W: Word> Rows for Abreast<I, W> {
     #[inline(always)]
     fn store(self, out: &mut [u8], stride: usize) {
         let mut rows = [0; 64];
-        self.0.store(&mut rows, 16);
+        self.0[0].store(&mut rows, 16);
         for (lane, row) in rows.chunks(Self::ROW_LEN).enumerate() {
             out[lane * stride..][..Self::ROW_LEN].copy_from_slice(row);
         }
@@ -82,27 +84,11 @@ impl<I: HasAvx512, W: Word> Rows for Abreast<I, W> {
     fn pick(_: I, block: &Self::Block, [a, b, c, d]: [usize; 4]) -> Self {
         let block = block.as_flattened();
         // SAFETY: the rows hold a proof of AVX-512.
-        Self::new(unsafe { blend::<I, W>([block[a].0, block[b].0, block[c].0, block[d].0]) })
-    }
-    #[inline(always)]
-    fn add(self, other: Self) -> Self {
-        Self::new(self.0.add::<W>(other.0))
-    }
-    #[inline(always)]
-    fn xor(self, other: Self) -> Self {
-        Self::new(self.0.xor(other.0))
-    }
-    #[inline(always)]
-    fn xor_rotate(self, other: Self, bits: u32) -> Self {
-        Self::new(self.0.xor_rotate::<W>(other.0, bits))
+        Self::new(unsafe { blend::<I, W>([block[a].0[0], block[b].0[0], block[c].0[0], block[d].0[0]]) })
     }
     #[inline(always)]
     fn shift(self, places: usize) -> Self {
         self.shuffle([places, (places + 1) % 4, (places + 2) % 4, (places + 3) % 4])
-    }
-    #[inline(always)]
-    fn opaque(self) -> Self {
-        Self::new(self.0.opaque())
     }
 }
 

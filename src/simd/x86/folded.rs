@@ -4,7 +4,7 @@ use std::arch::x86_64::*;
 use std::marker::PhantomData;
 
 use super::ymm::{HasAvx2, Ymm};
-use crate::simd::register::Register;
+use crate::simd::register::{Register, word_by_word};
 use crate::simd::rows::{Rows, Word};
 
 /// A row as two registers. Each 16-byte piece holds two of its words, for as many lanes as fit in
@@ -49,6 +49,8 @@ impl<I: HasAvx2, W: Word> Rows for Folded<I, W> {
     type Block = [[Ymm<I>; 2]; 4];
     const LANES: usize = 16 / W::BYTES;
 
+    word_by_word!(W, 0 1);
+
     #[inline(always)]
     fn splat(isa: I, [a, b, c, d]: [W; 4]) -> Self {
         let words = [Ymm::splat(isa, a), Ymm::splat(isa, b), Ymm::splat(isa, c), Ymm::splat(isa, d)];
@@ -85,23 +87,7 @@ impl<I: HasAvx2, W: Word> Rows for Folded<I, W> {
         Self::of(block.as_flattened(), words)
     }
     #[inline(always)]
-    fn add(self, other: Self) -> Self {
-        Self::new(self.0[0].add::<W>(other.0[0]), self.0[1].add::<W>(other.0[1]))
-    }
-    #[inline(always)]
-    fn xor(self, other: Self) -> Self {
-        Self::new(self.0[0].xor(other.0[0]), self.0[1].xor(other.0[1]))
-    }
-    #[inline(always)]
-    fn xor_rotate(self, other: Self, bits: u32) -> Self {
-        Self::new(self.0[0].xor_rotate::<W>(other.0[0], bits), self.0[1].xor_rotate::<W>(other.0[1], bits))
-    }
-    #[inline(always)]
     fn shift(self, places: usize) -> Self {
         Self::of(&self.0, [places, (places + 1) % 4, (places + 2) % 4, (places + 3) % 4])
-    }
-    #[inline(always)]
-    fn opaque(self) -> Self {
-        Self::new(self.0[0].opaque(), self.0[1].opaque())
     }
 }

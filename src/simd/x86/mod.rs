@@ -2,6 +2,7 @@
 
 mod abreast;
 mod assembly;
+mod common;
 mod folded;
 mod sets;
 mod whole_row;

@@ -1,6 +1,8 @@
 //! One lane's row in one register.
 
-use crate::simd::register::Register;
+use std::marker::PhantomData;
+
+use crate::simd::register::{Register, word_by_word};
 use crate::simd::rows::{Rows, Word};
 
 /// A register that is exactly four words wide.
@@ -14,7 +16,7 @@ pub trait RowRegister: Register {
 
 /// One lane's row in one register: the shortest chain when there is only one message.
 #[derive(Clone, Copy)]
-pub struct InOneRegister<V>(V);
+pub struct InOneRegister<V>([V; 1], PhantomData<V>);
 
 impl<V: RowRegister> Rows for InOneRegister<V> {
     type Word = V::Word;
@@ -23,17 +25,19 @@ impl<V: RowRegister> Rows for InOneRegister<V> {
     type Block = [V; 16];
     const LANES: usize = 1;
 
+    word_by_word!(V::Word, 0);
+
     #[inline(always)]
     fn splat(isa: V::Isa, words: [V::Word; 4]) -> Self {
-        Self(V::from_words(isa, words))
+        Self([V::from_words(isa, words)], PhantomData)
     }
     #[inline(always)]
     fn load<'a>(isa: V::Isa, lane: impl Fn(usize) -> &'a [u8]) -> Self {
-        Self(V::load(isa, |piece| &lane(0)[16 * piece..]))
+        Self([V::load(isa, |piece| &lane(0)[16 * piece..])], PhantomData)
     }
     #[inline(always)]
     fn store(self, out: &mut [u8], _: usize) {
-        self.0.store(out, 16);
+        self.0[0].store(out, 16);
     }
     #[inline(always)]
     fn load_block<'a>(isa: V::Isa, lane: impl Fn(usize) -> &'a [u8]) -> Self::Block {
@@ -45,26 +49,10 @@ impl<V: RowRegister> Rows for InOneRegister<V> {
     }
     #[inline(always)]
     fn pick(_: V::Isa, block: &Self::Block, [a, b, c, d]: [usize; 4]) -> Self {
-        Self(V::blend([block[a], block[b], block[c], block[d]]))
-    }
-    #[inline(always)]
-    fn add(self, other: Self) -> Self {
-        Self(self.0.add::<V::Word>(other.0))
-    }
-    #[inline(always)]
-    fn xor(self, other: Self) -> Self {
-        Self(self.0.xor(other.0))
-    }
-    #[inline(always)]
-    fn xor_rotate(self, other: Self, bits: u32) -> Self {
-        Self(self.0.xor_rotate::<V::Word>(other.0, bits))
+        Self([V::blend([block[a], block[b], block[c], block[d]])], PhantomData)
     }
     #[inline(always)]
     fn shift(self, places: usize) -> Self {
-        Self(self.0.shift(places))
-    }
-    #[inline(always)]
-    fn opaque(self) -> Self {
-        Self(self.0.opaque())
+        Self([self.0[0].shift(places)], PhantomData)
     }
 }

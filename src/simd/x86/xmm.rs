@@ -3,6 +3,7 @@
 use std::arch::asm;
 use std::arch::x86_64::*;
 
+use super::common::{common_operations, rotation};
 use super::whole_row::RowRegister;
 use crate::simd::register::{Register, rotation_shuffle};
 use crate::simd::rows::{Isa, Word};
@@ -21,7 +22,7 @@ pub fn hidden<T>(value: &'static T) -> &'static T {
     let mut address = std::ptr::from_ref(value).addr();
     // SAFETY: the assembly is only a comment, so the address is still that of `value`.
     unsafe {
-        std::arch::asm!("/* {} */", inout(reg) address, options(pure, nomem, nostack, preserves_flags));
+        asm!("/* {} */", inout(reg) address, options(pure, nomem, nostack, preserves_flags));
         &*std::ptr::from_ref(value).with_addr(address)
     }
 }
@@ -45,16 +46,19 @@ impl<I: HasSse41> Register for Xmm<I> {
     type Isa = I;
     const PIECES: usize = 1;
 
-    #[inline(always)]
-    fn splat<W: Word>(isa: I, word: W) -> Self {
-        // SAFETY: `isa` proves the instructions.
-        unsafe {
-            match W::BYTES {
-                4 => Self(_mm_set1_epi32(word.widen() as i32), isa),
-                _ => Self(_mm_set1_epi64x(word.widen() as i64), isa),
-            }
-        }
+    common_operations! {
+        class: xmm_reg, __m128i, "sse2";
+        splat: _mm_set1_epi32, _mm_set1_epi64x;
+        add: _mm_add_epi32, _mm_add_epi64;
+        xor: _mm_xor_si128;
+        zip: _mm_unpacklo_epi32, _mm_unpackhi_epi32, _mm_unpacklo_epi64, _mm_unpackhi_epi64;
     }
+    rotation! {
+        rotate: _mm_rorv_epi32, _mm_rorv_epi64;
+        shuffle: _mm_shuffle_epi32, _mm_shuffle_epi8;
+        shift: _mm_or_si128, _mm_srl_epi32, _mm_sll_epi32, _mm_srl_epi64, _mm_sll_epi64;
+    }
+
     #[inline(always)]
     fn load<'a>(isa: I, piece: impl Fn(usize) -> &'a [u8]) -> Self {
         Self(load_piece(piece(0)), isa)
@@ -62,61 +66,6 @@ impl<I: HasSse41> Register for Xmm<I> {
     #[inline(always)]
     fn store(self, out: &mut [u8], _: usize) {
         store_piece(self.0, out);
-    }
-    #[inline(always)]
-    fn add<W: Word>(self, other: Self) -> Self {
-        // SAFETY: `self.1` proves the instructions.
-        unsafe {
-            match W::BYTES {
-                4 => Self(_mm_add_epi32(self.0, other.0), self.1),
-                _ => Self(_mm_add_epi64(self.0, other.0), self.1),
-            }
-        }
-    }
-    #[inline(always)]
-    fn xor(self, other: Self) -> Self {
-        // SAFETY: `self.1` proves the instructions.
-        unsafe { Self(_mm_xor_si128(self.0, other.0), self.1) }
-    }
-    #[inline(always)]
-    fn rotate_right<W: Word>(self, bits: u32) -> Self {
-        let Self(x, isa) = self;
-        // SAFETY: `isa` proves the instructions, the native rotations where `ROTATES`.
-        let rotated = unsafe {
-            let right = _mm_cvtsi32_si128(bits as i32);
-            let left = _mm_cvtsi32_si128(8 * W::BYTES as i32 - bits as i32);
-            match (W::BYTES, bits) {
-                (4, _) if I::ROTATES => _mm_rorv_epi32(x, _mm_set1_epi32(bits as i32)),
-                (_, _) if I::ROTATES => _mm_rorv_epi64(x, _mm_set1_epi64x(bits.into())),
-                (_, 32) => _mm_shuffle_epi32::<0b10_11_00_01>(x),
-                // Seeing the mask, the optimiser would make two shuffles of one.
-                (_, 8 | 16 | 24) => {
-                    _mm_shuffle_epi8(x, Self::load(isa, |p| &hidden(rotation_shuffle::<W>(bits))[16 * p..]).0)
-                }
-                (4, _) => _mm_or_si128(_mm_srl_epi32(x, right), _mm_sll_epi32(x, left)),
-                (_, _) => _mm_or_si128(_mm_srl_epi64(x, right), _mm_sll_epi64(x, left)),
-            }
-        };
-        Self(rotated, isa)
-    }
-    #[inline(always)]
-    fn zip<W: Word>(self, other: Self) -> [Self; 2] {
-        let (Self(a, isa), b) = (self, other.0);
-        // SAFETY: `isa` proves the instructions.
-        let (low, high) = unsafe {
-            match W::BYTES {
-                4 => (_mm_unpacklo_epi32(a, b), _mm_unpackhi_epi32(a, b)),
-                _ => (_mm_unpacklo_epi64(a, b), _mm_unpackhi_epi64(a, b)),
-            }
-        };
-        [Self(low, isa), Self(high, isa)]
-    }
-
-    #[inline(always)]
-    fn opaque(mut self) -> Self {
-        // SAFETY: the assembly is only a comment.
-        unsafe { asm!("/* {} */", inout(xmm_reg) self.0, options(pure, nomem, nostack, preserves_flags)) };
-        self
     }
 }
 

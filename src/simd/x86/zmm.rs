@@ -1,9 +1,9 @@
 //! The 512-bit register.
 
-use std::arch::asm;
 use std::arch::x86_64::*;
 
 use super::assembly::{each_register, mix_avx512};
+use super::common::common_operations;
 use super::xmm::{load_piece, store_piece};
 use super::ymm::HasAvx2;
 use crate::simd::register::Register;
@@ -22,16 +22,14 @@ impl<I: HasAvx512> Register for Zmm<I> {
     type Isa = I;
     const PIECES: usize = 4;
 
-    #[inline(always)]
-    fn splat<W: Word>(isa: I, word: W) -> Self {
-        // SAFETY: `isa` proves the instructions.
-        unsafe {
-            match W::BYTES {
-                4 => Self(_mm512_set1_epi32(word.widen() as i32), isa),
-                _ => Self(_mm512_set1_epi64(word.widen() as i64), isa),
-            }
-        }
+    common_operations! {
+        class: zmm_reg, __m512i, "avx512f";
+        splat: _mm512_set1_epi32, _mm512_set1_epi64;
+        add: _mm512_add_epi32, _mm512_add_epi64;
+        xor: _mm512_xor_si512;
+        zip: _mm512_unpacklo_epi32, _mm512_unpackhi_epi32, _mm512_unpacklo_epi64, _mm512_unpackhi_epi64;
     }
+
     #[inline(always)]
     fn load<'a>(isa: I, piece: impl Fn(usize) -> &'a [u8]) -> Self {
         // SAFETY: `isa` proves the instructions.
@@ -58,21 +56,6 @@ impl<I: HasAvx512> Register for Zmm<I> {
         }
     }
     #[inline(always)]
-    fn add<W: Word>(self, other: Self) -> Self {
-        // SAFETY: `self.1` proves the instructions.
-        unsafe {
-            match W::BYTES {
-                4 => Self(_mm512_add_epi32(self.0, other.0), self.1),
-                _ => Self(_mm512_add_epi64(self.0, other.0), self.1),
-            }
-        }
-    }
-    #[inline(always)]
-    fn xor(self, other: Self) -> Self {
-        // SAFETY: `self.1` proves the instructions.
-        unsafe { Self(_mm512_xor_si512(self.0, other.0), self.1) }
-    }
-    #[inline(always)]
     fn rotate_right<W: Word>(self, bits: u32) -> Self {
         // SAFETY: `self.1` proves the instructions.
         unsafe {
@@ -83,34 +66,9 @@ impl<I: HasAvx512> Register for Zmm<I> {
         }
     }
     #[inline(always)]
-    fn zip<W: Word>(self, other: Self) -> [Self; 2] {
-        let (Self(a, isa), b) = (self, other.0);
-        // SAFETY: `isa` proves the instructions.
-        let (low, high) = unsafe {
-            match W::BYTES {
-                4 => (_mm512_unpacklo_epi32(a, b), _mm512_unpackhi_epi32(a, b)),
-                _ => (_mm512_unpacklo_epi64(a, b), _mm512_unpackhi_epi64(a, b)),
-            }
-        };
-        [Self(low, isa), Self(high, isa)]
-    }
-    #[inline(always)]
     fn mix<W: Word>(rows: [[Self; 4]; 4], d_bits: u32, b_bits: u32) -> Option<[[Self; 4]; 4]> {
         // SAFETY: the rows hold a proof of AVX-512.
         let mixed = unsafe { mix_avx512::<W>(each_register!(x in rows => x.0), d_bits, b_bits)? };
         Some(each_register!(x in mixed => Self(x, rows[0][0].1)))
-    }
-    #[inline(always)]
-    fn opaque(self) -> Self {
-        // The register class may only be named where the feature is enabled.
-        #[target_feature(enable = "avx512f")]
-        #[inline]
-        fn opaque(mut x: __m512i) -> __m512i {
-            // SAFETY: the assembly is only a comment.
-            unsafe { asm!("/* {} */", inout(zmm_reg) x, options(pure, nomem, nostack, preserves_flags)) };
-            x
-        }
-        // SAFETY: `self.1` proves the instructions.
-        unsafe { Self(opaque(self.0), self.1) }
     }
 }
