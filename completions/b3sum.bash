@@ -16,7 +16,7 @@ _b3sum() {
         option=-${3: -1}
     fi
     case $subcommand in
-        '') flags='-a --algorithm -l --length --bits --seek --keyed --key-file --key-format --derive-key -r --recursive -L --follow --exclude --gitignore --dirhash --manifest --files-from --files0-from -C --directory -o --output --sidecar --tee --tag --no-names --raw --base64 --json -z --zero -b --binary -t --text --progress --color --quiet -c --check --only --audit --convert --strip-prefix --expect --passthrough --ignore-missing --status -w --warn --strict --update --scrub --accept-edits --accept --prune --dry-run --diff --salt --personal --tree --fanout --depth --leaf-size --num-threads --no-mmap --no-cache --self-test --benchmark -h --help -V --version' ;;
+        '') flags='-a --algorithm -l --length --bits --seek --keyed --key-file --key-format --derive-key -r --recursive -L --follow --exclude --gitignore --dirhash --manifest --files-from --files0-from -C --directory -o --output --sidecar --tee --tag --no-names --raw --base64 --json -z --zero -b --binary -t --text --progress --color -q --quiet -c --check --only --audit --convert --strip-prefix --expect --passthrough --ignore-missing --status -w --warn --strict --update --scrub --accept-edits --accept --prune --dry-run --diff --salt --personal --tree --fanout --depth --leaf-size --num-threads --no-mmap --no-cache --self-test --benchmark -h --help -V --version' ;;
     esac
     case $subcommand:$option in
         :-a=|:-a|:--algorithm=|:--algorithm) words='blake3 blake2b blake2s blake2bp blake2sp blake224 blake256 blake384 blake512 sha224 sha256 sha384 sha512 sha1 md5' ;;

@@ -34,7 +34,7 @@ always\t''
 never\t''"
 complete -c b3sum -l only -d 'Check only this file against the lists; repeatable' -r -F
 complete -c b3sum -l audit -d 'Also report missing, new and moved files under DIR' -r -f -a "(__fish_complete_directories)"
-complete -c b3sum -l convert -d 'Write a BLAKE3 line to NEW for each file that verifies' -r -F
+complete -c b3sum -l convert -d 'Write a new line to NEW for each file that verifies' -r -F
 complete -c b3sum -l strip-prefix -d 'Take this folder off the front of each name in a list' -r -f -a "(__fish_complete_directories)"
 complete -c b3sum -l expect -d 'Compare one input with DIGEST, or ALGORITHM:DIGEST' -r -f
 complete -c b3sum -l update -d 'Add new files to LIST, and follow those that moved' -r -F
@@ -61,7 +61,7 @@ complete -c b3sum -l json -d 'Write one JSON object a line'
 complete -c b3sum -s z -l zero -d 'End lines with NUL, and do not escape names'
 complete -c b3sum -s b -l binary -d 'Mark names with *; files are read the same way'
 complete -c b3sum -s t -l text -d 'Do not mark names (default)'
-complete -c b3sum -l quiet -d 'Print no OK lines, and no notes if all is well'
+complete -c b3sum -s q -l quiet -d 'Print no OK lines, and no notes if all is well'
 complete -c b3sum -s c -l check -d 'Read sum lists from the FILEs and check them'
 complete -c b3sum -l passthrough -d 'With --expect, copy the input to stdout once verified'
 complete -c b3sum -l ignore-missing -d 'Pass over listed files that do not exist'

@@ -8,7 +8,7 @@ use constant_time_eq::constant_time_eq;
 use crate::simd::Word;
 
 /// A BLAKE2 or BLAKE digest. It is compared in constant time, and shown as hex.
-#[derive(Clone, Copy, Eq)]
+#[derive(Clone, Copy)]
 pub struct Digest {
     bytes: [u8; Self::MAX_LEN],
     len: u8,
@@ -35,6 +35,10 @@ impl Digest {
     pub fn to_hex(&self) -> ArrayString<128> {
         hex_of(self.as_bytes())
     }
+
+    fn matches(&self, bytes: &[u8]) -> bool {
+        constant_time_eq(self.as_bytes(), bytes)
+    }
 }
 
 /// `DIGITS` must be at least twice the number of bytes.
@@ -44,29 +48,7 @@ pub(crate) fn hex_of<const DIGITS: usize>(bytes: &[u8]) -> ArrayString<DIGITS> {
     hex
 }
 
-impl PartialEq for Digest {
-    fn eq(&self, other: &Self) -> bool {
-        constant_time_eq(self.as_bytes(), other.as_bytes())
-    }
-}
-
-impl PartialEq<[u8]> for Digest {
-    fn eq(&self, other: &[u8]) -> bool {
-        constant_time_eq(self.as_bytes(), other)
-    }
-}
-
-impl<const N: usize> PartialEq<[u8; N]> for Digest {
-    fn eq(&self, other: &[u8; N]) -> bool {
-        *self == other[..]
-    }
-}
-
-impl fmt::Display for Digest {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.to_hex())
-    }
-}
+digest_traits!(Digest);
 
 impl fmt::Debug for Digest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

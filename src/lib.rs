@@ -31,7 +31,7 @@
 #![cfg_attr(not(feature = "std"), no_std)]
 
 #[macro_use]
-mod hasher_traits;
+mod standard_traits;
 
 pub mod blake3;
 mod digest;
@@ -49,6 +49,8 @@ pub use self::kernel::Backend;
 
 #[cfg(feature = "std")]
 pub mod bao;
+#[cfg(feature = "check")]
+mod catalog;
 #[cfg(feature = "check")]
 mod check;
 #[cfg(feature = "cli")]

@@ -5,12 +5,13 @@ use std::ops::Range;
 
 use constant_time_eq::constant_time_eq_32;
 
+use super::fault::Fault;
 use super::layout::{HEADER_LEN, Kind, PARENT_LEN, Subtree};
 use super::levels::{Context, Levels};
+use super::options::Options;
 use super::pipeline::{Job, Pipeline};
 use super::plan::{BATCH_LEN, Plan, Step};
 use super::source::Source;
-use super::{Fault, Options};
 use crate::hashes::blake3::Hash;
 use crate::kernel::blake3::Cv;
 use crate::storage::LaterRead;

@@ -1,13 +1,14 @@
 //! Reading content that is verified before it is released.
 
-use std::fmt;
 use std::io::{self, BufRead, Read, Seek, SeekFrom};
 use std::ops::Range;
 
 use super::checker::Checker;
+use super::fault::Fault;
+use super::options::Options;
 use super::source::{Cursor, Source};
-use super::{Fault, Options};
 use crate::hashes::blake3::Hash;
+#[cfg(feature = "cli")]
 use crate::storage::ReadLater;
 
 /// Reads the content of an encoding, an outboard or a slice. No unverified byte comes out, and the
@@ -71,6 +72,7 @@ impl<T: Read, C: Read> Decoder<T, C> {
     }
 
     /// See [`Cursor::share_reads`].
+    #[cfg(feature = "cli")]
     pub(crate) fn sharing_reads(mut self) -> Self
     where
         T: ReadLater,
@@ -181,8 +183,4 @@ impl<T: Read + Seek, C: Read + Seek> Seek for Decoder<T, C> {
     }
 }
 
-impl<T, C> fmt::Debug for Decoder<T, C> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Decoder").field("position", &self.wanted.start).finish_non_exhaustive()
-    }
-}
+brief_debug!(Decoder<T, C>, decoder => position: decoder.wanted.start);

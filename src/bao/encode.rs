@@ -2,9 +2,9 @@
 
 use std::io::{self, Read, Seek, Write};
 
-use super::Options;
 use super::layout::{Kind, MAX_CONTENT_LEN, Subtree};
 use super::levels::{Context, Levels};
+use super::options::Options;
 use super::pipeline::{Job, Pipeline};
 use super::plan::{BATCH_LEN, Plan, Step};
 use super::source::Cursor;

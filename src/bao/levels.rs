@@ -1,7 +1,7 @@
 //! Every chaining value of a batch, computed a level at a time in lanes.
 
-use super::Options;
 use super::layout::{Group, Kind, Subtree};
+use super::options::Options;
 use crate::hashes::blake3::subtree::{chunk_level, parent_level, root_hash};
 use crate::hashes::blake3::{CHUNK_LEN, Mode};
 use crate::kernel::blake3::{Cv, Node, Tree};

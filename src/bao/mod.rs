@@ -27,6 +27,7 @@ mod encode;
 mod fault;
 mod layout;
 mod levels;
+mod options;
 mod pipeline;
 mod plan;
 mod slice;
@@ -42,24 +43,11 @@ pub use decode::Decoder;
 pub use encode::{encode, encode_stream};
 pub use fault::Fault;
 pub use layout::{Group, Kind};
+pub use options::Options;
 pub use slice::{slice, slice_outboard};
 #[cfg(feature = "cli")]
 pub(crate) use spool::spool_outboard;
 pub use update::update;
 pub use verify::{ensure_intact, repair, verify};
+#[cfg(feature = "cli")]
 pub(crate) use {encode::encode_from, source::Cursor, verify::Patient, verify::verify_from};
-
-use crate::kernel::Backend;
-use crate::threads::Threads;
-
-/// What all operations on a tree share.
-#[derive(Debug, Clone, Default)]
-#[non_exhaustive]
-pub struct Options {
-    /// The size of a leaf. It must be the one that the tree was made with.
-    pub group: Group,
-    /// The threads to use.
-    pub threads: Threads,
-    /// A back end in place of [`Backend::best`].
-    pub backend: Option<Backend>,
-}

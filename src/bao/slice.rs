@@ -3,10 +3,11 @@
 use std::io::{self, BufWriter, Read, Seek, Write};
 use std::ops::Range;
 
+use super::fault::Fault;
 use super::layout::{Kind, PARENT_LEN, Subtree};
+use super::options::Options;
 use super::plan::{BATCH_LEN, Plan, Step};
 use super::source::{Cursor, Source};
-use super::{Fault, Options};
 
 /// Writes the slice for `range` from a combined encoding.
 ///

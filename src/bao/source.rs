@@ -3,9 +3,11 @@
 use std::cell::RefCell;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 
-use super::Fault;
+use super::fault::Fault;
 use super::layout::{HEADER_LEN, Kind, MAX_CONTENT_LEN, Subtree};
-use crate::storage::{LaterRead, ReadLater};
+use crate::storage::LaterRead;
+#[cfg(feature = "cli")]
+use crate::storage::ReadLater;
 use crate::sys::fill;
 
 /// A stream, and how far it is from where it stood at first.
@@ -52,6 +54,7 @@ impl<S: Seek> Cursor<S> {
     }
 }
 
+#[cfg(feature = "cli")]
 impl<S: ReadLater> Cursor<S> {
     /// Lets the threads that hash do the reading too, where the stream allows.
     pub fn share_reads(&mut self) {

@@ -4,9 +4,9 @@ use std::io::{self, Read, Write};
 
 use constant_time_eq::constant_time_eq_32;
 
-use super::Options;
 use super::layout::{HEADER_LEN, Kind::Outboard, PARENT_LEN, Subtree};
 use super::levels::Context;
+use super::options::Options;
 use super::source::Cursor;
 use crate::hashes::blake3::Hash;
 

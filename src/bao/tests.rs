@@ -8,6 +8,7 @@ use proptest::sample::Index;
 use super::*;
 use crate::hashes::blake3::{self, Hash};
 use crate::testing::{cases, lengths, noise};
+use crate::threads::Threads;
 
 fn options(group_log: u8) -> Options {
     Options { group: Group::new(1024 << group_log).unwrap(), threads: Threads::new(2), backend: None }

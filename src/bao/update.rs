@@ -4,12 +4,13 @@ use std::io::{self, Read, Seek, Write};
 use std::ops::Range;
 
 use super::encode::{Builder, Piece, checked};
+use super::fault::Fault;
 use super::layout::{HEADER_LEN, Kind::Outboard, Subtree};
 use super::levels::Context;
+use super::options::Options;
 use super::pipeline::Pipeline;
 use super::plan::{BATCH_LEN, Plan, Step};
 use super::source::Cursor;
-use super::{Fault, Options};
 use crate::hashes::blake3::Hash;
 use crate::kernel::blake3::Cv;
 

@@ -6,8 +6,10 @@ use std::io::{self, BufRead, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 
 use super::checker::Checker;
+use super::decode::Decoder;
+use super::fault::Fault;
+use super::options::Options;
 use super::source::{Bookmark, Cursor, Source};
-use super::{Decoder, Fault, Options};
 use crate::hashes::blake3::Hash;
 use crate::sys::ReadAt;
 

@@ -1,55 +1,49 @@
 //! The claims of an audit that have no file, and recognising their content under other names.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
-use super::claim::Claim;
-use super::compare::Comparison;
-use super::locator::Locator;
-use crate::function::{Function, FunctionSet, Lengths, Sum};
+use crate::catalog::{Candidates, Claim, Comparison};
+use crate::function::{Algorithm, FunctionCache, FunctionSet, Lengths, Sum};
 
 pub struct Absent {
     pub claims: Comparison<Claim>,
-    /// Every function among the claims, by its algorithm's name and its length.
-    functions: BTreeMap<(&'static str, u64), Function>,
+    /// Each algorithm and length that the claims may have.
+    kinds: BTreeSet<(Algorithm, u64)>,
+    /// What a file must be hashed with, in one read, to be compared with them all.
+    pub functions: Option<FunctionSet>,
 }
 
 impl Absent {
-    pub fn new(locator: Locator) -> Self {
-        Self { claims: Comparison::new(locator), functions: BTreeMap::new() }
-    }
-
-    pub fn add(&mut self, claim: Claim) {
-        for function in claim.functions.functions() {
-            self.functions
-                .entry((function.algorithm().name(), function.digest_len()))
-                .or_insert_with(|| function.clone());
+    /// `matched` tells the algorithms that other claims with the same candidates proved to have.
+    pub fn new(
+        claims: Comparison<Claim>,
+        matched: impl Fn(Candidates) -> Option<Algorithm>,
+        cache: &mut FunctionCache,
+    ) -> Self {
+        let mut kinds = BTreeSet::new();
+        for claim in claims.iter() {
+            let likely = matched(claim.candidates).map_or(claim.candidates, Candidates::only);
+            kinds.extend(likely.iter().map(|algorithm| (algorithm, claim.digest().len() as u64)));
         }
-        self.claims.add(claim);
-    }
-
-    /// What a file must be hashed with, in one read, to be compared with every claim.
-    pub fn functions(&self) -> Option<FunctionSet> {
-        let mut needed: Vec<&Function> = Vec::new();
-        for function in self.functions.values() {
-            let algorithm = function.algorithm();
-            needed.pop_if(|shorter| {
-                shorter.algorithm() == algorithm && algorithm.lengths() == Lengths::Extendable
-            });
-            needed.push(function);
+        let mut needed: Vec<(Algorithm, u64)> = Vec::new();
+        for &(algorithm, len) in &kinds {
+            needed.pop_if(|(shorter, _)| *shorter == algorithm && algorithm.lengths() == Lengths::Extendable);
+            needed.push((algorithm, len));
         }
-        (!needed.is_empty()).then(|| FunctionSet::new(needed.into_iter().cloned()))
+        let functions = needed.into_iter().filter_map(|(algorithm, len)| cache.get(algorithm, len).ok());
+        Self { claims, kinds, functions: functions.reduce(|all, next| all.and(&next)) }
     }
 
     /// The claims of the first name that had the content which gave `sums` under [`Self::functions`].
-    pub fn take_with_content(&mut self, functions: &FunctionSet, sums: &[Sum]) -> Option<Vec<Claim>> {
-        for (function, sum) in functions.functions().iter().zip(sums) {
+    pub fn take_with_content(&mut self, sums: &[Sum]) -> Option<Vec<Claim>> {
+        for (function, sum) in self.functions.as_ref()?.functions().iter().zip(sums) {
             let (algorithm, digest) = (function.algorithm(), sum.to_vec());
             let shortest = if algorithm.lengths() == Lengths::Extendable { 0 } else { sum.size() };
-            for (&(_, len), _) in
-                self.functions.range((algorithm.name(), shortest)..=(algorithm.name(), sum.size()))
-            {
-                if let Some(claims) = self.claims.take_with_digest(algorithm, &digest[..len as usize]) {
-                    return Some(claims);
+            for &(_, len) in self.kinds.range((algorithm, shortest)..=(algorithm, sum.size())) {
+                let by = Candidates::only(algorithm);
+                if let Some(mut claim) = self.claims.take_with_digest(&digest[..len as usize], by) {
+                    claim.candidates = by;
+                    return Some(self.claims.with_namesakes(claim));
                 }
             }
         }

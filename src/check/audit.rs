@@ -1,48 +1,51 @@
 //! An audit: what is in a folder that the lists do not know, and where the missing files went.
 
-use std::collections::{BTreeMap, HashSet};
-use std::hash::{BuildHasher, RandomState};
+use std::collections::HashSet;
+#[cfg(feature = "cli")]
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::absent::Absent;
-use super::claim::Claim;
-use super::locator::Locator;
-use super::spelling;
-use crate::sys::{self, FileId};
+use super::policy::Policy;
+use crate::catalog::{Claim, Comparison, Disk, Locator, Presence, Reconciled, reconcile, sort_by_key};
+use crate::sys::{FileId, Stat};
 
 pub struct Audit {
-    pub(super) folder: PathBuf,
+    folder: PathBuf,
     absolute_folder: PathBuf,
     locator: Locator,
-    /// The files that answer for an entry. One that was found by respelling has a mark for that name.
-    present: BTreeMap<Box<[u8]>, Option<u64>>,
-    marks: RandomState,
-    /// The folders that an entry answers for as a whole, by their absolute paths.
-    listed_folders: HashSet<PathBuf>,
-    /// Entries without a file, which may yet be found under another spelling.
-    misspelt: Vec<Claim>,
-    /// The other entries without a file.
-    pub(super) absent: Absent,
+    entries: Vec<Checked>,
     /// The lists and our output, which are not new.
     own_files: HashSet<FileId>,
 }
 
+struct Checked {
+    claim: Claim,
+    /// Its place among all the entries.
+    number: u32,
+    has_file: bool,
+}
+
+impl AsRef<Claim> for Checked {
+    fn as_ref(&self) -> &Claim {
+        &self.claim
+    }
+}
+
+/// What the walk of the folder has shown.
+pub(super) struct Findings {
+    /// The claims that have a file under another spelling, now under that.
+    pub respelled: Vec<Claim>,
+    pub absent: Comparison<Claim>,
+    pub walked: Reconciled<()>,
+}
+
 impl Audit {
     /// Fails if the folder cannot be listed.
+    #[cfg(feature = "cli")]
     pub fn new(folder: &Path, locator: Locator, own_files: impl Iterator<Item = FileId>) -> io::Result<Self> {
         folder.read_dir()?;
-        Ok(Self {
-            folder: folder.into(),
-            absolute_folder: locator.absolute(folder),
-            present: BTreeMap::new(),
-            marks: RandomState::new(),
-            listed_folders: HashSet::new(),
-            misspelt: Vec::new(),
-            absent: Absent::new(locator.clone()),
-            locator,
-            own_files: own_files.collect(),
-        })
+        let (absolute_folder, own_files) = (locator.absolute(folder), own_files.collect());
+        Ok(Self { folder: folder.into(), absolute_folder, locator, entries: Vec::new(), own_files })
     }
 
     pub(super) fn add_own_file(&mut self, id: Option<FileId>) {
@@ -58,54 +61,35 @@ impl Audit {
         self.absolute_folder.starts_with(self.locator.absolute(folder))
     }
 
-    pub(super) fn add_present(&mut self, path: &Path) {
-        self.present.entry(self.locator.key(path)).or_insert(None);
+    /// Takes a claim whose name has been tried as written.
+    pub(super) fn add(&mut self, claim: Claim, has_file: bool) {
+        self.entries.push(Checked { claim, number: self.entries.len() as u32, has_file });
     }
 
-    pub(super) fn add_listed_folder(&mut self, folder: &Path) {
-        self.listed_folders.insert(self.locator.absolute(folder));
-    }
+    pub(super) fn walk(self, policy: &Policy) -> Findings {
+        let Self { folder, locator, mut entries, own_files, .. } = self;
+        sort_by_key(&mut entries, &locator);
+        let is_own = |_: &Path, stat: &Stat| stat.id.is_some_and(|id| own_files.contains(&id));
+        let disk = Disk {
+            folders: &[folder],
+            walker: &policy.walker,
+            mends_names: policy.rules.mends_names,
+            is_own: &is_own,
+        };
+        let known =
+            entries.iter().map(|entry| if entry.has_file { Presence::Present(0) } else { Presence::Outside });
+        let walked = reconcile(&entries, known.collect(), &locator, &disk, |_| (), &mut |_, _| {});
 
-    pub(super) fn is_in_listed_folder(&self, path: &Path) -> bool {
-        !self.listed_folders.is_empty()
-            && self.locator.absolute(path).ancestors().any(|folder| self.listed_folders.contains(folder))
-    }
-
-    pub(super) fn add_absent(&mut self, claim: Claim, may_respell: bool) {
-        if may_respell && spelling::has_others(&claim.name) {
-            self.misspelt.push(claim);
-        } else {
-            self.absent.add(claim);
+        let mut respelled = Vec::new();
+        for (place, name) in &walked.respelled {
+            entries[*place].has_file = true;
+            respelled.push((entries[*place].number, entries[*place].claim.respelled(name)));
         }
-    }
-
-    /// To be called once every name has been tried as written, which has the first right to a file.
-    pub(super) fn take_misspelt(&mut self) -> Vec<Claim> {
-        std::mem::take(&mut self.misspelt)
-    }
-
-    /// The file under another spelling, unless that answers for another name.
-    pub(super) fn respell(&mut self, claim: &Claim) -> Option<PathBuf> {
-        let written = sys::path_from_bytes(claim.name.clone())?;
-        let found = spelling::finder(claim.is_escaped)(&written)?;
-        let mark = Some(self.marks.hash_one(self.locator.key(&written)));
-        (*self.present.entry(self.locator.key(&found)).or_insert(mark) == mark).then_some(found)
-    }
-
-    pub(super) fn is_unlisted(&self, file: &Path) -> bool {
-        !self.present.contains_key(&self.locator.key(file))
-            && FileId::at(file).is_none_or(|id| !self.own_files.contains(&id))
-    }
-
-    /// Whether an entry was checked through this link, be it the file's own name or a folder's.
-    pub(super) fn was_followed(&self, link: &Path) -> bool {
-        let key = self.locator.key(link);
-        let as_folder: Box<[u8]> = [&key[..], b"/"].concat().into();
-        self.present.contains_key(&key)
-            || self
-                .present
-                .range(as_folder.clone()..)
-                .next()
-                .is_some_and(|(name, _)| name.starts_with(&as_folder))
+        respelled.sort_unstable_by_key(|&(number, _)| number);
+        entries.retain(|entry| !entry.has_file);
+        entries.sort_unstable_by_key(|entry| entry.number);
+        let mut absent = Comparison::new(locator);
+        entries.into_iter().for_each(|entry| absent.add(entry.claim));
+        Findings { respelled: respelled.into_iter().map(|(_, claim)| claim).collect(), absent, walked }
     }
 }

@@ -3,105 +3,79 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::absent::Absent;
+#[cfg(feature = "cli")]
 use super::audit::Audit;
-use super::claim::{Claim, Section};
-use super::confinement::Confinement;
-use super::judge::{Judge, List, Note, Observer, Purpose, Remark};
-use super::list_file::{Event, ListFile};
-use super::mixed::Mixed;
+use super::audit::Findings;
+use super::judge::{Judge, Note, Purpose};
 use super::only::Selection;
-use super::planner::{Origin, Planner, Step};
-use super::policy::{LengthRule, Policy};
-use super::settlement::Settlement;
+use super::policy::Policy;
+use super::sink::{List, Remark, Sink};
 use super::tally::Tally;
-use super::verdict::{Fault, Malformed, Refusal, Verdict};
-use super::{namesake, spelling};
-use crate::engine::{Consumer, FileHasher, Queue, Reply, Request};
-use crate::function::{Function, FunctionCache, FunctionSet};
-use crate::storage::{Opener, Operand, Role};
-use crate::sumlist::{Item, Reader};
+use super::verdict::{Fault, Refusal, Verdict};
+use crate::catalog::{
+    Claim, Claims, Confinement, Flaw, ListFile, ListName, Malformed, Origin, Statement, namesake, spelling,
+};
+use crate::engine::{Engine, FileHasher, Outcome, Request, Sink as _};
+use crate::function::{Algorithm, FunctionCache, FunctionSet};
+use crate::storage::{Input, Opener, Role};
+use crate::sumlist::Reader;
 use crate::sys::{self, Folder, Kind};
-use crate::walk::Found;
 use crate::walk::manifest::Describer;
 
-pub struct Checker<'a, O> {
-    policy: &'a Policy,
+pub struct Checker<'a> {
+    pub(super) policy: &'a Policy,
     opener: Opener,
     hasher: FileHasher,
+    functions: FunctionCache,
     /// One for all lists, as GNU's syntax remembers how the first was written.
     reader: Reader,
-    planner: Planner<'a>,
-    mixed: Mixed,
-    lists: u64,
     excluded: u64,
+    /// How many claims have been queued on a guess at their algorithm.
+    guesses: u64,
     selection: Option<Selection>,
-    confinement: Option<Confinement>,
-    /// The claims that have been queued with two functions, since their section began.
-    unsettled: Option<(Section, u64)>,
-    second_digest: Option<SecondDigest>,
-    queue: Queue<Purpose, Note>,
-    judge: Judge<'a, O>,
+    /// Each entry whose name leads out of this is refused.
+    pub confinement: Option<Confinement>,
+    /// Each file is hashed with these too, in the same read. Their digests come last in its verdict.
+    pub extra: Option<FunctionSet>,
+    engine: Engine<Purpose, Note>,
+    judge: Judge<'a>,
 }
 
-/// A function whose digest of each file comes last in its verdict.
-struct SecondDigest {
-    function: Function,
-    /// The last set that it was added to, and the result, so that files are still hashed together.
-    last: Option<(FunctionSet, FunctionSet)>,
-}
-
-impl SecondDigest {
-    fn added_to(&mut self, functions: &FunctionSet) -> &FunctionSet {
-        self.last.take_if(|(last, _)| !last.is_clone_of(functions));
-        &self.last.get_or_insert_with(|| (functions.clone(), functions.and(&self.function))).1
-    }
-}
-
-impl<'a, O: Observer> Checker<'a, O> {
+impl<'a> Checker<'a> {
     pub fn new(
         policy: &'a Policy,
         functions: FunctionCache,
         hasher: FileHasher,
         opener: Opener,
-        observer: &'a mut O,
+        sinks: Vec<&'a mut dyn Sink>,
     ) -> Self {
-        let chosen_len = if let LengthRule::Exactly(len) = policy.lengths { Some(len) } else { None };
-        let no_list = List::new(Operand::Stdin, None, false);
+        let (audit, absent, matched, total) = Default::default();
         Self {
             policy,
-            reader: Reader::new(policy.syntax).with_chosen_len(chosen_len).with_guests(),
-            planner: Planner { policy, functions },
-            mixed: Mixed::default(),
+            functions,
+            reader: policy.rules.reader(),
             selection: (!policy.only.is_empty()).then(|| Selection::new(&policy.only)),
-            lists: 0,
             excluded: 0,
+            guesses: 0,
             confinement: None,
-            unsettled: None,
-            second_digest: None,
-            queue: Queue::new(hasher.clone(), opener.clone()),
+            extra: None,
+            engine: Engine::with(hasher.clone(), opener.clone()),
             hasher,
             opener,
             judge: Judge {
                 policy,
-                observer,
-                audit: None,
-                list: no_list,
-                settlement: Settlement::default(),
-                total: Tally::default(),
+                sinks,
+                audit,
+                absent,
+                list: List::new(Input::Stdin, None, false),
+                matched,
+                total,
             },
         }
     }
 
-    /// Has each file hashed with this too, in the same read.
-    pub fn also_hash_with(&mut self, function: Function) {
-        self.second_digest = Some(SecondDigest { function, last: None });
-    }
-
-    /// From now on, refuses each entry whose name leads out of a folder.
-    pub fn confine(&mut self, confinement: Confinement) {
-        self.confinement = Some(confinement);
-    }
-
+    #[cfg(feature = "cli")]
     pub fn audit(&mut self, audit: Audit) {
         self.judge.audit = Some(audit);
     }
@@ -111,7 +85,7 @@ impl<'a, O: Observer> Checker<'a, O> {
     pub fn check_list(
         &mut self,
         folder: &Folder,
-        list: Operand,
+        list: Input,
         names_from: Option<PathBuf>,
     ) -> io::Result<()> {
         // Opening a FIFO waits for its writer, and an entry that is queued may name the same stream.
@@ -130,9 +104,8 @@ impl<'a, O: Observer> Checker<'a, O> {
         self.note(Note::Starts(List::new(list.clone(), id, self.selection.is_some())))?;
         match opened {
             Ok(source) => {
-                let reader = std::mem::replace(&mut self.reader, Reader::new(self.policy.syntax));
-                self.lists += 1;
-                self.read_list(&Origin::new(list, names_from, self.lists), ListFile::new(source, reader))?;
+                let reader = std::mem::replace(&mut self.reader, self.policy.rules.reader());
+                self.read_list(&Origin::new(list, names_from), ListFile::new(source, reader))?;
             }
             Err(error) => self.fail(Fault::Unopened(error))?,
         }
@@ -143,13 +116,13 @@ impl<'a, O: Observer> Checker<'a, O> {
         self.decide(Verdict::Fault(fault))
     }
 
-    pub fn remark(&mut self, remark: Remark) -> io::Result<()> {
+    pub(super) fn remark(&mut self, remark: Remark) -> io::Result<()> {
         self.note(Note::Remark(remark))
     }
 
     /// Finishes and shows all that is queued.
     pub fn catch_up(&mut self) -> io::Result<()> {
-        self.queue.drain(&mut self.judge)
+        self.engine.drain(&mut self.judge)
     }
 
     pub fn finish(mut self) -> io::Result<Tally> {
@@ -160,163 +133,143 @@ impl<'a, O: Observer> Checker<'a, O> {
         if let Some(selection) = self.selection.take() {
             self.check_selected(&selection)?;
         }
-        self.check_misspelt()?;
-        self.walk_audited_folder()?;
-        while let Some(claims) = self.judge.audit.as_mut().and_then(|audit| audit.absent.claims.take_next()) {
-            self.judge.pronounce_on_name(claims, Verdict::Gone)?;
+        if let Some(audit) = self.judge.audit.take() {
+            self.finish_audit(audit.walk(self.policy))?;
         }
         Ok(self.judge.total)
     }
 
-    fn read_list(&mut self, list: &Origin, mut file: ListFile) -> io::Result<()> {
-        for event in &mut file {
-            match event {
-                Event::Item(line, item) => self.take(list, line, item)?,
-                Event::Stalled => self.catch_up()?,
-                Event::Failed(error) => self.fail(Fault::Unreadable(error))?,
-            }
-        }
-        self.reader = file.reader;
-        self.reader.restart();
-        self.take_steps_before(list, u64::MAX)?;
-        self.mixed = Mixed::default();
-        Ok(())
-    }
-
-    fn take(&mut self, list: &Origin, line: u64, item: Item) -> io::Result<()> {
-        self.take_steps_before(list, line)?;
-        let (step, rank) = self.planner.plan(list, line, item);
-        self.mixed.add(line, step, rank);
-        self.take_steps_before(list, line + 1)
-    }
-
-    fn take_steps_before(&mut self, list: &Origin, line: u64) -> io::Result<()> {
-        while let Some(step) = self.mixed.next(line) {
+    fn read_list(&mut self, list: &Origin, file: ListFile) -> io::Result<()> {
+        let rules = &self.policy.rules;
+        // A folder or a prefix from the user says where the files are.
+        let may_have_namesake = rules.mends_names && self.confinement.is_none() && rules.prefix.is_none();
+        let named_after = list
+            .input
+            .as_path()
+            .filter(|_| may_have_namesake)
+            .and_then(|list| ListName::of(list)?.named_after);
+        let mut claims = Claims::new(list, file, rules, self.functions.recipe());
+        for statement in &mut claims {
             let is_excluded =
-                matches!(&step, Step::Check(claim, operand) if self.is_excluded(list, claim, operand));
-            match (step, &mut self.selection) {
-                (Step::Signed, _) => self.note(Note::Remark(Remark::SignatureNotChecked))?,
-                (Step::Check(..), _) if is_excluded => {
-                    self.excluded += 1;
-                    self.decide(Verdict::PassedOver)?;
+                matches!(&statement, Statement::Claim(_, claim) if self.is_excluded(list, claim));
+            self.excluded += u64::from(is_excluded);
+            match (statement, &mut self.selection) {
+                (Statement::Claim(..), _) if is_excluded => self.decide(Verdict::PassedOver),
+                (Statement::Claim(line, claim), None) => {
+                    self.check_listed(line, claim, list, named_after.as_deref())
                 }
-                (Step::Check(claim, operand), None) => self.check_listed(list, claim, operand)?,
-                (Step::Check(claim, _), Some(selection)) => {
+                (Statement::Claim(_, claim), Some(selection)) => {
                     selection.offer(&claim);
-                    self.decide(Verdict::PassedOver)?;
+                    self.decide(Verdict::PassedOver)
                 }
                 (
-                    Step::Decided(Verdict::Malformed(_, Malformed::Unfit { name, why, .. })),
+                    Statement::Flaw(Flaw::Malformed(_, Malformed::Unfit { name, why, .. })),
                     Some(selection),
                 ) if why.is_of_other_algorithm() => {
                     selection.offer_unfit(&name, &why);
-                    self.decide(Verdict::PassedOver)?;
+                    self.decide(Verdict::PassedOver)
                 }
-                (Step::Decided(verdict), _) => self.decide(verdict)?,
-            }
+                (Statement::Unprefixed(_, claim), _) => {
+                    self.decide(Verdict::Refused(claim.name().into(), Refusal::LacksPrefix))
+                }
+                (Statement::PassedOver(_), _) => self.decide(Verdict::PassedOver),
+                (Statement::Flaw(Flaw::Malformed(line, why)), _) => {
+                    self.decide(Verdict::Malformed(line, why))
+                }
+                (Statement::Flaw(Flaw::Broken(line, problem)), _) => self.fail(Fault::Broken(line, problem)),
+                (Statement::Flaw(Flaw::Unreadable(error)), _) => self.fail(Fault::Unreadable(error)),
+                (Statement::Signed, _) => self.remark(Remark::SignatureNotChecked),
+                (Statement::Stalled, _) => self.catch_up(),
+            }?;
         }
+        self.reader = claims.into_reader();
+        self.reader.restart();
         Ok(())
     }
 
     /// As in a walk, a glob may match a folder above the file, short of the one where the walk starts.
     /// Of a listed folder, it leaves out only what is inside, as it did when the digest was made.
-    fn is_excluded(&self, list: &Origin, claim: &Claim, operand: &Operand) -> bool {
+    fn is_excluded(&self, list: &Origin, claim: &Claim) -> bool {
         let exclusions = &self.policy.walker.exclusions;
         let is_below_start = |path: &&Path| {
             list.folder.as_deref() != Some(path)
                 && !self.judge.audit.as_ref().is_some_and(|audit| audit.is_within(path))
         };
         !exclusions.is_empty()
-            && !claim.name.ends_with(b"/")
-            && operand.name().ancestors().take_while(is_below_start).any(|path| exclusions.exclude(path))
+            && !claim.is_of_folder()
+            && claim.path().ancestors().take_while(is_below_start).any(|path| exclusions.exclude(path))
     }
 
-    fn check_listed(&mut self, list: &Origin, claim: Claim, operand: Operand) -> io::Result<()> {
+    fn check_listed(
+        &mut self,
+        line: u64,
+        claim: Claim,
+        list: &Origin,
+        named_after: Option<&Path>,
+    ) -> io::Result<()> {
         if self.confinement.as_ref().is_some_and(|confinement| confinement.is_left_by(&claim)) {
-            return self.decide(Verdict::Refused(claim.name, Refusal::Outside));
+            return self.decide(Verdict::Refused(claim.name().into(), Refusal::Outside));
         }
-        if operand == Operand::Stdin {
-            self.note(Note::Remark(Remark::ReadsStdin))?;
+        let input = claim.input();
+        if input == Input::Stdin {
+            self.remark(Remark::ReadsStdin)?;
         }
-        let mut request = Request::new(operand, &claim.functions);
-        match (&self.judge.audit, request.operand.path()) {
+        let beside = named_after
+            .zip(input.as_path())
+            .and_then(|(name, listed)| namesake(list.input.name(), name, listed));
+        let of_namesake = beside.map(|file| claim.about(&sys::path_to_bytes(&file)));
+        let (must_be_regular, respell) = match (&self.judge.audit, input.as_path()) {
             // An audit respells last of all, when it is known which files are spoken for.
-            (Some(audit), Some(path)) => request.must_be_regular = audit.covers(path),
-            _ => request.respell = self.policy.mends_names.then(|| spelling::finder(claim.is_escaped)),
-        }
-        // A folder or a prefix from the user says where the files are.
-        let is_placed = self.confinement.is_some() || self.policy.prefix.is_some();
-        let paths = list.operand.path().zip(request.operand.path());
-        let Some(namesake) = paths
-            .filter(|_| self.policy.mends_names && !is_placed)
-            .and_then(|(list, listed)| namesake::beside(list, listed))
-        else {
-            return self.check(request, claim, Purpose::Check);
+            (Some(audit), Some(path)) => (audit.covers(path), None),
+            _ => (false, self.policy.rules.mends_names.then(|| spelling::finder(claim.is_escaped()))),
         };
-        self.check(request, claim.clone(), Purpose::Check)?;
-        let claim = claim.about(sys::path_to_bytes(&namesake).into());
-        self.check(Request::regular_file(namesake, &claim.functions), claim, Purpose::CheckNamesake)
+        self.check(line, claim, input, |request| Request { must_be_regular, respell, ..request })?;
+        let Some(claim) = of_namesake else { return Ok(()) };
+        let request = claim.request(claim.input(), &mut self.functions, None);
+        self.engine.request(regular(request), Purpose::CheckNamesake(claim), &mut self.judge)
     }
 
     fn check(
         &mut self,
-        mut request: Request,
+        line: u64,
         mut claim: Claim,
-        purpose: fn(Claim) -> Purpose,
+        input: Input,
+        adjust: impl FnOnce(Request) -> Request,
     ) -> io::Result<()> {
-        if claim.is_in_doubt() {
-            self.narrow(&mut claim)?;
+        let listed = claim.candidates;
+        // BLAKE3 is only the default, and a wrong guess costs a second read of all that is queued. Waiting
+        // for a match less and less often still lets files be read in parallel while none does.
+        if !listed.is_certain()
+            && listed.likeliest() == Algorithm::Blake3
+            && self.judge.matched_last(listed).is_none()
+        {
+            if self.guesses.is_power_of_two() {
+                self.catch_up()?;
+            }
+            self.guesses += 1;
         }
-        if self.judge.settlement.passes_over(&claim) {
-            return self.decide(Verdict::PassedOver);
-        }
-        request.functions = self
-            .second_digest
-            .as_mut()
-            .map_or(&claim.functions, |second| second.added_to(&claim.functions))
-            .clone();
-        let is_folder =
-            self.policy.mends_names && claim.name.ends_with(b"/") && request.operand.name().is_dir();
-        let purpose = purpose(claim);
+        claim.candidates =
+            self.judge.matched_last(listed).map_or(listed, |matched| listed.preferring(matched));
+        let is_folder = self.policy.rules.mends_names && claim.is_of_folder() && input.name().is_dir();
+        let request = adjust(claim.request(input, &mut self.functions, self.extra.as_ref()));
+        let purpose = Purpose::Check { line, claim, listed };
         if !is_folder {
-            return self.queue.push(request, purpose, &mut self.judge);
+            return self.engine.request(request, purpose, &mut self.judge);
         }
         self.catch_up()?;
-        if let Some(audit) = &mut self.judge.audit {
-            audit.add_listed_folder(request.operand.name());
-        }
         let describer = Describer { walker: &self.policy.walker, hasher: &self.hasher, opener: &self.opener };
-        let result = describer
-            .digest(request.operand.name(), &request.functions, &mut |bytes| self.judge.waiting(bytes));
-        self.judge.reply(purpose, Reply { operand: request.operand, result })
-    }
-
-    /// Drops one of a claim's two functions, if an earlier line has settled which. While none has,
-    /// it waits for those that are queued less and less often, so that files are still read in parallel.
-    fn narrow(&mut self, claim: &mut Claim) -> io::Result<()> {
-        let Some(section) = claim.section else { return Ok(()) };
-        let queued = self.unsettled.filter(|&(last, _)| last == section).map_or(0, |(_, queued)| queued);
-        if queued.is_power_of_two() && self.judge.settlement.of(claim).is_none() {
-            self.catch_up()?;
-        }
-        self.unsettled = Some((section, queued + 1));
-        if let Some(algorithm) = self.judge.settlement.of(claim)
-            && let Ok(functions) = self.planner.functions.get(algorithm, claim.digest.len() as u64)
-        {
-            claim.functions = functions;
-        }
-        Ok(())
+        let result = describer.answer(&request, &mut |bytes| self.judge.waiting(bytes));
+        self.judge.hashed(purpose, Outcome { input: request.input, result })
     }
 
     fn check_selected(&mut self, selection: &Selection) -> io::Result<()> {
         // Hints still speak of the last list.
-        self.note(Note::Starts(List::new(self.judge.list.operand.clone(), None, false)))?;
+        self.note(Note::Starts(List::new(self.judge.list.input.clone(), None, false)))?;
         for file in &self.policy.only {
-            match selection.claims_about(file, self.policy.chosen_algorithm) {
+            match selection.claims_about(file) {
                 Ok(claims) => {
                     for claim in claims {
-                        let request = Request::new(Operand::new(file), &claim.functions);
-                        self.check(request, claim, Purpose::Check)?;
+                        self.check(0, claim, Input::operand(file), |request| request)?;
                     }
                 }
                 Err(why) => self.decide(Verdict::Refused(sys::path_to_bytes(file).into(), why))?,
@@ -326,61 +279,48 @@ impl<'a, O: Observer> Checker<'a, O> {
         self.catch_up()
     }
 
-    fn check_misspelt(&mut self) -> io::Result<()> {
-        // A file that goes just after it was found comes round again.
-        while let Some(claims) =
-            self.judge.audit.as_mut().map(Audit::take_misspelt).filter(|some| !some.is_empty())
-        {
-            for claim in claims {
-                let Some(audit) = &mut self.judge.audit else { break };
-                match audit.respell(&claim) {
-                    Some(path) => {
-                        let request = Request::regular_file(path, &claim.functions);
-                        self.check(request, claim, Purpose::Check)?;
-                    }
-                    None => audit.add_absent(claim, false),
-                }
+    fn finish_audit(&mut self, Findings { respelled, absent, walked }: Findings) -> io::Result<()> {
+        for claim in respelled {
+            let input = claim.input();
+            self.check(0, claim, input, regular)?;
+        }
+        for link in walked.listed_links.into_iter().filter(|link| link.exists()) {
+            self.remark(Remark::IsLink(link))?;
+        }
+        for (path, error) in walked.failures {
+            self.decide(Verdict::Unwalked(path, error))?;
+        }
+        self.catch_up()?;
+        let absent = Absent::new(absent, |listed| self.judge.matched_last(listed), &mut self.functions);
+        let functions = self.judge.absent.insert(absent).functions.clone();
+        for path in walked.unlisted.into_iter().filter_map(|file| sys::path_from_bytes(file.name.into())) {
+            match &functions {
+                Some(functions) => self.engine.request(
+                    Request::regular_file(path, functions),
+                    Purpose::Recognise,
+                    &mut self.judge,
+                )?,
+                None => self.decide(Verdict::New(path))?,
             }
-            self.catch_up()?;
+        }
+        self.remark(Remark::NotWalked(walked.passed_over))?;
+        self.catch_up()?;
+        while let Some(claims) = self.judge.absent.as_mut().and_then(|absent| absent.claims.take_next()) {
+            self.judge.pronounce_on_name(claims, Verdict::Gone)?;
         }
         Ok(())
     }
 
-    fn walk_audited_folder(&mut self) -> io::Result<()> {
-        let Some(audit) = &self.judge.audit else { return Ok(()) };
-        let (walker, folder, functions) =
-            (&self.policy.walker, audit.folder.clone(), audit.absent.functions());
-        let mut not_walked = 0;
-        for found in walker.walk(&folder) {
-            let Some(audit) = &self.judge.audit else { break };
-            if matches!(&found, Found::File(path) | Found::Link(path) if audit.is_in_listed_folder(path)) {
-                continue;
-            }
-            not_walked += u64::from(matches!(found, Found::Link(_) | Found::Special(_)));
-            match (found, &functions) {
-                (Found::File(path), _) if !audit.is_unlisted(&path) => {}
-                (Found::File(path), Some(functions)) => {
-                    let request = Request::regular_file(path, functions);
-                    self.queue.push(request, Purpose::Recognise(functions.clone()), &mut self.judge)?;
-                }
-                (Found::File(path), None) => self.decide(Verdict::New(path))?,
-                (Found::Link(path), _) if audit.was_followed(&path) => {
-                    self.note(Note::Remark(Remark::IsLink(path)))?
-                }
-                (Found::Link(_) | Found::Special(_) | Found::EmptyFolder(_), _) => {}
-                (Found::Failed(path, error), _) => self.decide(Verdict::Unwalked(path, error))?,
-            }
-        }
-        self.note(Note::Remark(Remark::NotWalked(not_walked)))?;
-        self.catch_up()
-    }
-
     fn decide(&mut self, verdict: Verdict) -> io::Result<()> {
         let weight = verdict.weight();
-        self.queue.push_note(Note::Decided(verdict), weight, &mut self.judge)
+        self.engine.push_heavy_note(Note::Decided(verdict), weight, &mut self.judge)
     }
 
     fn note(&mut self, note: Note) -> io::Result<()> {
-        self.queue.push_note(note, 0, &mut self.judge)
+        self.engine.push_note(note, &mut self.judge)
     }
+}
+
+fn regular(request: Request) -> Request {
+    Request { must_be_regular: true, ..request }
 }

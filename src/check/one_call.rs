@@ -4,14 +4,13 @@ use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
 use super::checker::Checker;
-use super::confinement::Confinement;
-use super::judge::{List, Observer, Remark};
-use super::locator::Locator;
 use super::policy::Policy;
+use super::sink::Sink;
 use super::verdict::{Fault, Refusal, Verdict};
+use crate::catalog::{Confinement, Locator, Rules};
 use crate::engine::FileHasher;
 use crate::function::{Algorithm, FunctionCache, Recipe};
-use crate::storage::{Opener, Operand, ReadError};
+use crate::storage::{Input, Opener, ReadError};
 use crate::sys::{self, Folder};
 
 /// A list did not pass.
@@ -62,8 +61,8 @@ pub enum CheckFailure {
 /// The names in the list are taken from `folder`. The result is `Ok` only if there was an entry,
 /// and every one verified and lay in that folder. A signature on the list is not checked.
 ///
-/// `algorithm` is for the lines that state none, as `-a` is. Without it the list's own name decides,
-/// as in `SHA256SUMS`, and otherwise it is BLAKE3; so give it for a name such as `checksums.txt`.
+/// `algorithm` is for the lines that have no tag, as `-a` is. Without it such a line passes as BLAKE3, as
+/// what the list's name says, or as the SHA-2 or BLAKE2b of its length.
 /// MD5 and SHA-1, which show accidents but not tampering, count only if asked for in one of those ways.
 ///
 /// ```
@@ -84,13 +83,14 @@ pub fn check_list(
     algorithm: Option<Algorithm>,
 ) -> Result<u64, CheckError> {
     let (list, folder) = (list.as_ref(), folder.as_ref());
-    let policy = Policy { chosen_algorithm: algorithm, ..Policy::default() };
+    let policy =
+        Policy { rules: Rules { chosen_algorithm: algorithm, ..Rules::default() }, ..Policy::default() };
     let mut collector = Collector { list, failures: Vec::new() };
     let functions = FunctionCache::new(Recipe::default());
     let mut checker =
-        Checker::new(&policy, functions, FileHasher::default(), Opener::default(), &mut collector);
-    checker.confine(Confinement { locator: Locator::here([]), folder: folder.into() });
-    let queued = checker.check_list(&Folder::default(), Operand::Path(list.into()), Some(folder.into()));
+        Checker::new(&policy, functions, FileHasher::default(), Opener::default(), vec![&mut collector]);
+    checker.confinement = Some(Confinement { locator: Locator::here([]), folder: folder.into() });
+    let queued = checker.check_list(&Folder::default(), Input::Path(list.into()), Some(folder.into()));
     match queued.and_then(|()| checker.finish()) {
         Ok(tally) if tally.passes(&policy) => return Ok(tally.ok),
         Ok(_) if collector.failures.is_empty() => collector.failures.push(CheckFailure::NothingVerified),
@@ -105,14 +105,14 @@ struct Collector<'a> {
     failures: Vec<CheckFailure>,
 }
 
-impl Observer for Collector<'_> {
+impl Sink for Collector<'_> {
     fn verdict(&mut self, verdict: &Verdict) -> io::Result<()> {
         let path = |name: &[u8]| sys::path_from_bytes(name.into()).unwrap_or_default();
         let failure = match verdict {
             Verdict::Refused(name, Refusal::Outside) => CheckFailure::Outside(path(name)),
-            Verdict::Differs(claim, _) => CheckFailure::Differs(path(&claim.name)),
+            Verdict::Differs(claim, _) => CheckFailure::Differs(claim.path()),
             Verdict::Missing(claim, error) | Verdict::Unreadable(claim, error) => {
-                unreadable(path(&claim.name), error)
+                unreadable(claim.path(), error)
             }
             Verdict::Fault(Fault::Unopened(error) | Fault::Unreadable(error)) => {
                 unreadable(self.list.into(), error)
@@ -124,12 +124,6 @@ impl Observer for Collector<'_> {
         self.failures.push(failure);
         Ok(())
     }
-
-    fn list_starts(&mut self, _: &List) {}
-    fn lines_end(&mut self, _: &List) {}
-    fn list_ends(&mut self, _: &List) {}
-    fn remark(&mut self, _: Remark) {}
-    fn waiting(&mut self, _: u64) {}
 }
 
 fn unreadable(path: PathBuf, error: &ReadError) -> CheckFailure {

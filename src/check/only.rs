@@ -3,20 +3,20 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::claim::Claim;
-use super::spelling;
-use super::verdict::{Refusal, Unfit};
-use crate::function::{Algorithm, Standing};
+use super::verdict::Refusal;
+use crate::catalog::{Claim, Unfit, spelling};
 use crate::sys;
 
 /// The ways in which an entry can be a file's, the closest first.
 const LIKENESSES: usize = 3;
+/// No file has more different digests in the lists than this, and is right.
+const MOST_CLAIMS: usize = 16;
 
-pub struct Selection([HashMap<Vec<u8>, Candidates>; LIKENESSES]);
+pub struct Selection([HashMap<Vec<u8>, Matches>; LIKENESSES]);
 
 #[derive(Default)]
-struct Candidates {
-    /// One for each algorithm and length.
+struct Matches {
+    /// No two have the same digest.
     claims: Vec<Claim>,
     disagree: bool,
     unfit: Option<Unfit>,
@@ -27,44 +27,50 @@ impl Selection {
         let mut selection = Self(Default::default());
         for name in names {
             for (wanted, key) in selection.0.iter_mut().zip(keys_of_file(name)) {
-                wanted.insert(key, Candidates::default());
+                wanted.insert(key, Matches::default());
             }
         }
         selection
     }
 
     pub fn offer(&mut self, claim: &Claim) {
-        for candidates in self.matching(&claim.name, claim.is_escaped) {
-            match candidates.claims.iter().find(|known| known.is_comparable_with(claim)) {
-                Some(known) => candidates.disagree |= known.digest != claim.digest,
-                None => candidates.claims.push(claim.clone()),
+        // One name may have untagged digests by several algorithms, which look as if they differed.
+        let contradicts = |known: &Claim| {
+            let is_certain = known.candidates.is_certain() && claim.candidates.is_certain();
+            known.is_comparable_with(claim) && (is_certain || known.name() != claim.name())
+        };
+        for matches in self.matching(claim.name(), claim.is_escaped()) {
+            if matches
+                .claims
+                .iter()
+                .any(|known| known.digest() == claim.digest() && known.is_comparable_with(claim))
+            {
+                continue;
             }
+            matches.disagree |= matches.claims.len() == MOST_CLAIMS || matches.claims.iter().any(contradicts);
+            matches.claims.extend((!matches.disagree).then(|| claim.clone()));
         }
     }
 
     pub fn offer_unfit(&mut self, name: &[u8], why: &Unfit) {
-        for candidates in self.matching(name, false) {
-            candidates.unfit = Some(why.clone());
+        for matches in self.matching(name, false) {
+            matches.unfit = Some(why.clone());
         }
     }
 
-    fn matching(&mut self, name: &[u8], is_escaped: bool) -> impl Iterator<Item = &mut Candidates> {
+    fn matching(&mut self, name: &[u8], is_escaped: bool) -> impl Iterator<Item = &mut Matches> {
         self.0.iter_mut().zip(keys(name, is_escaped)).filter_map(|(wanted, key)| wanted.get_mut(&key))
     }
 
     /// What the lists claim of a file that was selected, now under its name.
-    pub fn claims_about(&self, file: &Path, chosen: Option<Algorithm>) -> Result<Vec<Claim>, Refusal> {
+    pub fn claims_about(&self, file: &Path) -> Result<Vec<Claim>, Refusal> {
         for (wanted, key) in self.0.iter().zip(keys_of_file(file)) {
-            let Candidates { claims, disagree, unfit } = &wanted[&key];
+            let Matches { claims, disagree, unfit } = &wanted[&key];
             if *disagree {
                 return Err(Refusal::EntriesDiffer);
             }
             if !claims.is_empty() {
-                return Ok(claims
-                    .iter()
-                    .filter(|claim| !is_answered_for(claim, claims, chosen))
-                    .map(|claim| claim.clone().about(sys::path_to_bytes(file).into()))
-                    .collect());
+                return Ok(claims.iter().map(|claim| claim.about(&sys::path_to_bytes(file))).collect());
             }
             if let Some(why) = unfit {
                 return Err(Refusal::Unfit(why.clone()));
@@ -72,17 +78,6 @@ impl Selection {
         }
         Err(Refusal::NoEntry)
     }
-}
-
-/// As within one list, an entry of the BLAKE family answers for those of other algorithms. One that
-/// may be of either kind gives way only to the same digest.
-fn is_answered_for(claim: &Claim, all: &[Claim], chosen: Option<Algorithm>) -> bool {
-    let is_of_family = |claim: &Claim| claim.function().algorithm().standing() == Standing::Family;
-    !is_of_family(claim)
-        && chosen != Some(claim.function().algorithm())
-        && all
-            .iter()
-            .any(|other| is_of_family(other) && (!claim.is_in_doubt() || other.digest == claim.digest))
 }
 
 fn keys_of_file(file: &Path) -> [Vec<u8>; LIKENESSES] {

@@ -3,12 +3,13 @@
 use std::io;
 use std::path::PathBuf;
 
-use super::claim::Claim;
+use crate::catalog::{Claim, Malformed, Unfit};
 use crate::engine::Hashed;
-use crate::function::{Algorithm, FunctionError, Standing};
+use crate::function::Algorithm;
 use crate::storage::ReadError;
 use crate::sumlist::Problem;
 
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the programs put all of it in words"))]
 pub enum Verdict {
     Ok(Claim, Hashed),
     Differs(Claim, Hashed),
@@ -43,10 +44,14 @@ impl Verdict {
         }
     }
 
-    /// The only place where a file is found to be OK.
-    pub fn of(claim: Claim, result: Result<Hashed, ReadError>) -> Self {
+    /// The only place where a file is found to be OK. `result` answers the claim's request. A file that
+    /// differs is shown under the algorithm `expected`, if it was tried.
+    pub fn of(mut claim: Claim, mut result: Result<Hashed, ReadError>, expected: Option<Algorithm>) -> Self {
+        if let Ok(hashed) = &mut result {
+            claim.settle(hashed, expected);
+        }
         match result {
-            Ok(hashed) if hashed.sums[0].matches(&claim.digest) => Self::Ok(claim, hashed),
+            Ok(hashed) if hashed.sums[0].matches(claim.digest()) => Self::Ok(claim, hashed),
             Ok(hashed) => Self::Differs(claim, hashed),
             Err(error) if error.is_missing() => Self::Missing(claim, error),
             Err(error) => Self::Unreadable(claim, error),
@@ -54,59 +59,8 @@ impl Verdict {
     }
 }
 
-#[derive(Debug)]
-pub enum Malformed {
-    Unparsed(Problem),
-    /// The line reads well, and yet cannot be checked. The digest is left out if the list states its algorithm.
-    Unfit {
-        name: Vec<u8>,
-        digest: Vec<u8>,
-        why: Unfit,
-    },
-    OnlyBlanks,
-    /// Perl's `shasum` made the digest of the file as text, or as bits, and not of its bytes.
-    OtherMode,
-    /// The list is one digest, and has no name to take the file's from.
-    Nameless,
-    /// This system has no file names that are not UTF-8.
-    NotUtf8,
-    /// A tool that could not write the real name has put U+FFFD in its place.
-    ReplacementCharacter,
-}
-
 #[derive(Debug, Clone)]
-pub enum Unfit {
-    /// The digest may have been cut.
-    Short {
-        len: u64,
-    },
-    OtherLength {
-        len: u64,
-        chosen: u64,
-    },
-    Impossible(FunctionError),
-    /// Of an algorithm that we lack.
-    Foreign(String),
-    /// Of a broken algorithm, which only the list's text names.
-    NotAskedFor(Algorithm),
-    /// An earlier line of its section has matched as this.
-    NotAsSettled(Algorithm),
-}
-
-impl Unfit {
-    /// Whether the line may well be right, for a reader that has or trusts its algorithm.
-    pub fn is_of_other_algorithm(&self) -> bool {
-        match self {
-            Self::Foreign(_) | Self::NotAskedFor(_) => true,
-            Self::Impossible(
-                FunctionError::Unsupported { algorithm, .. } | FunctionError::NotBuilt(algorithm),
-            ) => algorithm.standing() != Standing::Family,
-            _ => false,
-        }
-    }
-}
-
-#[derive(Debug, Clone)]
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the programs put all of it in words"))]
 pub enum Refusal {
     LacksPrefix,
     /// Its name leads out of the folder that is being checked.
@@ -119,6 +73,7 @@ pub enum Refusal {
 
 /// What fails a list as a whole, or the run.
 #[derive(Debug)]
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the programs put all of it in words"))]
 pub enum Fault {
     Unopened(ReadError),
     Unreadable(ReadError),
@@ -126,6 +81,11 @@ pub enum Fault {
     Broken(u64, Problem),
     NoEntries,
     NothingVerified,
+    /// A search has found a list to be a symbolic link, and may not follow it.
+    ListIsLink(PathBuf),
+    /// Lists may hide in this folder.
+    Unsearched(PathBuf, io::Error),
+    NoListFound(PathBuf),
     /// The caller could not supply every list, and says why.
     ListLacking(String),
 }

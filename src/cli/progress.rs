@@ -12,7 +12,7 @@ use console::Term;
 use indicatif::{HumanBytes, HumanCount, HumanDuration};
 
 use super::flags::When;
-use crate::storage::Operand;
+use crate::storage::Input;
 use crate::sys::{self, Blocking, Folder, Kind};
 use crate::walk::{Found, Walker};
 
@@ -30,9 +30,9 @@ pub struct Totals {
 
 impl Totals {
     /// Counts an input. Returns `None` for a stream, whose length cannot be known.
-    pub fn add(&mut self, operand: &Operand) -> Option<()> {
+    pub fn add(&mut self, input: &Input) -> Option<()> {
         self.files += 1;
-        match operand.stat(&Folder::default()) {
+        match input.stat(&Folder::default()) {
             Ok(stat) if stat.kind == Kind::File => self.bytes = self.bytes.saturating_add(stat.len),
             Ok(stat) if stat.kind != Kind::Folder => return None,
             _ => {}
@@ -43,16 +43,16 @@ impl Totals {
     pub fn add_folder(&mut self, walker: &Walker, folder: &Path) -> Option<()> {
         for found in walker.walk(folder) {
             if let Found::File(path) = found {
-                self.add(&Operand::Path(path))?;
+                self.add(&Input::Path(path))?;
             }
         }
         Some(())
     }
 
-    pub fn of(operands: &[Operand]) -> Option<Self> {
+    pub fn of(operands: &[Input]) -> Option<Self> {
         let mut totals = Self::default();
-        for operand in operands {
-            totals.add(operand)?;
+        for input in operands {
+            totals.add(input)?;
         }
         Some(totals)
     }

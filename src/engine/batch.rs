@@ -125,7 +125,7 @@ impl Batch<'_> {
         let all_sums = self.jobs[first.job].request.functions.hash_many(&contents);
         for (Content { job, stat, .. }, sums) in self.files.drain(..).zip(all_sums) {
             self.hashed += stat.len;
-            self.jobs[job].stage = Stage::Done(Ok(Hashed { sums, stat, is_empty: stat.len == 0 }));
+            self.jobs[job].stage = Stage::Done(Ok(Hashed::new(sums, stat, stat.len == 0)));
         }
     }
 }

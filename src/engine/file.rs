@@ -2,7 +2,7 @@
 
 use std::io::{self, Read, Seek, SeekFrom, Write};
 
-use super::request::{Hashed, OnBytes};
+use super::request::{Hashed, OnBytes, Request};
 use super::stream;
 use crate::function::{FunctionSet, Hashers};
 use crate::storage::{Race, ReadError, Source, View, read_consistently};
@@ -36,6 +36,22 @@ impl FileHasher {
     ) -> Result<Hashed, ReadError> {
         let (hashers, len) = self.absorb(&mut source, &|| functions.start(), on_bytes)?;
         Ok(hashed(&hashers, &source, len))
+    }
+
+    pub fn answer(
+        &self,
+        request: &Request,
+        mut source: Source,
+        on_bytes: OnBytes<'_>,
+    ) -> Result<Hashed, ReadError> {
+        let mut was_read = false;
+        request.answer(source.stat().is_seekable(), |functions| {
+            if std::mem::replace(&mut was_read, true) {
+                source.start_afresh()?;
+            }
+            let (hashers, len) = self.absorb(&mut source, &|| functions.start(), on_bytes)?;
+            Ok(hashed(&hashers, &source, len))
+        })
     }
 
     /// Returns a hasher from `start` that has had all of the source, and how many bytes that was.
@@ -126,7 +142,7 @@ impl FileHasher {
 }
 
 fn hashed(hashers: &Hashers<'_>, source: &Source, len: u64) -> Hashed {
-    Hashed { sums: hashers.finish(), stat: *source.stat(), is_empty: len == 0 }
+    Hashed::new(hashers.finish(), *source.stat(), len == 0)
 }
 
 struct Tee<R, W>(R, W);

@@ -27,14 +27,14 @@ pub enum Stage {
 impl Job {
     /// The path, if it may be looked at ahead of the job's turn.
     pub fn path(&self) -> Option<&Path> {
-        self.request.operand.path().filter(|_| !self.request.operand.names_stdin())
+        self.request.input.as_path().filter(|_| !self.request.input.names_stdin())
     }
 
     /// Hashes it now if it is a regular file under `most` bytes, and else leaves it for its turn.
     pub fn hash_early(&mut self, hasher: &FileHasher, opener: &Opener, most: u64, on_bytes: OnBytes<'_>) {
         self.stage = Stage::AtItsTurn;
         if self.path().is_some()
-            && let Ok(source) = self.request.open(|operand| opener.open_regular(operand))
+            && let Ok(source) = self.request.open(|input| opener.open_regular(input))
             && source.stat().len < most
         {
             self.stage = Stage::Done(hasher.hash(source, &self.request.functions, on_bytes));

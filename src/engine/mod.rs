@@ -19,7 +19,6 @@ mod file;
 mod job;
 pub(crate) mod one_call;
 mod queue;
-mod released;
 mod request;
 mod scheduler;
 mod stream;
@@ -27,9 +26,12 @@ mod sweep;
 #[cfg(test)]
 mod tests;
 
+#[cfg(feature = "check")]
 pub(crate) use file::FileHasher;
-pub(crate) use queue::{Consumer, Queue};
-pub use released::{Engine, Input, Options, Outcome, Sink};
-pub(crate) use request::{Hashed, Reply, Request};
+pub use queue::{Engine, Options, Sink};
+pub use request::Outcome;
+#[cfg(feature = "check")]
+pub(crate) use request::{Hashed, OnBytes, Request, SecondTry};
 
 pub use crate::function::{Function, FunctionError, Recipe, Sum, TreeShape};
+pub use crate::storage::Input;

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::file::FileHasher;
 use crate::hashes::blake3::{Hash, Hasher};
-use crate::storage::{Opener, Operand};
+use crate::storage::{Input, Opener};
 use crate::threads::{Absorb, Splittable};
 
 /// The ordinary hash of a file, on all cores if it is large.
@@ -20,7 +20,7 @@ use crate::threads::{Absorb, Splittable};
 /// # Ok::<(), std::io::Error>(())
 /// ```
 pub fn hash_file(path: impl AsRef<Path>) -> io::Result<Hash> {
-    let mut source = Opener::default().open(&Operand::Path(path.as_ref().into()))?;
+    let mut source = Opener::default().open(&Input::Path(path.as_ref().into()))?;
     let (hasher, _) = FileHasher::default().absorb(&mut source, &Hasher::new, &mut |_| {})?;
     Ok(hasher.finalize())
 }

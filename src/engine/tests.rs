@@ -5,7 +5,7 @@ use std::io::{self, Seek, SeekFrom, Write};
 
 use super::*;
 use crate::function::Algorithm;
-use crate::storage::{Medium, Opener, Operand};
+use crate::storage::{Input, Medium, Opener};
 use crate::sys::{Stat, cache};
 use crate::testing::noise;
 use crate::threads::Threads;
@@ -74,7 +74,7 @@ struct Log(Vec<(usize, Option<Vec<u8>>)>);
 
 impl Sink<usize, usize> for Log {
     fn hashed(&mut self, tag: usize, outcome: Outcome) -> io::Result<()> {
-        self.0.push((tag, outcome.sum.ok().as_ref().map(bytes)));
+        self.0.push((tag, outcome.sum().ok().as_ref().map(bytes)));
         Ok(())
     }
 
@@ -193,8 +193,8 @@ struct Replies {
     all: Vec<Result<Vec<u8>, String>>,
 }
 
-impl Consumer<(), ()> for Replies {
-    fn reply(&mut self, (): (), reply: Reply) -> io::Result<()> {
+impl Sink<(), ()> for Replies {
+    fn hashed(&mut self, (): (), reply: Outcome) -> io::Result<()> {
         self.all.push(reply.result.map(|hashed| bytes(&hashed.sums[0])).map_err(|error| error.to_string()));
         Ok(())
     }
@@ -244,12 +244,12 @@ fn every_medium_gives_the_same_digests_and_errors_in_the_same_order() {
                 cache::evict(&file, 4 << 20);
             }
             let hasher = FileHasher { threads: Threads::new(threads), mmap: true };
-            let (mut queue, mut replies) =
-                (Queue::new(hasher, Opener::new(bypasses_cache)), Replies::default());
+            let (mut engine, mut replies) =
+                (Engine::with(hasher, Opener::new(bypasses_cache)), Replies::default());
             for (_, path, _) in &paths {
-                queue.push(Request::new(Operand::new(path), &functions), (), &mut replies).unwrap();
+                engine.request(Request::new(Input::operand(path), &functions), (), &mut replies).unwrap();
             }
-            queue.drain(&mut replies).unwrap();
+            engine.drain(&mut replies).unwrap();
             assert!(replies.all == expected, "{medium:?}, {threads} threads, {bypasses_cache}");
         }
     }

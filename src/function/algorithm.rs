@@ -2,28 +2,47 @@
 
 use std::borrow::Cow;
 use std::fmt;
-use std::ops::RangeInclusive;
 
-/// A member of the BLAKE family, or one of the [guests](Self::GUESTS).
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-#[allow(missing_docs)]
-pub enum Algorithm {
-    Blake3,
-    Blake2b,
-    Blake2s,
-    Blake2bp,
-    Blake2sp,
-    Blake224,
-    Blake256,
-    Blake384,
-    Blake512,
-    Sha224,
-    Sha256,
-    Sha384,
-    Sha512,
-    Sha1,
-    Md5,
+/// Makes the enum, `ALL` and `row` out of the one table.
+macro_rules! algorithms {
+    ($($variant:ident: $name:literal, $title:literal, $default_len:literal, $lengths:ident, [$($feature:ident),*], $strength:ident;)*) => {
+        /// A hash algorithm. Hashing with one outside the BLAKE family takes the feature `other-algorithms`.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum Algorithm {
+            $(#[doc = $title] $variant,)*
+        }
+
+        impl Algorithm {
+            /// Every algorithm, the BLAKE family first.
+            pub const ALL: &'static [Self] = &[$(Self::$variant),*];
+
+            fn row(self) -> &'static Row {
+                &[$(Row {
+                    name: $name, title: $title, default_len: $default_len,
+                    lengths: Lengths::$lengths, features: &[$(Feature::$feature),*], strength: Strength::$strength,
+                }),*][self as usize]
+            }
+        }
+    };
+}
+
+algorithms! {
+    Blake3: "blake3", "BLAKE3", 32, Extendable, [Key, Context, Seek], Blake;
+    Blake2b: "blake2b", "BLAKE2b", 64, Parameter, [Key, Salt, Personal, Tree], Blake;
+    Blake2s: "blake2s", "BLAKE2s", 32, Parameter, [Key, Salt, Personal, Tree], Blake;
+    Blake2bp: "blake2bp", "BLAKE2bp", 64, Parameter, [Key, Salt, Personal], Blake;
+    Blake2sp: "blake2sp", "BLAKE2sp", 32, Parameter, [Key, Salt, Personal], Blake;
+    Blake224: "blake224", "BLAKE-224", 28, Fixed, [Salt], Blake;
+    Blake256: "blake256", "BLAKE-256", 32, Fixed, [Salt], Blake;
+    Blake384: "blake384", "BLAKE-384", 48, Fixed, [Salt], Blake;
+    Blake512: "blake512", "BLAKE-512", 64, Fixed, [Salt], Blake;
+    Sha224: "sha224", "SHA-224", 28, Fixed, [], Sha2;
+    Sha256: "sha256", "SHA-256", 32, Fixed, [], Sha2;
+    Sha384: "sha384", "SHA-384", 48, Fixed, [], Sha2;
+    Sha512: "sha512", "SHA-512", 64, Fixed, [], Sha2;
+    Sha1: "sha1", "SHA-1", 20, Fixed, [], Weak;
+    Md5: "md5", "MD5", 16, Fixed, [], Weakest;
 }
 
 /// What a recipe can ask for besides a length.
@@ -49,12 +68,13 @@ pub enum Lengths {
 }
 
 /// How far an algorithm is trusted, where a list has several for one file.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Standing {
-    Family,
-    Sound,
-    /// Two files can be made to have the same digest.
-    Broken,
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Strength {
+    /// For the first two, two files can be made to have the same digest.
+    Weakest,
+    Weak,
+    Sha2,
+    Blake,
 }
 
 struct Row {
@@ -63,58 +83,10 @@ struct Row {
     default_len: u64,
     lengths: Lengths,
     features: &'static [Feature],
-    standing: Standing,
+    strength: Strength,
 }
 
 impl Algorithm {
-    /// The algorithms of other people's lists. Hashing with one takes the `guests` feature.
-    pub const GUESTS: &'static [Self] =
-        &[Self::Sha224, Self::Sha256, Self::Sha384, Self::Sha512, Self::Sha1, Self::Md5];
-
-    /// Every member of the BLAKE family.
-    pub const ALL: &'static [Self] = &[
-        Self::Blake3,
-        Self::Blake2b,
-        Self::Blake2s,
-        Self::Blake2bp,
-        Self::Blake2sp,
-        Self::Blake224,
-        Self::Blake256,
-        Self::Blake384,
-        Self::Blake512,
-    ];
-
-    fn row(self) -> Row {
-        use Feature::{Context, Key, Personal, Salt, Seek, Tree};
-        use Lengths::{Extendable, Fixed, Parameter};
-        let row = |name, title, default_len, lengths, features| Row {
-            name,
-            title,
-            default_len,
-            lengths,
-            features,
-            standing: Standing::Family,
-        };
-        let guest = |name, title, len, standing| Row { standing, ..row(name, title, len, Fixed, &[]) };
-        match self {
-            Self::Blake3 => row("blake3", "BLAKE3", 32, Extendable, &[Key, Context, Seek]),
-            Self::Blake2b => row("blake2b", "BLAKE2b", 64, Parameter, &[Key, Salt, Personal, Tree]),
-            Self::Blake2s => row("blake2s", "BLAKE2s", 32, Parameter, &[Key, Salt, Personal, Tree]),
-            Self::Blake2bp => row("blake2bp", "BLAKE2bp", 64, Parameter, &[Key, Salt, Personal]),
-            Self::Blake2sp => row("blake2sp", "BLAKE2sp", 32, Parameter, &[Key, Salt, Personal]),
-            Self::Blake224 => row("blake224", "BLAKE-224", 28, Fixed, &[Salt]),
-            Self::Blake256 => row("blake256", "BLAKE-256", 32, Fixed, &[Salt]),
-            Self::Blake384 => row("blake384", "BLAKE-384", 48, Fixed, &[Salt]),
-            Self::Blake512 => row("blake512", "BLAKE-512", 64, Fixed, &[Salt]),
-            Self::Sha224 => guest("sha224", "SHA-224", 28, Standing::Sound),
-            Self::Sha256 => guest("sha256", "SHA-256", 32, Standing::Sound),
-            Self::Sha384 => guest("sha384", "SHA-384", 48, Standing::Sound),
-            Self::Sha512 => guest("sha512", "SHA-512", 64, Standing::Sound),
-            Self::Sha1 => guest("sha1", "SHA-1", 20, Standing::Broken),
-            Self::Md5 => guest("md5", "MD5", 16, Standing::Broken),
-        }
-    }
-
     /// The name on the command line, such as `blake2b`.
     pub fn name(self) -> &'static str {
         self.row().name
@@ -125,12 +97,16 @@ impl Algorithm {
         self.row().title
     }
 
-    /// The algorithm with this name or title, in any letter case.
+    /// The algorithm as people spell it: in any letter case, with or without a hyphen, or as `b3` or `b2`.
     pub fn from_name(name: &str) -> Option<Self> {
-        let known_as = |algorithm: &Self| {
-            [algorithm.name(), algorithm.title()].iter().any(|own| own.eq_ignore_ascii_case(name))
-        };
-        Self::with_guests().find(known_as)
+        // OpenSSL 3 writes SHA2-256.
+        let name = name.to_ascii_lowercase().replacen("sha2-", "sha", 1);
+        let halves = name.split_once('-').filter(|(_, number)| number.starts_with(char::is_numeric));
+        match &*halves.map_or(name.clone(), |(word, number)| [word, number].concat()) {
+            "b3" => Some(Self::Blake3),
+            "b2" => Some(Self::Blake2b),
+            name => Self::ALL.iter().copied().find(|algorithm| algorithm.name() == name),
+        }
     }
 
     /// The digest's length in bytes, unless another is asked for.
@@ -138,21 +114,23 @@ impl Algorithm {
         self.row().default_len
     }
 
-    pub(crate) fn with_guests() -> impl Iterator<Item = Self> {
-        Self::ALL.iter().chain(Self::GUESTS).copied()
-    }
-
-    /// What a tagged line starts with. The guests have GNU's tags.
+    /// What a tagged line starts with. Outside the family it is GNU's tag.
     pub(crate) fn tag(self) -> Cow<'static, str> {
-        if self.standing() == Standing::Family {
+        if self.strength() == Strength::Blake {
             self.title().into()
         } else {
             self.name().to_ascii_uppercase().into()
         }
     }
 
-    pub(crate) fn standing(self) -> Standing {
-        self.row().standing
+    pub(crate) fn strength(self) -> Strength {
+        self.row().strength
+    }
+
+    /// Whether it detects accidents, but not tampering.
+    #[cfg(feature = "check")]
+    pub(crate) fn is_weak(self) -> bool {
+        self.strength() <= Strength::Weak
     }
 
     pub(crate) fn lengths(self) -> Lengths {
@@ -164,12 +142,14 @@ impl Algorithm {
     }
 
     /// The lengths of a key, for an algorithm that allows one.
-    pub(crate) fn key_lens(self) -> RangeInclusive<usize> {
+    #[cfg(feature = "cli")]
+    pub(crate) fn key_lens(self) -> std::ops::RangeInclusive<usize> {
         let longest = self.default_len() as usize;
         if self.lengths() == Lengths::Parameter { 1..=longest } else { longest..=longest }
     }
 
     /// The shortest digest that is taken on trust. A shorter one may have been cut by accident.
+    #[cfg(feature = "check")]
     pub(crate) fn shortest_trusted_len(self, is_tagged: bool) -> u64 {
         if is_tagged && self.lengths() != Lengths::Extendable { 16 } else { self.default_len().min(32) }
     }

@@ -1,16 +1,22 @@
 //! Every algorithm behind one interface, and the table of what each allows.
 
 mod algorithm;
+#[cfg(feature = "check")]
+mod cache;
 #[cfg(feature = "other-algorithms")]
-mod guest;
+mod other;
 mod prepared;
 mod recipe;
 mod set;
 mod state;
 mod sum;
 
-pub use algorithm::{Algorithm, Lengths, Standing};
+#[cfg(feature = "check")]
+pub use algorithm::Strength;
+pub use algorithm::{Algorithm, Lengths};
+#[cfg(feature = "check")]
+pub use cache::FunctionCache;
 pub use prepared::Function;
 pub use recipe::{FunctionError, Recipe, TreeShape};
-pub use set::{FunctionCache, FunctionSet, Hashers};
+pub use set::{FunctionSet, Hashers};
 pub use sum::Sum;

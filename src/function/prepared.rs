@@ -1,6 +1,5 @@
 //! An algorithm with all its parameters, checked once.
 
-use std::fmt;
 use std::sync::Arc;
 
 use super::algorithm::Algorithm;
@@ -55,7 +54,7 @@ impl Function {
             Algorithm::Blake256 => blake(blake::Size::Bits256)?,
             Algorithm::Blake384 => blake(blake::Size::Bits384)?,
             Algorithm::Blake512 => blake(blake::Size::Bits512)?,
-            _ => (State::of_guest(algorithm).ok_or(FunctionError::NotBuilt(algorithm))?, Many::OneByOne),
+            _ => (State::of_other(algorithm).ok_or(FunctionError::NotBuilt(algorithm))?, Many::OneByOne),
         };
         Ok(Self(Arc::new(Parts { algorithm, len, seek: recipe.seek, fresh, many })))
     }
@@ -132,11 +131,4 @@ fn blake2<V: Variant>(
     Ok((Blake2::Sequential(blake2::Hasher::new(&params)), Some(params)))
 }
 
-impl fmt::Debug for Function {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Function")
-            .field("algorithm", &self.0.algorithm)
-            .field("len", &self.0.len)
-            .finish_non_exhaustive()
-    }
-}
+brief_debug!(Function, function => algorithm: function.0.algorithm, len: function.0.len);

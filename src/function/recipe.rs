@@ -1,7 +1,5 @@
 //! What can be asked of an algorithm, and why that may be refused.
 
-use std::fmt;
-
 use zeroize::Zeroizing;
 
 use super::algorithm::{Algorithm, Feature, Lengths};
@@ -57,13 +55,13 @@ pub enum FunctionError {
     Blake3Key(usize),
     #[error("the output would run past byte 2^64, where BLAKE3's ends")]
     PastTheEnd,
-    #[error("a {0} digest is always {len} bytes", len = .0.default_len())]
+    #[error("{0} digests are always {len} bytes", len = .0.default_len())]
     FixedLength(Algorithm),
     #[error("for {0}, {1}")]
     Blake2(Algorithm, ParamError),
     #[error("for {0}, {1}")]
     Salt(Algorithm, blake::SaltError),
-    #[error("{0} is not in this build, which lacks the `guests` feature")]
+    #[error("{0} is not in this build, which lacks the `other-algorithms` feature")]
     NotBuilt(Algorithm),
 }
 
@@ -127,8 +125,4 @@ impl Recipe {
     }
 }
 
-impl fmt::Debug for Recipe {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Recipe").finish_non_exhaustive()
-    }
-}
+brief_debug!(Recipe);

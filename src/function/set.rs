@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use super::algorithm::Algorithm;
 use super::prepared::Function;
-use super::recipe::{FunctionError, Recipe};
 use super::state::State;
 use super::sum::Sum;
 use crate::threads::{Absorb, Splittable};
@@ -20,8 +18,8 @@ impl FunctionSet {
         Self(functions)
     }
 
-    pub fn and(&self, last: &Function) -> Self {
-        Self::new(self.0.iter().chain([last]).cloned())
+    pub fn and(&self, more: &Self) -> Self {
+        Self::new(self.0.iter().chain(more.functions()).cloned())
     }
 
     pub fn first(&self) -> &Function {
@@ -34,7 +32,8 @@ impl FunctionSet {
 
     /// Whether inputs for both sets can be hashed in one call.
     pub fn is_clone_of(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
+        self.0.len() == other.0.len()
+            && self.0.iter().zip(other.functions()).all(|(own, other)| own.is_clone_of(other))
     }
 
     /// Whether a lane takes a whole input, so that it needs many of them to stay full.
@@ -95,45 +94,5 @@ impl Absorb for Hashers<'_> {
 impl Hashers<'_> {
     pub fn finish(&self) -> Vec<Sum> {
         self.set.0.iter().zip(&self.states).map(|(function, state)| function.finish(state)).collect()
-    }
-}
-
-/// The function of one recipe for each algorithm and length that a run meets.
-#[derive(Clone)]
-pub struct FunctionCache {
-    recipe: Recipe,
-    known: Vec<FunctionSet>,
-}
-
-impl FunctionCache {
-    /// A list could otherwise make the cache grow with every line.
-    const MOST_KNOWN: usize = 64;
-
-    pub fn new(recipe: Recipe) -> Self {
-        Self { recipe, known: Vec::new() }
-    }
-
-    pub fn recipe(&self) -> &Recipe {
-        &self.recipe
-    }
-
-    pub fn get(&mut self, algorithm: Algorithm, len: u64) -> Result<FunctionSet, FunctionError> {
-        self.get_all(&[algorithm], len)
-    }
-
-    /// Equal calls get clones of one set, which lets the engine hash their files together.
-    pub fn get_all(&mut self, algorithms: &[Algorithm], len: u64) -> Result<FunctionSet, FunctionError> {
-        let is_wanted = |set: &&FunctionSet| {
-            set.first().digest_len() == len
-                && set.0.iter().map(Function::algorithm).eq(algorithms.iter().copied())
-        };
-        if let Some(known) = self.known.iter().find(is_wanted) {
-            return Ok(known.clone());
-        }
-        let functions = algorithms.iter().map(|&algorithm| Function::new(algorithm, len, &self.recipe));
-        let set = FunctionSet::new(functions.collect::<Result<Vec<_>, _>>()?);
-        self.known.truncate(Self::MOST_KNOWN - 1);
-        self.known.push(set.clone());
-        Ok(set)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::algorithm::Algorithm;
 #[cfg(feature = "other-algorithms")]
-use super::guest::Guest;
+use super::other::Other;
 use super::sum::Sum;
 use crate::digest::Digest;
 use crate::hashes::blake2::{self, B, S, Variant};
@@ -18,7 +18,7 @@ pub enum State {
     Blake2s(Blake2<S>),
     Blake(blake::Hasher),
     #[cfg(feature = "other-algorithms")]
-    Guest(Guest),
+    Other(Other),
 }
 
 #[allow(clippy::large_enum_variant)]
@@ -30,9 +30,9 @@ pub enum Blake2<V: Variant> {
 }
 
 impl State {
-    pub fn of_guest(_algorithm: Algorithm) -> Option<Self> {
+    pub fn of_other(_algorithm: Algorithm) -> Option<Self> {
         #[cfg(feature = "other-algorithms")]
-        return Guest::new(_algorithm).map(Self::Guest);
+        return Other::new(_algorithm).map(Self::Other);
         #[cfg(not(feature = "other-algorithms"))]
         return None;
     }
@@ -44,7 +44,7 @@ impl State {
             Self::Blake2s(hasher) => hasher.update(input),
             Self::Blake(hasher) => _ = hasher.update(input),
             #[cfg(feature = "other-algorithms")]
-            Self::Guest(hasher) => hasher.update(input),
+            Self::Other(hasher) => hasher.update(input),
         }
     }
 
@@ -55,7 +55,7 @@ impl State {
             Self::Blake2s(hasher) => Sum::whole(hasher.finalize()),
             Self::Blake(hasher) => Sum::whole(hasher.finalize()),
             #[cfg(feature = "other-algorithms")]
-            Self::Guest(hasher) => hasher.finish(),
+            Self::Other(hasher) => hasher.finish(),
         }
     }
 

@@ -106,32 +106,7 @@ impl Sum {
     }
 }
 
-impl PartialEq for Sum {
-    fn eq(&self, other: &Self) -> bool {
-        self.size() == other.size() && constant_time_eq(self.as_bytes(), other.as_bytes())
-    }
-}
-
-impl Eq for Sum {}
-
-/// See [`Sum::matches`].
-impl PartialEq<[u8]> for Sum {
-    fn eq(&self, other: &[u8]) -> bool {
-        self.matches(other)
-    }
-}
-
-impl<const N: usize> PartialEq<[u8; N]> for Sum {
-    fn eq(&self, other: &[u8; N]) -> bool {
-        *self == other[..]
-    }
-}
-
-impl fmt::Display for Sum {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.to_hex())
-    }
-}
+digest_traits!(Sum);
 
 impl fmt::Debug for Sum {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

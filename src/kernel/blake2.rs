@@ -68,7 +68,7 @@ impl<W: Blake2Word> Chained for Position<W> {
     #[inline(always)]
     fn steady_blocks(&self) -> usize {
         // Until the counter's low word carries.
-        let room = W::MAX.widen() - W::truncate(self.count + Self::STEP).widen();
+        let room = W::MAX.into() - W::truncate(self.count + Self::STEP).into();
         usize::try_from(room / W::BLOCK as u64 + 1).unwrap_or(usize::MAX)
     }
     #[inline(always)]

@@ -4,7 +4,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use ::blake3::hazmat::{self, HasherExt, merge_subtrees_non_root, merge_subtrees_root};
 use proptest::prelude::*;
 
-use super::ranges::subtree_starts;
+use super::ranges::{check_range, subtree_starts};
 use super::*;
 use crate::kernel::Backend;
 use crate::testing::{cases, lengths, noise, pieces};

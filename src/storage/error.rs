@@ -32,9 +32,6 @@ pub enum Role {
     Names,
     #[error("one stream cannot be two inputs")]
     Input,
-    /// In the words of whoever called [`crate::engine::Engine::claim`].
-    #[error("{0}")]
-    Other(&'static str),
 }
 
 impl ReadError {

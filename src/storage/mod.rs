@@ -7,10 +7,11 @@ mod error;
 mod eviction;
 mod folder_cache;
 mod holes;
+mod input;
+#[cfg(feature = "check")]
 mod lookups;
 mod medium;
 mod opener;
-mod operand;
 #[cfg(feature = "cli")]
 pub mod output;
 mod scan;
@@ -21,13 +22,18 @@ mod tests;
 mod uncached;
 mod view;
 
-pub use error::{ReadError, Role, is_no_such_name};
-pub use eviction::Eviction;
+pub use error::ReadError;
 pub use folder_cache::FolderCache;
-pub use lookups::stat_all;
+pub use input::Input;
 pub use medium::Medium;
 pub use opener::Opener;
-pub use operand::{Operand, is_dash};
 pub use small::{LONGEST_SMALL_FILE, Skip, SmallFile, SmallFiles, Wanted};
-pub use source::{LaterRead, ReadLater, Source, read_consistently};
+pub use source::{LaterRead, Source, read_consistently};
 pub use view::{Race, View};
+#[cfg(feature = "check")]
+pub use {
+    error::{Role, is_no_such_name},
+    lookups::stat_all,
+};
+#[cfg(feature = "cli")]
+pub use {eviction::Eviction, input::is_dash, source::ReadLater};

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::error::{ReadError, Role};
-use super::operand::Operand;
+use super::input::Input;
 use super::source::Source;
 use crate::sys::{self, Access, FileId, Folder, Kind};
 
@@ -24,10 +24,12 @@ struct InUse {
 }
 
 impl Opener {
+    #[cfg(any(feature = "cli", test))]
     pub fn new(bypasses_cache: bool) -> Self {
         Self { in_use: Arc::default(), bypasses_cache }
     }
 
+    #[cfg(feature = "cli")]
     pub fn bypassing_cache(&self) -> Self {
         Self { bypasses_cache: true, ..self.clone() }
     }
@@ -43,10 +45,12 @@ impl Opener {
     }
 
     /// Declares a file that this process writes. It may change while it is read.
+    #[cfg(feature = "cli")]
     pub fn mark_output(&self, file: &File) {
         self.mark_output_id(FileId::of(file));
     }
 
+    #[cfg(feature = "cli")]
     pub fn mark_output_id(&self, id: Option<FileId>) {
         self.in_use().outputs.extend(id);
     }
@@ -56,13 +60,13 @@ impl Opener {
     }
 
     /// Opens an input to be hashed.
-    pub fn open(&self, operand: &Operand) -> Result<Source, ReadError> {
-        self.for_content(self.open_from(&Folder::default(), operand)?)
+    pub fn open(&self, input: &Input) -> Result<Source, ReadError> {
+        self.for_content(self.open_from(&Folder::default(), input)?)
     }
 
     /// Opens what should be a regular file, and neither opens nor waits for a FIFO or a device.
-    pub fn open_regular(&self, operand: &Operand) -> Result<Source, ReadError> {
-        let Operand::Path(path) = operand else { return self.open(operand) };
+    pub fn open_regular(&self, input: &Input) -> Result<Source, ReadError> {
+        let Input::Path(path) = input else { return self.open(input) };
         let here = Folder::default();
         // A folder gets the system's own error, at the first read.
         let is_harmless = |kind| matches!(kind, Kind::File | Kind::Folder);
@@ -79,10 +83,11 @@ impl Opener {
     }
 
     /// Opens an input for another purpose. If it is a stream, nothing else may then read it.
-    pub fn claim(&self, from: &Folder, operand: &Operand, role: Role) -> Result<Source, ReadError> {
-        let source = self.open_from(from, operand)?;
+    #[cfg(feature = "check")]
+    pub fn claim(&self, from: &Folder, input: &Input, role: Role) -> Result<Source, ReadError> {
+        let source = self.open_from(from, input)?;
         let mut in_use = self.in_use();
-        if operand.names_stdin() {
+        if input.names_stdin() {
             in_use.stdin = Some(role);
         }
         if std::io::Seek::stream_position(&mut source.file()).is_err() {
@@ -91,20 +96,20 @@ impl Opener {
         Ok(source)
     }
 
-    fn open_from(&self, from: &Folder, operand: &Operand) -> Result<Source, ReadError> {
-        if let Some(role) = self.role_of(from, operand) {
+    fn open_from(&self, from: &Folder, input: &Input) -> Result<Source, ReadError> {
+        if let Some(role) = self.role_of(from, input) {
             return Err(ReadError::InUse(role));
         }
-        let file = match operand {
-            Operand::Stdin => sys::stdin().try_clone(),
-            Operand::Path(path) => from.open(path, Access::Read),
+        let file = match input {
+            Input::Stdin => sys::stdin().try_clone(),
+            Input::Path(path) => from.open(path, Access::Read),
         };
         self.source(file.map_err(ReadError::Open)?)
     }
 
-    fn role_of(&self, from: &Folder, operand: &Operand) -> Option<Role> {
+    fn role_of(&self, from: &Folder, input: &Input) -> Option<Role> {
         let in_use = self.in_use();
-        if in_use.stdin.is_some() && operand.names_stdin() {
+        if in_use.stdin.is_some() && input.names_stdin() {
             return in_use.stdin;
         }
         if in_use.streams.is_empty() {
@@ -113,7 +118,7 @@ impl Opener {
         let streams = in_use.streams.clone();
         drop(in_use);
         // Looked up by name, as opening a FIFO whose writer has left would never return.
-        let id = operand.stat(from).ok()?.id?;
+        let id = input.stat(from).ok()?.id?;
         streams.into_iter().find(|&(stream, _)| stream == id).map(|(_, role)| role)
     }
 

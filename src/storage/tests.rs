@@ -28,7 +28,7 @@ proptest! {
             file.seek(SeekFrom::Start(offset as u64)).unwrap();
             file.write_all(&noise(len)).unwrap();
         }
-        let mut source = Opener::new(bypasses_cache).open(&Operand::new(file.path())).unwrap();
+        let mut source = Opener::new(bypasses_cache).open(&Input::operand(file.path())).unwrap();
         let mut plain = File::open(&file).unwrap();
         for (offset, len) in [(0, u64::MAX)].into_iter().chain(reads) {
             let (mut ours, mut expected) = (Vec::new(), Vec::new());
@@ -47,7 +47,7 @@ fn a_view_of_a_file_that_was_cut_lends_nothing() {
         let mut file = tempfile::NamedTempFile::new().unwrap();
         file.write_all(&noise(3 << 20)).unwrap();
         let (mut source, race) =
-            (Opener::default().open(&Operand::new(file.path())).unwrap(), Race::default());
+            (Opener::default().open(&Input::operand(file.path())).unwrap(), Race::default());
         let stretch = source.prepare(0..3 << 20, 1, may_map).unwrap();
         let view = View::new(source.file(), stretch, &race);
         let lend_all = || view.lend(0..view.len(), &mut |bytes| _ = std::hint::black_box(bytes.to_vec()));
@@ -72,7 +72,7 @@ fn files_are_located_by_their_inodes_and_the_rest_left_out() {
     assert!(cfg!(windows) || located.is_sorted_by_key(|file| file.stat.inode));
 }
 
-#[cfg(target_os = "linux")]
+#[cfg(all(target_os = "linux", feature = "cli"))]
 #[test]
 fn a_read_that_is_put_off_gets_its_own_bytes_or_fails() {
     use super::ReadLater;

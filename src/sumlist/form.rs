@@ -3,6 +3,7 @@
 use super::line::{self, Line};
 use super::tag::Tag;
 use super::write::{Encoding, Format, Layout};
+#[cfg(feature = "cli")]
 use crate::function::Algorithm;
 
 #[derive(Debug, Default)]
@@ -20,8 +21,7 @@ impl Form {
         let mut keep = |tag| self.comments.push((text.into(), tag));
         match parsed {
             Line::Nothing if !text.is_empty() => keep(None),
-            Line::Header(tag) => keep(Some(tag.clone().with_guests())),
-            Line::BareHeader(algorithm) => keep(Some(Tag::Ours { algorithm: *algorithm, bits: None })),
+            Line::Header(tag) => keep(Some(tag.clone())),
             Line::Named { tag, digest, .. } if self.format.is_none() => {
                 let is_hex =
                     memchr::memmem::find(&text.to_ascii_lowercase(), const_hex::encode(digest).as_bytes())
@@ -43,6 +43,7 @@ impl Form {
     }
 
     /// The comments, as they can stand above all the lines. A header of another algorithm would change their meaning.
+    #[cfg(feature = "cli")]
     pub fn comments_for(&self, own: Algorithm) -> Vec<Vec<u8>> {
         let harmless = |(text, tag): &(Vec<u8>, Option<Tag>)| match tag {
             Some(Tag::Ours { algorithm, .. }) if *algorithm == own => text.clone(),

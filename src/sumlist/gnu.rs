@@ -1,9 +1,9 @@
 //! One line as GNU `b2sum` reads it: fewer forms, and one algorithm.
 
-use data_encoding::HEXLOWER_PERMISSIVE;
-
 use super::item::{Entry, Item, Problem};
-use super::line::{first_blank, split_name_and_digest, strip_boms, strip_escape_mark, trim_blanks, unescape};
+use super::line::{
+    decode_hex, first_blank, split_name_and_digest, strip_boms, strip_escape_mark, trim_blanks, unescape,
+};
 use crate::function::Algorithm;
 
 /// `one_blank` remembers whether the first untagged line had one blank before its name, or a
@@ -19,9 +19,7 @@ pub fn parse(line: &[u8], algorithm: Algorithm, one_blank: &mut Option<bool>) ->
 fn entry(line: &[u8], algorithm: Algorithm, one_blank: &mut Option<bool>) -> Option<Entry> {
     let (escaped, line) = strip_escape_mark(trim_blanks(line));
     let longest = if algorithm == Algorithm::Blake3 { u64::MAX } else { algorithm.default_len() };
-    let decode = |hex| {
-        HEXLOWER_PERMISSIVE.decode(hex).ok().filter(|digest| (1..=longest).contains(&(digest.len() as u64)))
-    };
+    let decode = |hex| decode_hex(hex).filter(|digest| (1..=longest).contains(&(digest.len() as u64)));
     let after_tag = line.strip_prefix(algorithm.tag().as_bytes());
     let (name, digest) = if let Some(rest) = after_tag {
         let (bits, rest) = split_bits(rest, 8 * algorithm.default_len())?;
@@ -44,7 +42,7 @@ fn entry(line: &[u8], algorithm: Algorithm, one_blank: &mut Option<bool>) -> Opt
     Some(Entry {
         may_have_mode: false,
         algorithm: Some(algorithm),
-        bare_header: None,
+
         tagged: after_tag.is_some(),
         digest,
         name: unescape(name, escaped).ok()?,

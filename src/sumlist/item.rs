@@ -6,11 +6,8 @@ use crate::function::Algorithm;
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Entry {
-    /// From the line's tag, or from a header above it.
+    /// From the line's tag, or else from the nearest header above it, which may be only a comment.
     pub algorithm: Option<Algorithm>,
-    /// The line of a nearer header that holds only an algorithm's name, and that algorithm. Such a
-    /// comment may mean nothing, and only [`super::Reader::with_guests`] reports it.
-    pub bare_header: Option<(u64, Algorithm)>,
     /// Whether the line itself has a tag.
     pub tagged: bool,
     /// Never empty.
@@ -31,7 +28,7 @@ pub enum Item {
     Entry(Entry),
     /// The list is this one digest, for the file that the list is named after. Its name is empty.
     Sidecar(Entry),
-    /// An entry of an algorithm outside the BLAKE family, and outside the guests if they are read.
+    /// An entry of an algorithm that is no [`Algorithm`].
     Foreign {
         /// As the list names it.
         algorithm: String,
@@ -77,8 +74,4 @@ pub enum Problem {
     LongLine,
     #[error("the list starts as UTF-16, but is damaged or cut off")]
     Utf16,
-    #[error("the list is UTF-32; save it as UTF-8")]
-    Utf32,
-    #[error("the list looks like UTF-16 without a byte order mark; save it as UTF-8")]
-    UnmarkedUtf16,
 }

@@ -11,10 +11,10 @@
 //! ```
 
 mod form;
+mod formats;
 mod gnu;
 mod item;
 mod line;
-mod list_name;
 mod reader;
 mod signed;
 mod split;
@@ -24,8 +24,9 @@ mod tests;
 mod text;
 mod write;
 
+#[cfg(feature = "cli")]
+pub(crate) use form::Form;
 pub use item::{Entry, Item, Problem};
 pub use line::decode_digest;
-pub(crate) use list_name::{algorithm_of_list, sidecar_extension};
 pub use reader::{Reader, Syntax};
 pub use write::{Encoding, Format, Layout, escape};

@@ -3,23 +3,24 @@
 use std::collections::VecDeque;
 
 use super::form::Form;
-use super::gnu;
 use super::item::{Entry, Item, Problem};
 use super::line::{self, Line};
 use super::signed::{Action, Envelope};
 use super::split::{Ending, LONGEST_LINE, Splitter};
 use super::tag::Tag;
 use super::text::Decoder;
+use super::{formats, gnu};
 use crate::function::Algorithm;
 
 /// Where a NUL ends each line, this many empty lines are damage: an entry could lie under more.
 const DAMAGING_ZEROS: u64 = 16;
 
 /// Which lists a [`Reader`] accepts.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Syntax {
     /// Text in any form that checksum tools and editors write.
+    #[default]
     Lines,
     /// The same entries, each ended by a NUL.
     Zero,
@@ -35,11 +36,10 @@ pub enum Syntax {
 ///
 /// The items are the same however the bytes are cut. At the start of a list, lines that may be the
 /// prose before a signed message give their items only once an entry or the end has come.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Reader {
     syntax: Syntax,
     chosen_len: Option<u64>,
-    reads_guests: bool,
     form: Option<Form>,
     decoder: Decoder,
     splitter: Splitter,
@@ -51,8 +51,6 @@ pub struct Reader {
     items: VecDeque<(u64, Item)>,
     envelope: Envelope,
     header: Option<Tag>,
-    /// If one has come since.
-    bare_header: Option<(u64, Algorithm)>,
     /// A digest on its own, while it is all that the list has said.
     sidecar: Option<(u64, Entry)>,
     has_spoken: bool,
@@ -61,8 +59,9 @@ pub struct Reader {
     gnu_one_blank: Option<bool>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 enum InputState {
+    #[default]
     Open,
     Ended,
     Undecodable(Problem),
@@ -73,66 +72,36 @@ impl Reader {
     /// A reader at the start of a list.
     pub fn new(syntax: Syntax) -> Self {
         let ending = match syntax {
-            Syntax::Lines => Ending::Any { entries: true },
-            Syntax::Names => Ending::Any { entries: false },
+            Syntax::Lines => Ending::OfEntry,
+            Syntax::Names => Ending::OfName,
             Syntax::Zero | Syntax::ZeroNames => Ending::Byte(0),
             Syntax::Gnu(_) => Ending::Byte(b'\n'),
         };
-        Self {
-            syntax,
-            chosen_len: None,
-            reads_guests: false,
-            form: None,
-            decoder: if syntax == Syntax::ZeroNames { Decoder::bytes_only() } else { Decoder::default() },
-            splitter: Splitter::new(ending),
-            text: Vec::new(),
-            read: 0,
-            lines: 0,
-            input: InputState::Open,
-            items: VecDeque::new(),
-            envelope: Envelope::default(),
-            header: None,
-            bare_header: None,
-            sidecar: None,
-            has_spoken: false,
-            zeros: 0,
-            gnu_one_blank: None,
-        }
-    }
-
-    /// Reads the lines of [`Algorithm::GUESTS`] as entries, and not as [`Item::Foreign`], and
-    /// reports headers such as `# sha256`.
-    ///
-    /// ```
-    /// # use b3sum::{Algorithm, sumlist::{Item, Reader, Syntax}};
-    /// let mut reader = Reader::new(Syntax::Lines).with_guests();
-    /// reader.feed(b"MD5 (empty) = d41d8cd98f00b204e9800998ecf8427e\n");
-    /// let Some((1, Item::Entry(entry))) = reader.next_item() else { panic!() };
-    /// assert_eq!(entry.algorithm, Some(Algorithm::Md5));
-    /// ```
-    #[must_use]
-    pub fn with_guests(self) -> Self {
-        Self { reads_guests: true, ..self }
+        let decoder = if syntax == Syntax::ZeroNames { Decoder::Bytes } else { Decoder::default() };
+        Self { syntax, decoder, splitter: Splitter::new(ending), ..Self::default() }
     }
 
     /// Remembers the comments, and how the first entry is written.
+    #[cfg(feature = "cli")]
     pub(crate) fn keeping_form(self) -> Self {
         Self { form: Some(Form::default()), ..self }
     }
 
+    #[cfg(feature = "cli")]
     pub(crate) fn take_form(&mut self) -> Form {
         self.form.take().unwrap_or_default()
     }
 
     /// Takes a line with a digest of `len` bytes for an entry and never for prose, however short.
+    #[cfg(feature = "check")]
     pub(crate) fn with_chosen_len(self, len: Option<u64>) -> Self {
         Self { chosen_len: len, ..self }
     }
 
     /// Goes on to another list. Under [`Syntax::Gnu`], all lists must separate names alike.
     pub fn restart(&mut self) {
-        let Self { syntax, chosen_len, reads_guests, gnu_one_blank, .. } = *self;
-        *self = Self { chosen_len, reads_guests, gnu_one_blank, ..Self::new(syntax) };
+        let Self { syntax, chosen_len, gnu_one_blank, .. } = *self;
+        *self = Self { chosen_len, gnu_one_blank, ..Self::new(syntax) };
     }
 
     /// Adds bytes. Take the items out before adding more.
@@ -238,7 +207,6 @@ impl Reader {
                 }
                 self.items.push_back((number, Item::Signed));
                 self.header = None;
-                self.bare_header = None;
             }
         }
     }
@@ -250,19 +218,13 @@ impl Reader {
     }
 
     fn take_content(&mut self, number: u64, text: &[u8]) {
-        let parsed = line::parse(text);
+        let parsed = formats::parse(text);
         if let (Some(form), Ok(parsed)) = (&mut self.form, &parsed) {
             form.observe(text, parsed);
         }
         let item = match parsed {
             Ok(Line::Nothing) => return,
-            Ok(Line::Header(tag)) => {
-                self.bare_header = None;
-                return self.header = Some(tag);
-            }
-            Ok(Line::BareHeader(algorithm)) => {
-                return self.bare_header = self.reads_guests.then_some((number, algorithm));
-            }
+            Ok(Line::Header(tag)) => return self.header = Some(tag),
             Ok(Line::Bare(digest)) => match self.entry(None, digest, Vec::new(), false) {
                 Item::Entry(entry) if !self.has_spoken && self.sidecar.is_none() => {
                     return self.sidecar = Some((number, entry));
@@ -281,20 +243,17 @@ impl Reader {
     }
 
     fn entry(&self, tag: Option<Tag>, digest: Vec<u8>, name: Vec<u8>, escaped: bool) -> Item {
-        let (tagged, bare_header) = (tag.is_some(), self.bare_header.filter(|_| tag.is_none()));
-        let tag = tag.or_else(|| self.header.clone());
-        let algorithm = match if self.reads_guests { tag.map(Tag::with_guests) } else { tag } {
-            None => None,
-            Some(Tag::Ours { algorithm, bits })
+        let tagged = tag.is_some();
+        let algorithm = match tag.as_ref().or(self.header.as_ref()) {
+            Some(&Tag::Ours { algorithm, bits })
                 if bits.is_none_or(|bits| bits == 8 * digest.len() as u64) =>
             {
                 Some(algorithm)
             }
-            // The header above it does not fit, and is not the nearest.
-            Some(_) if bare_header.is_some() => bare_header.map(|(_, algorithm)| algorithm),
-            Some(Tag::Ours { .. }) => return Item::Malformed(Problem::TagLength),
-            Some(Tag::Foreign(algorithm)) => return Item::Foreign { algorithm, name },
+            Some(Tag::Ours { .. }) if tagged => return Item::Malformed(Problem::TagLength),
+            Some(Tag::Foreign(algorithm)) => return Item::Foreign { algorithm: algorithm.clone(), name },
+            _ => None,
         };
-        Item::Entry(Entry { algorithm, bare_header, tagged, digest, name, escaped, may_have_mode: false })
+        Item::Entry(Entry { algorithm, tagged, digest, name, escaped, may_have_mode: false })
     }
 }

@@ -4,6 +4,7 @@
 //! errors. Only later lines tell which it is, so what may be prose is held back until an entry, a
 //! signed message or the end settles it.
 
+use super::formats;
 use super::item::Problem;
 use super::line::{self, Line};
 
@@ -90,7 +91,7 @@ impl Envelope {
     fn hold_if_prose<'a>(&mut self, number: u64, text: &'a [u8], chosen_len: Option<u64>) -> Action<'a> {
         let fits = self.held.len() < MOST_HELD_LINES && self.held_bytes + text.len() <= MOST_HELD_BYTES;
         // A comment settles nothing, however many there are.
-        if text.trim_ascii().is_empty() || !fits && matches!(line::parse(text), Ok(Line::Nothing)) {
+        if text.trim_ascii().is_empty() || !fits && matches!(formats::parse(text), Ok(Line::Nothing)) {
             return Action::Skip;
         }
         if !fits || why_not_prose(text, chosen_len).is_some() {
@@ -109,7 +110,7 @@ fn why_not_prose(text: &[u8], chosen_len: Option<u64>) -> Option<Problem> {
     if text.contains(&0) {
         return Some(Problem::Nul);
     }
-    let Ok(Line::Named { tag, digest, .. }) = line::parse(text) else { return None };
+    let Ok(Line::Named { tag, digest, .. }) = formats::parse(text) else { return None };
     let is_entry =
         tag.is_some() || digest.len() >= SHORTEST_DIGEST || chosen_len == Some(digest.len() as u64);
     is_entry.then_some(Problem::Unsigned)

@@ -2,23 +2,24 @@
 
 use memchr::{memchr, memchr2};
 
-use super::line::{self, Line};
+use super::formats;
+use super::line::Line;
 
 pub const LONGEST_LINE: usize = 1 << 20;
 /// The longest line and a CRLF. Text past this never has a say in where a line ends.
 const HORIZON: usize = LONGEST_LINE + 2;
 
 /// What ends a line.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Ending {
     Byte(u8),
-    /// LF, CRLF or CR alone, in a list of entries or else of names.
-    Any {
-        entries: bool,
-    },
+    /// This and the next are LF, CRLF or CR alone.
+    #[default]
+    OfEntry,
+    OfName,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Splitter {
     ending: Ending,
     /// How much text was too little to tell. Searching it again for each new byte would be quadratic.
@@ -39,7 +40,7 @@ impl Splitter {
         let split = match self.ending {
             _ if !is_worth_searching => None,
             Ending::Byte(terminator) => at_byte(text, terminator, ended),
-            Ending::Any { entries } => at_any_line_end(text, ended, entries),
+            ending => at_any_line_end(text, ended, ending == Ending::OfEntry),
         };
         self.searched = if split.is_some() { 0 } else { text.len() };
         split
@@ -48,7 +49,7 @@ impl Splitter {
     fn may_end_in(&self, text: &[u8]) -> bool {
         match self.ending {
             Ending::Byte(terminator) => memchr(terminator, text).is_some(),
-            Ending::Any { .. } => next_end(text, 0, false).is_some(),
+            Ending::OfEntry | Ending::OfName => next_end(text, 0, false).is_some(),
         }
     }
 }
@@ -82,7 +83,7 @@ fn at_any_line_end(text: &[u8], ended: bool, entries: bool) -> Option<Split> {
     if by_lf {
         return Some(Split { len, consumed, lines: 1 });
     }
-    let is_entry = |text| matches!(line::parse(text), Ok(Line::Named { .. }));
+    let is_entry = |text| matches!(formats::parse(text), Ok(Line::Named { .. }));
     match next_end(text, consumed, ended) {
         Some((next_len, next_consumed, true))
             if !entries || is_entry(&text[..next_len]) && !is_entry(&text[consumed..next_len]) =>

@@ -61,7 +61,7 @@ fn names() -> impl Strategy<Value = Vec<u8>> {
 /// Lines of every kind and with every ending, in any order and encoding, and perhaps damaged.
 fn mixtures() -> impl Strategy<Value = Vec<u8>> {
     let mut lines = vec![SIGNED, SIGNED, "@  a", "BLAKE3 (a) = 00", "SM3 (a) = @", "@", "cafe", "cafe  写😀"];
-    lines.extend(["some words", "", "# c", "# \0", "\0", "# SHA512 HASH", "\u{feff}@  b"]);
+    lines.extend(["some words", "", "# c", "# \0", "\0", "# SHA512 HASH", "# md5", "\u{feff}@  b"]);
     lines.extend(SIGNED.lines());
     let ends = select(&["\n", "\n", "\n", "\r\n", "\r", "\r\r", "\r\r\n", "\0", ""]);
     let damage = vec((any::<prop::sample::Index>(), select(&[0, 0xd8, 0xdc, 0xff])), 0..2);
@@ -109,7 +109,7 @@ proptest! {
         for ((_, item), (name, digest)) in items.into_iter().zip(entries) {
             let tagged = layout == Layout::Tagged;
             let escaped = !zero && escape(&name) != name;
-            prop_assert_eq!(item, Item::Entry(Entry { may_have_mode: false, algorithm: tagged.then_some(algorithm), bare_header: None, tagged, digest, name, escaped }));
+            prop_assert_eq!(item, Item::Entry(Entry { may_have_mode: false, algorithm: tagged.then_some(algorithm), tagged, digest, name, escaped }));
         }
     }
 
@@ -150,7 +150,7 @@ fn lines_of_other_tools() {
         ("@  a\rb\n@  a\r\r@  b\n", &["1 - a\\rb", "2 - a", "4 - b"]),
         (
             "SHA2-256(a)= @\n# sha512 hash\n@  a\n# BLAKE2B HASH\n@  b\n# FILE HASH\n@  c",
-            &["1 foreign SHA2-256 a", "3 foreign SHA512 a", "5 blake2b b", "7 blake2b c"],
+            &["1 sha256 a", "3 sha512 a", "5 blake2b b", "7 blake2b c"],
         ),
         ("# c\r@0  b\n", &["2 Malformed(OddDigits)"]),
         ("# c\n@ \n\n", &["2 sidecar"]),
@@ -194,8 +194,6 @@ fn lists_that_cannot_be_read() {
         (&long[..], Problem::LongLine),
         (b"\xff\xfea\0b", Problem::Utf16),
         (b"\xff\xfe\x00\xd8a\0", Problem::Utf16),
-        (b"\xff\xfe\0\0a\0\0\0", Problem::Utf32),
-        (b"6\x004\x003\x00", Problem::UnmarkedUtf16),
     ];
     for (list, problem) in lists {
         assert_eq!(read_pieces(Syntax::Lines, &[list]), [(1, Item::Broken(problem))]);
@@ -224,7 +222,7 @@ fn only_the_signed_body_counts() {
 #[test]
 fn prose_is_dropped_before_a_signed_message_and_reported_in_order_otherwise() {
     let prose = "Our sums:\n@\ncafe  a\n# SHA512 HASH\ncafe  b\n";
-    let reported = ["1 Malformed(Form)", "2 Malformed(NoName)", "3 - a", "5 foreign SHA512 b"];
+    let reported = ["1 Malformed(Form)", "2 Malformed(NoName)", "3 - a", "5 sha512 b"];
     assert_eq!(read(Syntax::Lines, &format!("{prose}{SIGNED}")), ["6 Signed", "9 - a"]);
     assert_eq!(read(Syntax::Lines, prose), reported);
     for (rest, last) in [("BLAKE3 (c) = 00", "6 blake3 c"), (&"x".repeat(MIB + 1), "6 Broken(LongLine)")] {
@@ -348,19 +346,10 @@ fn lists_of_names() {
 }
 
 #[test]
-fn guests_and_bare_headers_are_read_only_when_asked_for() {
-    let list =
-        format!("# sha1\n{HEX}  a\nSHA2-256(b)= {HEX}\n# MD5 HASH\n{HEX}  c\nSHA512/256 (d) = {HEX}\n");
-    let plain = ["2 - a", "3 foreign SHA2-256 b", "5 foreign MD5 c", "6 foreign SHA512/256 d"];
-    assert_eq!(read(Syntax::Lines, &list), plain);
-
-    let mut reader = Reader::new(Syntax::Lines).with_guests();
-    reader.feed(list.as_bytes());
-    let algorithms = std::iter::from_fn(|| reader.next_item()).map(|(_, item)| match item {
-        Item::Entry(entry) => Some((entry.algorithm, entry.bare_header)),
-        _ => None,
-    });
-    let (a, b, c) =
-        ((None, Some((1, Algorithm::Sha1))), (Some(Algorithm::Sha256), None), (Some(Algorithm::Md5), None));
-    assert_eq!(algorithms.collect::<Vec<_>>(), [Some(a), Some(b), Some(c), None]);
+fn the_nearest_header_counts_if_the_line_has_no_tag() {
+    let list = "# sha1\n@  a\nSHA2-256(b)= @\n# MD5 HASH\n@  c\nSHA512/256 (d) = @\n# BLAKE2b-256\n@  e\n# rmd160 hash\n@  f";
+    let expected =
+        ["2 sha1 a", "3 sha256 b", "5 md5 c", "6 foreign SHA512/256 d", "8 - e", "10 foreign RMD160 f"];
+    assert_eq!(read(Syntax::Lines, list), expected);
+    assert_eq!(read(Syntax::Lines, "SHA1  (a) = @\nabcd0+/z  (a) = 00"), ["1 sha1 a", "2 - (a) = 00"]);
 }

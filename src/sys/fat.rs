@@ -10,14 +10,14 @@ use std::hash::{DefaultHasher, Hasher};
 use std::io;
 use std::sync::{PoisonError, RwLock};
 
-use super::stat::{FileId, Kind, Stat};
+use super::file_id::FileId;
 
 /// By device, so that on other file systems only the first file is opened.
 static IS_FAT: RwLock<BTreeMap<u64, bool>> = RwLock::new(BTreeMap::new());
 
 /// Gives a regular file on FAT an identity of its own or, if its path cannot be had, none.
-pub fn identify<F: Borrow<File>>(stat: &mut Stat, open: impl FnOnce() -> io::Result<F>) {
-    let Some(FileId { device, .. }) = stat.id.filter(|_| stat.kind == Kind::File) else { return };
+pub fn identify<F: Borrow<File>>(id: &mut Option<FileId>, open: impl FnOnce() -> io::Result<F>) {
+    let Some(FileId { device, .. }) = *id else { return };
     let known = IS_FAT.read().unwrap_or_else(PoisonError::into_inner).get(&device).copied();
     if known == Some(false) {
         return;
@@ -25,7 +25,7 @@ pub fn identify<F: Borrow<File>>(stat: &mut Stat, open: impl FnOnce() -> io::Res
     let opened = open().ok();
     let file: Option<&File> = opened.as_ref().map(F::borrow);
     if known.or_else(|| Some(remember(device, is_on_fat(file?)?))) == Some(true) {
-        stat.id = file.and_then(real_path).map(|path| {
+        *id = file.and_then(real_path).map(|path| {
             let mut hasher = DefaultHasher::new();
             hasher.write(&path.to_ascii_lowercase());
             FileId { device, number: hasher.finish() }
@@ -58,6 +58,7 @@ mod tests {
     use std::os::unix::ffi::OsStringExt;
 
     use super::*;
+    use crate::sys::Stat;
 
     pub fn is_on_fat(file: &File) -> Option<bool> {
         Some(real_path(file)?.ends_with(b".fat"))
@@ -74,7 +75,7 @@ mod tests {
         let id = |name, device, number| {
             let file = File::create(folder.path().join(name)).unwrap();
             let mut stat = Stat { id: Some(FileId { device, number }), ..Stat::of(&file).unwrap() };
-            identify(&mut stat, || Ok(file));
+            identify(&mut stat.id, || Ok(file));
             stat.id.unwrap()
         };
         assert_ne!(id("output.fat", 1, EMPTY), id("other.fat", 1, EMPTY));

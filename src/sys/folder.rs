@@ -5,15 +5,19 @@
 
 use std::fs::File;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+#[cfg(feature = "cli")]
+use std::path::PathBuf;
 
-use super::stat::{FileId, Stat};
+use super::file_id::FileId;
+use super::stat::Stat;
 
 /// The default is whichever folder is the current one at each call.
 #[derive(Debug, Default)]
 pub struct Folder(#[cfg(unix)] Option<std::os::fd::OwnedFd>, #[cfg(windows)] PathBuf);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the programs write"))]
 pub enum Access {
     Read,
     /// For what was a regular file a moment ago: if it is a FIFO by now, opening does not wait.
@@ -31,11 +35,14 @@ pub enum Access {
 #[cfg(unix)]
 mod unix {
     use std::os::fd::{AsFd, BorrowedFd};
+    #[cfg(feature = "cli")]
     use std::os::unix::ffi::OsStringExt;
 
     use rustix::fs::{self, AtFlags, Mode, OFlags};
 
-    use super::{Access, File, Folder, Path, PathBuf, Stat, io};
+    #[cfg(feature = "cli")]
+    use super::PathBuf;
+    use super::{Access, File, Folder, Path, Stat, io};
 
     impl AsFd for Folder {
         fn as_fd(&self) -> BorrowedFd<'_> {
@@ -60,6 +67,7 @@ mod unix {
             self.stat_with_flags(path, AtFlags::empty())
         }
 
+        #[cfg(feature = "cli")]
         pub fn stat_without_following(&self, path: &Path) -> io::Result<Stat> {
             self.stat_with_flags(path, AtFlags::SYMLINK_NOFOLLOW)
         }
@@ -68,7 +76,9 @@ mod unix {
             #[cfg_attr(not(target_os = "macos"), allow(unused_mut))]
             let mut stat = Stat::from_system(&fs::statat(self, path, flags)?);
             #[cfg(target_os = "macos")]
-            crate::sys::fat::identify(&mut stat, || self.open(path, Access::ReadAtOnce));
+            if stat.kind == crate::sys::stat::Kind::File {
+                crate::sys::fat::identify(&mut stat.id, || self.open(path, Access::ReadAtOnce));
+            }
             Ok(stat)
         }
 
@@ -86,14 +96,17 @@ mod unix {
             Ok(rustix::io::retry_on_intr(open)?.into())
         }
 
+        #[cfg(feature = "cli")]
         pub fn read_link(&self, path: &Path) -> io::Result<PathBuf> {
             Ok(std::ffi::OsString::from_vec(fs::readlinkat(self, path, Vec::new())?.into_bytes()).into())
         }
 
+        #[cfg(feature = "cli")]
         pub fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
             Ok(fs::renameat(self, from, self, to)?)
         }
 
+        #[cfg(feature = "cli")]
         pub fn remove(&self, path: &Path) -> io::Result<()> {
             Ok(fs::unlinkat(self, path, AtFlags::empty())?)
         }
@@ -157,6 +170,7 @@ impl Folder {
 
 impl Folder {
     /// Waits until the names in it are on the device, where the system can.
+    #[cfg(feature = "cli")]
     pub fn sync(&self) -> io::Result<()> {
         // There, only a handle that may write can be synced.
         if cfg!(windows) {

@@ -7,27 +7,30 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::ffi::{OsString, c_char, c_int};
 use std::io::{self, Write};
 
-/// Makes `$run`, a `fn(Vec<OsString>) -> u8`, the entry point of a `#![no_main]` program.
+/// Makes `$run`, a `fn(Vec<OsString>) -> u8`, the entry point of a `#![no_main]` program. `$home` is
+/// where that finds [`start`] and [`ExitWhenFull`].
 #[doc(hidden)]
 #[macro_export]
 macro_rules! entry_point {
-    ($run:path) => {
+    ($home:path, $run:path) => {
+        use $home as home;
+
         // Loading the shared form of the unwinder would take a twentieth of a short run.
         #[cfg(all(target_os = "linux", target_env = "gnu"))]
         #[link(name = "gcc_eh", kind = "static")]
         unsafe extern "C" {}
 
         #[global_allocator]
-        static ALLOCATOR: $crate::cli::ExitWhenFull = $crate::cli::ExitWhenFull;
+        static ALLOCATOR: home::ExitWhenFull = home::ExitWhenFull;
 
         #[cfg_attr(not(test), unsafe(export_name = "main"))]
-        #[cfg_attr(test, allow(dead_code))]
+        #[cfg_attr(test, allow(dead_code, reason = "the test harness has its own `main`"))]
         extern "C" fn entry_point(
             count: std::ffi::c_int,
             arguments: *const *const std::ffi::c_char,
         ) -> std::ffi::c_int {
             // SAFETY: these are the arguments that the C runtime gave to `main`.
-            $run(unsafe { $crate::cli::start(count, arguments) }).into()
+            $run(unsafe { home::start(count, arguments) }).into()
         }
     };
 }

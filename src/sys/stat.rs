@@ -3,23 +3,11 @@
 use std::fs::File;
 use std::io;
 
-/// Tells whether two names or handles lead to one file.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct FileId {
-    pub device: u64,
-    /// Unique on the device. It is the inode's number wherever that is.
-    pub(super) number: u64,
-}
+use super::file_id::FileId;
 
 impl FileId {
     pub fn of(file: &File) -> Option<Self> {
         Stat::of(file).ok()?.id
-    }
-
-    /// One disk can have several nodes, so it is known by its own number alone.
-    #[cfg(unix)]
-    pub fn of_block_device(device: u64) -> Self {
-        Self { device, number: u64::MAX }
     }
 }
 
@@ -102,7 +90,9 @@ impl Stat {
             stat.len = device_len(file)?;
         }
         #[cfg(target_os = "macos")]
-        super::fat::identify(&mut stat, || Ok(file));
+        if stat.kind == Kind::File {
+            super::fat::identify(&mut stat.id, || Ok(file));
+        }
         Ok(stat)
     }
 

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use crate::check::Locator;
+use crate::catalog::Locator;
 
 pub struct Accepted<'a> {
     given: &'a [PathBuf],

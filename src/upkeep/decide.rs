@@ -16,7 +16,7 @@ pub enum Need {
     Scrub,
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub struct Schedule {
     pub now: Nanoseconds,
     /// Files that have not been read since then are read again.

@@ -3,7 +3,7 @@
 //! It is a header and then blocks, each with its own check, so that work can be added at the end,
 //! and damage costs only what follows it.
 
-use std::io::{self, Read};
+use std::io::{self, Read, Seek, SeekFrom};
 
 use super::record::{Health, Record, Stamp};
 use crate::function::{Algorithm, Function};
@@ -150,17 +150,38 @@ impl<R: Read> Reader<R> {
 
     /// Shows `take` every item up to the end, or up to the first damage.
     pub fn read_all(&mut self, mut take: impl FnMut(Item<'_>)) -> io::Result<()> {
+        self.read_until(|item| {
+            take(item);
+            false
+        })
+    }
+
+    fn read_until(&mut self, mut is_enough: impl FnMut(Item<'_>) -> bool) -> io::Result<()> {
         let Some(digest_len) = self.header.as_ref().map(|header| header.sample.len()) else { return Ok(()) };
         let mut content = Vec::new();
         while let Some(len) = read_block(&mut self.input, &mut content)? {
             let mut rest = &content[..];
             while !rest.is_empty() {
-                let Some(item) = parse_item(&mut rest, digest_len) else { return Ok(()) };
-                take(item);
+                if parse_item(&mut rest, digest_len).is_none_or(&mut is_enough) {
+                    return Ok(());
+                }
             }
             self.sound_len += len;
         }
         Ok(())
+    }
+}
+
+impl<R: Read + Seek> Reader<R> {
+    /// Whether a run has ever finished it. Call this before reading on.
+    pub fn is_finished(&mut self) -> io::Result<bool> {
+        let (start, mut is_finished) = (self.sound_len, false);
+        self.read_until(|item| {
+            is_finished = matches!(item, Item::File(FileItem { basis: Basis::Finished, .. }));
+            matches!(item, Item::File(_))
+        })?;
+        self.sound_len = self.input.seek(SeekFrom::Start(start))?;
+        Ok(is_finished)
     }
 }
 

@@ -3,11 +3,11 @@
 use std::collections::{HashMap, HashSet};
 
 use super::record::{Health, Record, Stamp, TICK};
-use crate::check::{Compared, Listed};
+use crate::catalog::Claim;
 
 /// An entry whose file is gone or has been replaced, and so may be under another name.
 pub struct Origin<'a> {
-    pub listed: &'a Listed,
+    pub claim: &'a Claim,
     pub record: Record,
 }
 
@@ -55,20 +55,20 @@ impl FromIterator<Stamp> for Stamps {
 }
 
 /// For each stray, the entry that it is a damaged form of, if any.
-pub fn trace<'a>(strays: &[Stray<'_>], mut origins: Vec<Origin<'a>>) -> Vec<Option<&'a Listed>> {
-    let sound: HashSet<&[u8]> = origins.iter().map(|origin| origin.listed.digest()).collect();
+pub fn trace<'a>(strays: &[Stray<'_>], mut origins: Vec<Origin<'a>>) -> Vec<Option<&'a Claim>> {
+    let sound: HashSet<&[u8]> = origins.iter().map(|origin| origin.claim.digest()).collect();
     let is_damaged = |stray: &Stray<'_>| !sound.contains(stray.digest);
     // An entry whose file has turned up whole is accounted for.
     let whole: HashSet<_> = strays.iter().map(|stray| (stray.digest, stray.stamp.modified)).collect();
-    origins.retain(|origin| !whole.contains(&(origin.listed.digest(), origin.record.stamp.modified)));
+    origins.retain(|origin| !whole.contains(&(origin.claim.digest(), origin.record.stamp.modified)));
 
-    let key = |origin: &Origin<'a>| (base_name(origin.listed.name()), mark(origin.record.stamp));
+    let key = |origin: &Origin<'a>| (base_name(origin.claim.name()), mark(origin.record.stamp));
     origins.sort_by_key(key);
     let namesake = |stray: &Stray<'_>| {
         let [first, last] = near(mark(stray.stamp)).map(|stamp| (base_name(stray.name), stamp));
         (origins.partition_point(|origin| key(origin) < first)..origins.len())
             .take_while(|&place| key(&origins[place]) <= last)
-            .find(|&place| origins[place].listed.name() != stray.name)
+            .find(|&place| origins[place].claim.name() != stray.name)
     };
     let namesakes: Vec<_> =
         strays.iter().map(|stray| namesake(stray).filter(|_| is_damaged(stray))).collect();
@@ -78,10 +78,10 @@ pub fn trace<'a>(strays: &[Stray<'_>], mut origins: Vec<Origin<'a>>) -> Vec<Opti
     let only_ones = only_ones(rest.map(|(_, origin)| origin));
     let traced = strays.iter().zip(namesakes).map(|(stray, namesake)| {
         let only_one = || {
-            let listed = (*only_ones.get(&mark(stray.stamp))?)?.listed;
-            (is_damaged(stray) && listed.name() != stray.name).then_some(listed)
+            let claim = (*only_ones.get(&mark(stray.stamp))?)?.claim;
+            (is_damaged(stray) && claim.name() != stray.name).then_some(claim)
         };
-        namesake.map(|place| origins[place].listed).or_else(only_one)
+        namesake.map(|place| origins[place].claim).or_else(only_one)
     });
     traced.collect()
 }
@@ -97,7 +97,7 @@ fn only_ones<'o, 'a>(
         if has_failed(origin) {
             *only = Some(origin);
         } else {
-            only.take_if(|other| !has_failed(other) && other.listed.digest() != origin.listed.digest());
+            only.take_if(|other| !has_failed(other) && other.claim.digest() != origin.claim.digest());
         }
     }
     only_ones

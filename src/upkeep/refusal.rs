@@ -3,13 +3,13 @@
 use std::io;
 use std::path::PathBuf;
 
-use crate::check::Flaw;
+use crate::catalog::Flaw;
 use crate::function::{Algorithm, FunctionError};
 
 #[derive(Debug)]
 pub enum Stop {
     Refused(Refusal),
-    /// One of the three files, which the error names, or the observer has failed.
+    /// One of the three files, which the error names, or the sink has failed.
     Failed(io::Error),
 }
 
@@ -29,6 +29,10 @@ pub enum Refusal {
     LacksNuls,
     /// This line has another algorithm or length than those before it, or than was asked for.
     Mixed(u64),
+    /// This file has its listed digest by another algorithm than the rest.
+    MixedAt(Vec<u8>),
+    /// This entry or folder is outside the folder that names were to be taken from.
+    Outside(PathBuf),
     /// It has this name twice, with different digests.
     Contradicts(Vec<u8>),
     Impossible(FunctionError),

@@ -8,13 +8,23 @@ use super::accepted::Accepted;
 use super::decide::{Cause, Need, cause};
 use super::files::Files;
 use super::index::{Basis, FileItem, Item};
-use super::kept_list::{Kept, KeptList};
+use super::kept_list::KeptList;
+use super::lines::Kept;
 use super::origins::{self, Origin, Stray, may_be_origin};
-use super::reading::{Judge, Reading};
 use super::record::{Health, Record, Seen, Stamp, TICK};
 use super::survey::{Subject, Survey, Task};
-use crate::check::{Compared, Listed};
+use crate::catalog::{Candidates, Claim};
+use crate::engine::SecondTry;
+use crate::function::Sum;
 use crate::storage::ReadError;
+
+/// What a file was found to hold.
+pub struct Reading {
+    pub digest: Vec<u8>,
+    pub record: Record,
+    /// Its digests under the list's other candidates, if they were tried.
+    pub others: Vec<Sum>,
+}
 
 /// What has become of a file.
 pub enum Change<'a> {
@@ -32,11 +42,11 @@ pub enum Change<'a> {
     Removed,
 }
 
-pub trait Observer {
+pub trait Sink {
     /// `digest` is the one that the file has, if it was read.
     fn change(&mut self, name: &[u8], digest: Option<&[u8]>, change: Change<'_>) -> io::Result<()>;
 
-    /// See [`crate::engine::Consumer::waiting`].
+    /// See [`crate::engine::Sink::waiting`].
     fn waiting(&mut self, bytes: u64);
 }
 
@@ -44,14 +54,16 @@ pub struct Revision<'a> {
     pub list: KeptList,
     pub survey: Survey,
     pub files: &'a mut Files,
-    observer: &'a mut dyn Observer,
+    pub sink: &'a mut dyn Sink,
     accepts_edits: bool,
     accepted: &'a Accepted<'a>,
     /// Files that may be damaged forms of other entries. They wait until all the rest have been read.
     strays: Vec<(Subject, Reading)>,
     /// The lines that have left the list since it was written: those whose own files have new names, and the rest.
-    pub moved: Vec<Listed>,
-    pub replaced: Vec<Listed>,
+    pub moved: Vec<Claim>,
+    pub replaced: Vec<Claim>,
+    /// The first file that has its digest by another algorithm than the rest.
+    pub of_other_algorithm: Option<Vec<u8>>,
     pub has_compared: bool,
     pub has_verified: bool,
     pub has_followed: bool,
@@ -64,7 +76,7 @@ impl<'a> Revision<'a> {
         accepts_edits: bool,
         accepted: &'a Accepted<'a>,
         files: &'a mut Files,
-        observer: &'a mut dyn Observer,
+        sink: &'a mut dyn Sink,
     ) -> Self {
         list.is_stale = !survey.respelled.is_empty();
         Self {
@@ -72,11 +84,12 @@ impl<'a> Revision<'a> {
             list,
             survey,
             files,
-            observer,
+            sink,
             accepts_edits,
             accepted,
             strays: Vec::new(),
             moved: Vec::new(),
+            of_other_algorithm: None,
             has_compared: false,
             has_verified: false,
             has_followed: false,
@@ -91,7 +104,7 @@ impl<'a> Revision<'a> {
         let Self { list, survey, .. } = &*self;
         let described: Vec<_> = strays
             .iter()
-            .map(|(subject, Reading { digest, record })| Stray {
+            .map(|(subject, Reading { digest, record, .. })| Stray {
                 name: subject.name(list),
                 digest,
                 stamp: record.stamp,
@@ -100,7 +113,7 @@ impl<'a> Revision<'a> {
         let origins =
             survey.gone.iter().chain(&survey.vacated).filter(|_| !strays.is_empty()).filter_map(|entry| {
                 Some(Origin {
-                    listed: &entry.listed,
+                    claim: &entry.claim,
                     record: entry.record.filter(|&record| may_be_origin(record))?,
                 })
             });
@@ -109,7 +122,7 @@ impl<'a> Revision<'a> {
             .into_iter()
             .zip(&strays)
             .map(|(origin, (subject, reading))| {
-                origin.map(Listed::digest).or_else(|| self.known_good_digest(subject, reading)).map(Vec::from)
+                origin.map(Claim::digest).or_else(|| self.known_good_digest(subject, reading)).map(Vec::from)
             })
             .collect();
         for ((subject, reading), good) in strays.into_iter().zip(good_digests) {
@@ -122,13 +135,9 @@ impl<'a> Revision<'a> {
     /// With `prune`, the entries whose files are gone are dropped.
     pub fn judge_missing(&mut self, prune: bool) -> io::Result<()> {
         for entry in self.survey.gone.take_all() {
-            self.observer.change(
-                entry.name(),
-                None,
-                if prune { Change::Removed } else { Change::Missing },
-            )?;
+            self.sink.change(entry.name(), None, if prune { Change::Removed } else { Change::Missing })?;
             self.list.is_stale |= prune;
-            if prune { self.replaced.push(entry.listed) } else { self.list.entries.push(entry) }
+            if prune { self.replaced.push(entry.claim) } else { self.list.entries.push(entry) }
         }
         Ok(())
     }
@@ -148,13 +157,17 @@ impl<'a> Revision<'a> {
     }
 
     fn judge_reading(&mut self, subject: Subject, reading: Reading) -> io::Result<()> {
-        let Reading { digest, record } = &reading;
+        let Reading { digest, record, .. } = &reading;
         if let Some(entry) = subject.entry(&self.list) {
             self.has_compared = true;
             if constant_time_eq(entry.digest(), digest) {
                 self.has_verified = true;
                 let record = confirming(entry, *record);
                 return self.enter(subject, Reading { record, ..reading }, Change::Same);
+            }
+            if reading.others.iter().any(|sum| sum.matches(entry.digest())) {
+                self.of_other_algorithm.get_or_insert_with(|| entry.name().into());
+                return Ok(());
             }
             self.vacate(&entry.clone(), record.stamp);
         } else if let Some(old) = self.follow(digest, record.stamp) {
@@ -175,7 +188,7 @@ impl<'a> Revision<'a> {
 
     /// Takes out an entry that is gone and has this digest, for a file with this stamp.
     fn follow(&mut self, digest: &[u8], stamp: Stamp) -> Option<Kept> {
-        let old = self.survey.gone.take_with_digest(self.list.algorithm, digest)?.pop()?;
+        let old = self.survey.gone.take_with_digest(digest, Candidates::only(self.list.algorithm))?;
         // This may be a copy, and the file itself somewhere else.
         self.vacate(&old, stamp);
         Some(old)
@@ -186,7 +199,7 @@ impl<'a> Revision<'a> {
         let is_itself =
             old.record.is_none_or(|own| { own.stamp.modified }.abs_diff(stamp.modified) <= TICK as u64);
         self.has_followed = true;
-        if is_itself { &mut self.moved } else { &mut self.replaced }.push(old.listed);
+        if is_itself { &mut self.moved } else { &mut self.replaced }.push(old.claim);
     }
 
     /// A file with this stamp has taken the entry's place.
@@ -214,7 +227,7 @@ impl<'a> Revision<'a> {
         };
         let entry = &self.list.entries[place];
         // One digest cannot tell which of a folder's files were edited, and which have rotted.
-        let is_folder = entry.name().ends_with(b"/");
+        let is_folder = entry.claim.is_of_folder();
         let cause =
             if is_folder { Cause::Damage } else { cause(entry.record, reading.record, self.list.modified) };
         let may_replace = cause == Cause::Writing || cause == Cause::Edit && self.accepts_edits;
@@ -224,14 +237,14 @@ impl<'a> Revision<'a> {
             Some(good) if may_replace => self.fail(subject, reading, &good),
             None if cause == Cause::Edit => {
                 let entry = self.list.hold_edit(place, reading.record);
-                self.observer.change(entry.name(), Some(&reading.digest), Change::Edited(entry.digest()))
+                self.sink.change(entry.name(), Some(&reading.digest), Change::Edited(entry.digest()))
             }
             // Another entry's file has been put here. Accepting that later must give it that entry's digest.
             Some(good) if cause == Cause::Edit => {
                 self.remember_damage(&reading.digest, &good);
                 self.files.save_now()?;
                 let entry = self.list.hold_edit(place, reading.record);
-                self.observer.change(entry.name(), Some(&reading.digest), Change::Failed(&good))
+                self.sink.change(entry.name(), Some(&reading.digest), Change::Failed(&good))
             }
             _ => {
                 let good = entry.digest().to_vec();
@@ -245,7 +258,12 @@ impl<'a> Revision<'a> {
         self.files.save(Item::Damage { found, good });
     }
 
-    fn fail(&mut self, subject: Subject, Reading { digest, record }: Reading, good: &[u8]) -> io::Result<()> {
+    fn fail(
+        &mut self,
+        subject: Subject,
+        Reading { digest, record, .. }: Reading,
+        good: &[u8],
+    ) -> io::Result<()> {
         let is_emptied = record.stamp.len == 0;
         let own = subject.entry(&self.list).filter(|entry| !is_emptied && entry.digest() == good);
         let record =
@@ -256,7 +274,7 @@ impl<'a> Revision<'a> {
         }
         self.save_failure(&subject, good, record)?;
         let place = self.set(subject, good, record);
-        self.observer.change(self.list.entries[place].name(), Some(&digest), Change::Failed(good))
+        self.sink.change(self.list.entries[place].name(), Some(&digest), Change::Failed(good))
     }
 
     /// A failure is saved before it is shown, so that no kill can make the next run forget it.
@@ -272,20 +290,20 @@ impl<'a> Revision<'a> {
     fn judge_unreadable(&mut self, Task { subject, seen }: Task, error: &ReadError) -> io::Result<()> {
         // Its size and time would otherwise hide it from the next run.
         if let (Subject::Listed(place), ReadError::Read(_)) = (&subject, error) {
-            let Kept { listed, record, .. } = self.list.entries[*place].clone();
+            let Kept { claim, record, .. } = self.list.entries[*place].clone();
             let failed = Record { stamp: seen.stamp, read_at: 0, health: Health::Failed };
             let record = Record { stamp: record.map_or(seen.stamp, |own| own.stamp), ..failed };
-            self.save_failure(&subject, listed.digest(), record)?;
+            self.save_failure(&subject, claim.digest(), record)?;
             self.list.entries[*place].record = Some(record);
         }
-        self.observer.change(subject.name(&self.list), None, Change::Unreadable(error))
+        self.sink.change(subject.name(&self.list), None, Change::Unreadable(error))
     }
 
     /// Lists a file as it was read.
     fn enter(
         &mut self,
         subject: Subject,
-        Reading { digest, record }: Reading,
+        Reading { digest, record, .. }: Reading,
         change: Change<'_>,
     ) -> io::Result<()> {
         let place = self.set(subject, &digest, record);
@@ -296,24 +314,24 @@ impl<'a> Revision<'a> {
         {
             self.survey.to_scrub.push(Task { subject: Subject::Listed(place), seen });
         }
-        self.observer.change(self.list.entries[place].name(), Some(&digest), change)
+        self.sink.change(self.list.entries[place].name(), Some(&digest), change)
     }
 
     /// The only place where a digest enters the list. Returns the entry's place.
     fn set(&mut self, subject: Subject, digest: &[u8], record: Record) -> usize {
-        let listed = Listed::new(subject.name(&self.list), digest, self.list.algorithm);
+        let claim = self.list.claim(subject.name(&self.list), digest);
         match subject {
             Subject::Listed(place) => {
                 let entry = &mut self.list.entries[place];
                 entry.record = Some(record);
                 if entry.digest() != digest {
-                    self.replaced.push(std::mem::replace(&mut entry.listed, listed));
+                    self.replaced.push(std::mem::replace(&mut entry.claim, claim));
                     self.list.is_stale = true;
                 }
                 place
             }
             Subject::Unlisted { folder, .. } => {
-                self.list.entries.push(Kept { listed, record: Some(record), folder: Some(folder) });
+                self.list.entries.push(Kept { claim, record: Some(record), folder: Some(folder) });
                 self.list.is_stale = true;
                 self.list.entries.len() - 1
             }
@@ -336,20 +354,28 @@ fn item<'a>(subject: &'a Subject, list: &'a KeptList, digest: &'a [u8], record: 
     Item::File(FileItem { name: subject.name(list), digest, record, basis })
 }
 
-impl Judge for Revision<'_> {
-    fn name<'s>(&'s self, subject: &'s Subject) -> &'s [u8] {
-        subject.name(&self.list)
-    }
-
-    fn recall(&self, subject: &Subject, seen: Seen) -> Option<Reading> {
-        let (saved, schedule) = (self.list.saved(self.name(subject))?, self.survey.schedule);
+impl Revision<'_> {
+    /// A reading that still holds, and so stands in for another.
+    pub fn recall(&self, subject: &Subject, seen: Seen) -> Option<Reading> {
+        let (saved, schedule) = (self.list.saved(subject.name(&self.list))?, self.survey.schedule);
         let is_wanted =
             schedule.need(subject.entry(&self.list).and_then(|entry| entry.record), seen) == Need::Read;
         let still_holds = matches!(schedule.need(saved.record, seen), Need::Nothing | Need::Scrub);
-        (is_wanted && still_holds).then_some(Reading { digest: saved.digest().into(), record: saved.record? })
+        (is_wanted && still_holds).then_some(Reading {
+            others: Vec::new(),
+            digest: saved.digest().into(),
+            record: saved.record?,
+        })
     }
 
-    fn save(&mut self, subject: &Subject, reading: Reading) {
+    /// If the file differs, the list's other candidates to try.
+    pub fn second_try(&self, subject: &Subject) -> Option<SecondTry> {
+        let entry = subject.entry(&self.list).filter(|entry| entry.record.is_none())?;
+        Some(SecondTry { expected: entry.digest().into(), functions: self.list.rivals.clone()? })
+    }
+
+    /// Comes as soon as a file is read, in any order.
+    pub fn save(&mut self, subject: &Subject, reading: Reading) {
         // It would take the place of what shows it to be damaged.
         if subject.entry(&self.list).is_none() && self.known_good_digest(subject, &reading).is_some() {
             return;
@@ -359,17 +385,13 @@ impl Judge for Revision<'_> {
         self.files.save(item(subject, &self.list, &reading.digest, record));
     }
 
-    fn judge(&mut self, task: Task, reading: Result<Reading, ReadError>) -> io::Result<()> {
+    /// Comes in order.
+    pub fn judge(&mut self, task: Task, reading: Result<Reading, ReadError>) -> io::Result<()> {
         self.files.expect_work_saved()?;
         self.list.is_index_stale = true;
         match reading {
             Ok(reading) => self.judge_reading(task.subject, reading),
             Err(error) => self.judge_unreadable(task, &error),
         }
-    }
-
-    fn waiting(&mut self, bytes: u64) {
-        self.files.save_if_due();
-        self.observer.waiting(bytes);
     }
 }

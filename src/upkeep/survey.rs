@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::decide::{Need, Schedule};
-use super::kept_list::{Kept, KeptList};
+use super::kept_list::KeptList;
+use super::lines::Kept;
 use super::origins::{Stamps, may_be_origin};
-use super::reconcile::{Disk, Presence, Reconciled, Unlisted, reconcile};
 use super::record::{Seen, Stamp, now};
-use crate::check::{Compared, Comparison, Listed};
+use crate::catalog::{Claim, Comparison, Disk, Presence, Reconciled, Unlisted, reconcile};
 use crate::hashes::blake3::Hasher;
 use crate::sys::{self, Folder, Kind, Stat};
 use crate::walk::{Found, Walker};
@@ -42,6 +42,7 @@ impl Subject {
     }
 }
 
+#[derive(Default)]
 pub struct Survey {
     pub(super) schedule: Schedule,
     pub(super) to_read: Vec<Task>,
@@ -54,7 +55,7 @@ pub struct Survey {
     /// The stamps by which a file to be read could be taken for another entry's.
     pub(super) contested: Stamps,
     /// Entries as they were before their names were mended.
-    pub(super) respelled: Vec<Listed>,
+    pub(super) respelled: Vec<Claim>,
     pub(super) failures: Vec<(PathBuf, io::Error)>,
     pub unread: u64,
     pub passed_over: u64,
@@ -66,26 +67,17 @@ impl Survey {
     /// With `scrub`, the files that have not been read for so long are read too.
     pub fn of(list: &mut KeptList, disk: &Disk<'_>, scrub: Option<Duration>) -> Self {
         let ago = |age: Duration| now().saturating_sub(age.as_nanos().try_into().unwrap_or(i64::MAX));
-        let mut survey = Self {
-            schedule: Schedule { now: now(), scrub_before: scrub.map(ago) },
-            to_read: Vec::new(),
-            to_recheck: Vec::new(),
-            to_scrub: Vec::new(),
-            gone: Comparison::new(list.locator.clone()),
-            vacated: Vec::new(),
-            contested: Stamps::default(),
-            respelled: Vec::new(),
-            failures: Vec::new(),
-            unread: 0,
-            passed_over: 0,
-            work: (0, 0),
-        };
+        let schedule = Schedule { now: now(), scrub_before: scrub.map(ago) };
+        let mut survey = Self { schedule, gone: Comparison::new(list.locator.clone()), ..Self::default() };
         let meet = &mut |place, stat: &Stat| survey.meet(&list.entries[place], place, stat, disk.walker);
-        let Reconciled { presences, respelled, unlisted, failures, passed_over } =
-            reconcile(&list.entries, &list.locator, disk, meet);
-        for (place, name) in respelled {
-            let listed = &mut list.entries[place].listed;
-            survey.respelled.push(std::mem::replace(listed, listed.renamed(&name)));
+        let unknown = vec![Presence::Outside; list.entries.len()];
+        let Reconciled { presences, respelled, unlisted, failures, passed_over, .. } =
+            reconcile(&list.entries, unknown, &list.locator, disk, Seen::of, meet);
+        for (place, name) in
+            respelled.into_iter().filter(|(place, _)| matches!(presences[*place], Presence::Present(_)))
+        {
+            let claim = &mut list.entries[place].claim;
+            survey.respelled.push(std::mem::replace(claim, claim.about(&name)));
         }
         survey.add_unlisted(unlisted, list);
         survey.find_contested(list, &presences);
@@ -94,7 +86,7 @@ impl Survey {
     }
 
     fn meet(&mut self, entry: &Kept, place: usize, stat: &Stat, walker: &Walker) {
-        let folder = (stat.kind == Kind::Folder).then(|| sys::path_from_bytes(entry.name().into())).flatten();
+        let folder = (stat.kind == Kind::Folder).then(|| entry.claim.path());
         let seen = folder.map_or_else(|| Seen::of(stat), |folder| seen_as_one(&folder, walker));
         let tasks = match self.schedule.need(entry.record, seen) {
             Need::Nothing => return self.unread += 1,
@@ -110,7 +102,7 @@ impl Survey {
         self.work = (self.work.0 + 1, self.work.1.saturating_add(len));
     }
 
-    fn add_unlisted(&mut self, unlisted: Vec<Unlisted>, list: &KeptList) {
+    fn add_unlisted(&mut self, unlisted: Vec<Unlisted<Seen>>, list: &KeptList) {
         unlisted.iter().for_each(|file| self.add_work(file.seen.stamp.len));
         let task =
             |Unlisted { name, folder, seen }| Task { subject: Subject::Unlisted { name, folder }, seen };
@@ -134,7 +126,7 @@ impl Survey {
         let absent = list.entries.iter().zip(presences).filter_map(|(entry, presence)| match presence {
             Presence::Gone(_) => stamp_of(entry),
             Presence::Outside => {
-                let now = || Some(Stamp::of(&Stat::at(&sys::path_from_bytes(entry.name().into())?).ok()?));
+                let now = || Some(Stamp::of(&Stat::at(&entry.claim.path()).ok()?));
                 stamp_of(entry)
                     .filter(|&own| now() != Some(own))
                     .inspect(|_| self.vacated.push(entry.clone()))

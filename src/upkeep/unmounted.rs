@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use crate::check::Locator;
+use crate::catalog::Locator;
 
 /// The first of the folders that has names of `missing` under it, and none of `found`.
 pub fn first_emptied<'f, 'n>(

@@ -6,15 +6,15 @@ use std::time::Duration;
 
 use super::accepted::Accepted;
 use super::files::Files;
-use super::kept_list::{Kept, KeptList};
+use super::kept_list::KeptList;
+use super::lines::Kept;
 use super::reading::Reader;
-use super::reconcile::Disk;
 use super::record::{Nanoseconds, TICK, now};
 use super::refusal::{Refusal, Stop};
-use super::revision::{Change, Observer, Revision};
+use super::revision::{Change, Revision, Sink};
 use super::survey::Survey;
 use super::unmounted;
-use crate::check::{Compared, Listed};
+use crate::catalog::{Claim, Disk};
 use crate::engine::FileHasher;
 use crate::storage::Opener;
 use crate::sys;
@@ -46,17 +46,24 @@ impl<'a> Update<'a> {
         list: KeptList,
         mut survey: Survey,
         files: &mut Files,
-        observer: &mut dyn Observer,
+        sink: &mut dyn Sink,
     ) -> Result<Vec<&'a PathBuf>, Stop> {
+        if list.is_in_doubt
+            && list.entries.iter().any(|entry| entry.folder.is_some())
+            && survey.gone.iter().next().is_none()
+        {
+            return Err(Refusal::NothingVerified.into());
+        }
         let has_losses = survey.gone.iter().next().is_some();
         let is_new = list.is_empty() && !has_losses;
-        let has_files = is_new || list.entries.iter().any(|entry| entry.folder.is_some() || exists(entry));
+        let has_files =
+            is_new || list.entries.iter().any(|entry| entry.folder.is_some() || entry.claim.path().exists());
         // An entry that is gone may yet be found to have moved.
         if !has_files && !has_losses {
             return Err(Refusal::NoEntryHasAFile.into());
         }
         for (path, error) in &survey.failures {
-            observer.change(&sys::path_to_bytes(path), None, Change::Unreadable(error))?;
+            sink.change(&sys::path_to_bytes(path), None, Change::Unreadable(error))?;
         }
         let (functions, listed_before, mut bytes) = (list.functions.clone(), list.entries.len(), 0);
         let reader = Reader { functions: &functions, hasher: self.hasher, walker: self.disk.walker };
@@ -65,7 +72,7 @@ impl<'a> Update<'a> {
         let (mut settled, doubted) =
             (std::mem::take(&mut survey.to_read), std::mem::take(&mut survey.to_recheck));
         let accepted = Accepted::new(self.consent.names, list.locator.clone());
-        let mut revision = Revision::new(list, survey, self.consent.edits, &accepted, files, observer);
+        let mut revision = Revision::new(list, survey, self.consent.edits, &accepted, files, sink);
 
         let start = now();
         let young: Vec<_> = settled
@@ -105,26 +112,26 @@ impl<'a> Update<'a> {
     fn refusal(&self, revision: &Revision<'_>, listed_before: usize, has_files: bool) -> Option<Refusal> {
         let (list, of_nothing) = (&revision.list, revision.list.functions.first().hash(b""));
         let stayed = list.entries[..listed_before].iter().filter(|entry| entry.folder.is_some());
-        let found = stayed.map(|entry| &entry.listed).chain(&revision.moved);
-        let missing = revision.survey.gone.iter().map(|entry| &entry.listed);
+        let found = stayed.map(|entry| &entry.claim).chain(&revision.moved);
+        let missing = revision.survey.gone.iter().map(|entry| &entry.claim);
         // An empty file may be a marker on the mount point, and any empty file passes for one that has moved.
-        let counted = |listed: &&Listed| !of_nothing.matches(listed.digest());
+        let counted = |listed: &&Claim| !of_nothing.matches(listed.digest());
         let (missing, found) =
-            (missing.filter(counted).map(Compared::name), found.filter(counted).map(Compared::name));
+            (missing.filter(counted).map(Claim::name), found.filter(counted).map(Claim::name));
         if let Some(folder) = unmounted::first_emptied(self.disk.folders, &list.locator, missing, found) {
             Some(Refusal::Unmounted(folder.clone()))
         } else if !has_files && !revision.has_followed {
             Some(Refusal::NoEntryHasAFile)
-        } else if !list.is_function_known && revision.has_compared && !revision.has_verified {
+        } else if let Some(name) = &revision.of_other_algorithm {
+            Some(Refusal::MixedAt(name.clone()))
+        } else if list.is_in_doubt
+            || !list.is_function_known && revision.has_compared && !revision.has_verified
+        {
             Some(Refusal::NothingVerified)
         } else {
             None
         }
     }
-}
-
-fn exists(entry: &Kept) -> bool {
-    sys::path_from_bytes(entry.name().into()).is_some_and(|path| path.exists())
 }
 
 /// Each file is on the disk before the next is touched. So after a crash at any point, every digest is

@@ -59,7 +59,7 @@ impl Filter {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "cli"))]
 mod tests {
     use crate::walk::{Exclusions, Found, Walker};
 

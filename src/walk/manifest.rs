@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::walker::{Found, Walker};
-use crate::engine::{Consumer, FileHasher, Hashed, Queue, Reply, Request};
+use crate::engine::{Engine, FileHasher, Hashed, OnBytes, Outcome, Request, Sink};
 use crate::function::{FunctionSet, Sum};
 use crate::storage::{Opener, ReadError};
 use crate::sumlist::Encoding;
@@ -18,13 +18,8 @@ pub struct Describer<'a> {
     pub opener: &'a Opener,
 }
 
-/// Takes a manifest as it is made.
-pub trait Reader {
-    fn record(&mut self, bytes: &[u8]) -> io::Result<()>;
-
-    /// See [`Consumer::waiting`].
-    fn waiting(&mut self, bytes: u64);
-}
+/// Takes each record of a manifest as it is made.
+type Out<'a> = &'a mut dyn FnMut(&[u8]) -> io::Result<()>;
 
 impl Describer<'_> {
     /// The folder's digest, as that of a file would be given. An error names the entry at fault.
@@ -32,42 +27,41 @@ impl Describer<'_> {
         &self,
         folder: &Path,
         functions: &FunctionSet,
-        waiting: &mut dyn FnMut(u64),
+        waiting: OnBytes<'_>,
     ) -> Result<Hashed, ReadError> {
-        struct Digester<'a>(crate::function::Hashers<'a>, &'a mut dyn FnMut(u64));
-        impl Reader for Digester<'_> {
-            fn record(&mut self, bytes: &[u8]) -> io::Result<()> {
-                self.0.update(bytes);
-                Ok(())
-            }
-
-            fn waiting(&mut self, bytes: u64) {
-                (self.1)(bytes);
-            }
-        }
         let (stat, mut sums) = (Stat::at(folder).map_err(ReadError::Open)?, Vec::new());
         // Each function has a manifest of its own.
         for function in functions.functions() {
             let one = function.clone().into();
-            let mut digester = Digester(FunctionSet::start(&one), waiting);
-            self.describe(folder, &one, &mut digester)?;
-            sums.extend(digester.0.finish());
+            let mut hashers = FunctionSet::start(&one);
+            let absorb = &mut |record: &[u8]| {
+                hashers.update(record);
+                Ok(())
+            };
+            self.describe(folder, &one, absorb, waiting)?;
+            sums.extend(hashers.finish());
         }
-        Ok(Hashed { sums, stat, is_empty: false })
+        Ok(Hashed::new(sums, stat, false))
+    }
+
+    /// Answers a request for a folder.
+    pub fn answer(&self, request: &Request, waiting: OnBytes<'_>) -> Result<Hashed, ReadError> {
+        request.answer(true, |functions| self.digest(request.input.name(), functions, waiting))
     }
 
     pub fn describe(
         &self,
         folder: &Path,
         functions: &FunctionSet,
-        reader: &mut impl Reader,
+        out: Out<'_>,
+        waiting: OnBytes<'_>,
     ) -> io::Result<()> {
-        let mut queue = Queue::new(self.hasher.clone(), self.opener.clone());
-        let mut records = Records { folder, opener: self.opener, reader, buffer: Vec::new() };
+        let mut engine = Engine::with(self.hasher.clone(), self.opener.clone());
+        let mut records = Records { folder, opener: self.opener, out, waiting, buffer: Vec::new() };
         for found in self.walker.walk_for_manifest(folder) {
             let (kind, path, content) = match found {
                 Found::File(path) => {
-                    queue.push(Request::regular_file(path, functions), (), &mut records)?;
+                    engine.request(Request::regular_file(path, functions), (), &mut records)?;
                     continue;
                 }
                 Found::EmptyFolder(_) if self.walker.obeys_gitignore => continue,
@@ -80,9 +74,9 @@ impl Describer<'_> {
                 Found::Failed(path, error) => return Err(at(&path, &error)),
             };
             let sum = functions.first().hash(&sys::path_to_bytes(&content));
-            queue.push_note((kind, path, sum), 0, &mut records)?;
+            engine.push_note((kind, path, sum), &mut records)?;
         }
-        queue.drain(&mut records)
+        engine.drain(&mut records)
     }
 }
 
@@ -90,14 +84,15 @@ fn at(path: &Path, error: &dyn std::fmt::Display) -> io::Error {
     io::Error::other(format!("{}: {error}", path.display()))
 }
 
-struct Records<'a, R> {
+struct Records<'a> {
     folder: &'a Path,
     opener: &'a Opener,
-    reader: &'a mut R,
+    out: Out<'a>,
+    waiting: OnBytes<'a>,
     buffer: Vec<u8>,
 }
 
-impl<R: Reader> Records<'_, R> {
+impl Records<'_> {
     fn add(&mut self, kind: u8, path: &Path, sum: &Sum) -> io::Result<()> {
         let (path, folder) = (sys::path_to_bytes(path), self.folder.as_os_str().len());
         self.buffer.clear();
@@ -106,17 +101,17 @@ impl<R: Reader> Records<'_, R> {
         self.buffer.push(b' ');
         self.buffer.extend_from_slice(path[folder..].strip_prefix(b"/").unwrap_or(&path[folder..]));
         self.buffer.push(0);
-        self.reader.record(&self.buffer)
+        (self.out)(&self.buffer)
     }
 }
 
-impl<R: Reader> Consumer<(), (u8, PathBuf, Sum)> for Records<'_, R> {
-    fn reply(&mut self, (): (), Reply { operand, result }: Reply) -> io::Result<()> {
-        let Hashed { sums, stat, .. } = result.map_err(|error| at(operand.name(), &error))?;
+impl Sink<(), (u8, PathBuf, Sum)> for Records<'_> {
+    fn hashed(&mut self, (): (), Outcome { input, result }: Outcome) -> io::Result<()> {
+        let Hashed { sums, stat, .. } = result.map_err(|error| at(input.name(), &error))?;
         if self.opener.is_output(stat.id) {
-            return Err(at(operand.name(), &"the output is in the folder, whose digest it would change"));
+            return Err(at(input.name(), &"the output is in the folder, whose digest it would change"));
         }
-        self.add(if stat.is_executable { b'x' } else { b'f' }, operand.name(), &sums[0])
+        self.add(if stat.is_executable { b'x' } else { b'f' }, input.name(), &sums[0])
     }
 
     fn note(&mut self, (kind, path, sum): (u8, PathBuf, Sum)) -> io::Result<()> {
@@ -124,6 +119,6 @@ impl<R: Reader> Consumer<(), (u8, PathBuf, Sum)> for Records<'_, R> {
     }
 
     fn waiting(&mut self, bytes: u64) {
-        self.reader.waiting(bytes);
+        (self.waiting)(bytes);
     }
 }

@@ -8,6 +8,7 @@ mod listing;
 pub mod manifest;
 mod walker;
 
+#[cfg(feature = "cli")]
 pub use exclusions::Exclusions;
 pub use filter::Filter;
 pub use walker::{Found, Walker};

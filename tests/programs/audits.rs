@@ -22,9 +22,10 @@ fn one_file_never_answers_for_two_names() {
         .check("@  t/a \n@  t/a \n", "--audit t")
         .exits(0)
         .prints("t/a: OK\nt/a: OK\n");
-    for list in ["@  t/a \n@  t/a\n", "@  t/a\n@  t/a \n", "@  t\\a\n@  t/a \n"] {
+    for list in ["@  t/a \n@  t/a\n", "@  t/a\n@  t/a \n"] {
         sandbox.check(list, "--audit t").exits(1).prints("t/a: OK\nt/a : MISSING\n");
     }
+    sandbox.check("@  t\\a\n@  t/a \n", "--audit t").exits(1).prints("t/a: OK\n\\t\\\\a: MISSING\n");
 }
 
 #[test]

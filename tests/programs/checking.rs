@@ -107,19 +107,19 @@ fn a_foreign_line_needs_one_of_ours_within_reach() {
         sandbox.check(&format!("@  a\n{filler}{foreign}"), "--quiet").exits(status);
     }
     sandbox.check(&format!("SM3 (b) = {WRONG}\n@  a\n"), "").exits(1).says("list:1: b: SM3");
-    sandbox.check(&format!("MD5 (gone) = {WRONG}\n@  gone\n@  a\n"), "--ignore-missing").exits(0);
+    sandbox.check(&format!("MD5 (gone) = {}\n@  gone\n@  a\n", &WRONG[..32]), "--ignore-missing").exits(0);
 }
 
 #[test]
 fn hints_name_the_plain_causes() {
     let sandbox = Sandbox::new();
-    sandbox.check(&sandbox.run("b3sum -a blake2b a").text(), "").exits(1).says("-a blake2b");
+    sandbox.check(&sandbox.run("b3sum -a blake2s a").text(), "").exits(1).says("-a blake2s");
     sandbox.check("@  dist/a", "").exits(1).says("--only a");
     sandbox.check("@  a\0@  a\0", "").exits(1).says("add -z");
     sandbox
-        .run(&format!("b3sum --expect {} a", blake2b_simd::blake2b(b"abc").to_hex()))
+        .run(&format!("b3sum --expect {} a", blake2s_simd::blake2s(b"abc").to_hex()))
         .exits(1)
-        .says("-a blake2b");
+        .says("-a blake2s");
     sandbox.check("@  a", "--key-file b --status").exits(1).says("key is 32 bytes, not 3");
     let download = sandbox
         .write("app.tgz", noise(500_000))
@@ -217,7 +217,7 @@ const FORMS: [&str; 11] = [
     "@  a~\u{feff}$  b~",
     "%  b~$  b~%  b~",
     "SHA256 (b) = @~$  b~@  a",
-    "# SHA512 HASH~@  b~# BLAKE3 HASH~$  b~",
+    "# SHA512 HASH~@@  b~# BLAKE3 HASH~$  b~",
     "-----BEGIN PGP SIGNED MESSAGE-----~Hash: SHA256~~@  a~- $  b~-----BEGIN PGP SIGNATURE-----~~AAAA~-----END PGP SIGNATURE-----~",
     "$~",
 ];

@@ -62,8 +62,10 @@ fn one_tagged_list_mixes_every_algorithm() {
     let tags: Vec<_> = list.lines().map(|line| line.split(' ').next().unwrap()).collect();
     assert_eq!(
         tags.join(" "),
-        "BLAKE3 BLAKE2b BLAKE2s BLAKE2bp BLAKE2sp BLAKE-224 BLAKE-256 BLAKE-384 BLAKE-512 BLAKE2bp-160"
+        "BLAKE3 BLAKE2b BLAKE2s BLAKE2bp BLAKE2sp BLAKE-224 BLAKE-256 BLAKE-384 BLAKE-512 \
+         SHA224 SHA256 SHA384 SHA512 SHA1 MD5 BLAKE2bp-160"
     );
+    // The six outside the family are passed over.
     sandbox.check(&list, "").exits(0).prints(&"a: OK\n".repeat(10));
     sandbox.write("a", "abd").check(&list, "").exits(1).prints(&"a: FAILED\n".repeat(10));
 }

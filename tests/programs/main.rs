@@ -1,6 +1,8 @@
 //! The two programs, run as users run them.
 
 #[cfg(target_os = "linux")]
+mod agreement;
+#[cfg(target_os = "linux")]
 mod audits;
 mod b2sum;
 mod b3tree;

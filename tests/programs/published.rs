@@ -55,18 +55,48 @@ fn a_tag_comes_before_a_header_then_a_flag_then_the_name() {
 }
 
 #[test]
-fn the_first_line_that_matches_settles_a_guessed_algorithm() {
-    shell("b3sum a b key >SHA256SUMS; b3sum -c SHA256SUMS --json | grep -c blake3").exits(0).prints("3\n");
+fn an_untagged_line_passes_under_any_of_its_candidates() {
+    let algorithms = "--json | grep -o 'algorithm\":\"[a-z0-9]*' | cut -c13- | xargs";
+    for name in ["SHA256SUMS", "checksums.txt", "MD5SUMS"] {
+        shell(&format!(
+            "{{ sha256sum a; b3sum b; b2sum key; sha512sum a; }} >{name}; b3sum -c {name} {algorithms}"
+        ))
+        .exits(0)
+        .prints("sha256 blake3 blake2b sha512\n");
+    }
     shell("{ echo '# md5'; b3sum -a blake2s a; } | b3sum -c -a blake2s").exits(0);
-    shell("{ sha256sum a; b3sum b; } >SHA256SUMS; b3sum -c SHA256SUMS").exits(1).prints("a: OK\nb: FAILED\n");
-    shell("{ md5sum a; b3sum b; } >MD5SUMS; b3sum -c MD5SUMS")
-        .exits(1)
-        .prints("a: OK\n")
-        .says("these are MD5 digests");
-    // The lines that were queued before it was settled are held to it too.
-    let late = "{ yes \"$(sha256sum a)x\" | head -5; sha256sum a; b3sum b; } >SHA256SUMS; b3sum -c SHA256SUMS --ignore-missing";
-    shell(late).exits(1).prints("a: OK\nb: FAILED\n");
-    shell("{ echo '# sha256'; b3sum a; echo '# sha256'; sha256sum b; } | b3sum -c").exits(0);
+    // A file that differs is shown under the algorithm of those that matched.
+    shell(&format!("sha256sum a b >sums; cp a b; b3sum -c sums {algorithms}")).prints("sha256 sha256\n");
+    shell("sha256sum a | cut -c-64 >a.sha256.txt; b3sum -c a.sha256.txt").exits(0).prints("a: OK\n");
+    shell("mkdir t; cp a t; b3sum -a sha256 --dirhash t >sums; b3sum -c sums && b3sum --dirhash t --expect $(cut -c-64 sums)")
+        .exits(0);
+    for input in ["a", "<a", "<(cat a)", "a --tee copy"] {
+        shell(&format!("b3sum --expect $(sha256sum <a | cut -c-64) {input}")).exits(0);
+        shell(&format!("b3sum --expect $(sha256sum <b | cut -c-64) {input}")).exits(1).says("by SHA-256");
+    }
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn a_wrong_guess_costs_one_more_read_of_one_file() {
+    let opens = |list: &str| {
+        let files = "mkdir t; for n in $(seq 300); do echo $n >t/f$n; done";
+        let trace =
+            "strace -f -o trace -e trace=openat b3sum -c sums --status; grep -c '\"[t/]*f[0-9]*\"' trace";
+        shell(&format!("{files}; {list} >sums; {trace}")).text().trim().parse::<u32>().unwrap()
+    };
+    let usual = opens("b3sum t/*");
+    assert!((300..310).contains(&usual) && opens("sha512sum t/*") <= usual + 1);
+    assert!(opens("sha512sum t/* | tr 0-9 1-90 | cut -c-130 | paste -d '' - <(ls t/*)") <= 2 * usual);
+}
+
+#[test]
+fn a_new_list_has_the_algorithm_of_its_name() {
+    shell("b3sum -a B2 a -o y.b2 && b2sum -c y.b2 --quiet").exits(0);
+    shell("b3sum a b -o SHA512SUMS && sha512sum a b | cmp - SHA512SUMS").exits(0);
+    shell("md5sum a b | b3sum -c -a md5 --convert new.sha256 -q && sha256sum a b | cmp - new.sha256")
+        .exits(0);
+    shell("b3sum a -a sha-1 -o x.sha256").exits(2).says("the name x.sha256 says SHA-256");
 }
 
 #[test]
@@ -91,7 +121,7 @@ fn a_broken_algorithm_must_be_asked_for_and_a_key_is_never_bypassed() {
 
 #[test]
 fn a_hint_at_another_algorithm_is_proved() {
-    for flags in ["-a sha256", "-a sha512", "-a blake2b -l 20", "-a blake256"] {
+    for flags in ["-a blake2s", "-a blake2bp", "-a blake2b -l 20", "-a blake256"] {
         shell(&format!("b3sum {flags} a b >sums; b3sum -c sums")).exits(1).says(&format!("use {flags}\n"));
         shell(&format!("b3sum {flags} a b >sums; cp key a; b3sum -c sums")).exits(1).does_not_say("hint");
     }
@@ -155,20 +185,20 @@ fn a_line_that_may_be_blake3_is_never_passed_over_unread() {
     shell(&format!("{{ b3sum --tag a; {wrong}; }} >SHA256SUMS; b3sum -c SHA256SUMS"))
         .exits(1)
         .prints("a: OK\na: FAILED\n");
-    shell(&format!("{{ b3sum a; echo '# sha256'; {wrong}; b3sum b; }} | b3sum -c")).exits(1);
+    shell(&format!("{{ b3sum a; echo '# md5'; {wrong}; b3sum b; }} | b3sum -c")).exits(1);
     shell("{ b3sum a b; b3sum --tag a; } >SHA256SUMS; b3sum -c SHA256SUMS")
         .exits(0)
         .prints("a: OK\nb: OK\na: OK\n");
-    shell("{ sha256sum a b; b3sum --tag a b; } >SHA256SUMS; b3sum -c SHA256SUMS")
+    shell("{ echo '# sha256'; sha256sum a b; b3sum --tag a b; } | b3sum -c")
         .exits(0)
         .prints("a: OK\nb: OK\n");
 }
 
 #[test]
-fn a_blake_entry_answers_for_a_selected_file() {
+fn every_entry_for_a_selected_file_must_match() {
     shell("mkdir d e; cp a d/x; cp b e/x; cp a x; { b3sum d/x; sha256sum --tag e/x; } | b3sum -c --only x")
-        .exits(0)
-        .prints("x: OK\n");
+        .exits(1);
+    shell("b3sum a >one; sha256sum a >two; b3sum -c one two --only a").exits(0).prints("a: OK\na: OK\n");
     shell("b3sum a | tee B3SUMS >SHA256SUMS; b3sum -c B3SUMS SHA256SUMS --only a").exits(0).prints("a: OK\n");
     shell("b3sum a >B3SUMS; b3sum b | sed 's/b$/a/' >SHA256SUMS; b3sum -c B3SUMS SHA256SUMS --only a")
         .exits(1);

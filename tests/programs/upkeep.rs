@@ -160,6 +160,8 @@ fn a_dry_run_and_a_refusal_write_nothing() {
         ("b3sum --tag -a blake2s a >>L", "", "L:3: "),
         ("b3sum a | sed 's, a, ./t/b,' >>L", "", "two digests"),
         (":", "-z", "leave out -z"),
+        ("rm L.index; { b3sum t/a; sha256sum t/b; } >L", "", "another algorithm than the rest"),
+        ("mkdir u; cp -a t u; b3sum $PWD/t/a >>L", "-C u", "outside the folder"),
         ("rm t/a", "--dry-run", "1 missing"),
     ];
     for (change, flags, why) in refusals {
@@ -178,6 +180,14 @@ fn a_list_keeps_its_comments_its_algorithm_and_its_form() {
     let script = "{ b3sum -a blake2s -b --base64 t/a; echo '# mine'; echo '# md5'; } >M; b3sum --update M t -a blake2s --quiet
         cp a t/c; old 2020 t/c; b3sum --update M t --quiet; head -2 M; b3sum -a blake2s -b --base64 -r t | cmp - <(tail -n+3 M)";
     kept(script).exits(0).prints("# mine\n## md5\n");
+}
+
+#[test]
+fn a_list_that_does_not_say_its_algorithm_is_found_out() {
+    for (change, folder) in [("mkdir u; cp key u", "u"), ("mkdir u; mv t/* u", "t u")] {
+        kept(&format!("sha256sum t/* >M; {change}; old 2020 u/*; b3sum --update M {folder} -q && sha256sum -c M | grep -c u/"))
+            .exits(0);
+    }
 }
 
 #[test]
@@ -229,7 +239,8 @@ fn a_diff_compares_names_and_digests_and_nothing_else() {
     kept("mv t/a t/c; echo >t/b; cp key t/d; b3sum key >>L; b3sum -C t -r . | b3sum --diff L - --strip-prefix t")
         .exits(1)
         .prints("./b: CHANGED\n./c: MOVED from a\n./d: MOVED from key\n");
-    for other in ["b3sum -a sha256 --tag t/*", "cat L a", ":"] {
+    kept("b3sum -a sha256 --tag t/* | b3sum --diff L -").exits(1).says("may be of different algorithms");
+    for other in ["b3sum -a sha512 --tag t/*", "cat L a", ":"] {
         kept(&format!("{other} | b3sum --diff L -")).exits(1).prints("").says("b3sum: ");
     }
 }

@@ -52,7 +52,7 @@ fn text_of(line: Line, file: usize) -> String {
         Misspelt => format!("{digest}  t\\{file} "),
         Astray => format!("{digest}  t/none/../{file}"),
         WrongDigest => format!("{WRONG}  t/{file}"),
-        CutDigest => format!("{}  t/{file}", &digest[..40]),
+        CutDigest => format!("{}  t/{file}", &digest[..48]),
         Foreign => format!("SM3 (t/{file}) = {digest}"),
         Comment => "# a comment".into(),
         Junk => "some words".into(),
@@ -65,10 +65,10 @@ fn model(disk: &[OnDisk], lines: &[(Line, usize)], flags: &[&str]) -> Vec<&'stat
     let is_audit = flags.contains(&"--audit=t");
     let mut statuses = Vec::new();
     for &(line, file) in lines {
-        let is_spoken_for = is_audit && has(&[Plain, Tagged, Dotted, WrongDigest], file);
+        let is_spoken_for = is_audit && has(&[Plain, Tagged, Dotted, Astray, WrongDigest], file);
         statuses.push(match (line, disk[file]) {
             (Comment, _) => continue,
-            (Foreign, _) if has(&[Plain, Tagged, WrongDigest, CutDigest], file) => continue,
+            (Foreign, _) if has(&[Plain, Tagged, WrongDigest], file) => continue,
             (Foreign | CutDigest | Junk, _) => "malformed",
             (Astray, _) | (_, Gone | Renamed) if flags.contains(&"--ignore-missing") => continue,
             (Astray, _) | (_, Gone | Renamed) => "missing",

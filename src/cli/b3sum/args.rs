@@ -1,12 +1,12 @@
 //! The command line as typed. Help, the man page and the completions all come from here.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::function::Algorithm;
-use clap::builder::{OsStringValueParser, PossibleValuesParser, TypedValueParser};
-use clap::{ArgGroup, Parser, ValueEnum, ValueHint};
+use clap::builder::{OsStringValueParser, PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{Arg, ArgGroup, Command, Parser, ValueEnum, ValueHint};
 
 use crate::cli::flags::When;
 
@@ -40,9 +40,10 @@ pub struct Args {
     /// blake3 (default), blake2b, sha256, or another
     ///
     /// The BLAKE family is blake3, blake2b, blake2s, blake2bp, blake2sp, blake224, blake256, blake384 and
-    /// blake512. For other people's lists there are sha224, sha256, sha384, sha512, sha1 and md5.
+    /// blake512. For other people's lists there are sha224, sha256, sha384, sha512, sha1 and md5. Letter case
+    /// and a hyphen do not matter. A list is checked without this flag, unless its algorithm is rare or weak.
     #[arg(short, long, value_name = "NAME", help_heading = DIGEST)]
-    #[arg(ignore_case = true, hide_possible_values = true, value_parser = algorithms())]
+    #[arg(ignore_case = true, hide_possible_values = true, value_parser = AlgorithmParser)]
     pub algorithm: Option<Algorithm>,
     /// The digest's length in bytes
     #[arg(short, long, value_name = "LEN", help_heading = DIGEST, overrides_with = "bits")]
@@ -118,7 +119,7 @@ pub struct Args {
 
     /// Write the list to FILE, but only on success
     ///
-    /// After any failure the old file stays. If only inputs failed, the lines that were made are kept as
+    /// A name such as SHA256SUMS chooses the algorithm. After any failure the old file stays. If only inputs failed, the lines that were made are kept as
     /// FILE.partial, unless another kind of file has that name.
     #[arg(short, long, value_name = "FILE", help_heading = OUTPUT)]
     pub output: Option<PathBuf>,
@@ -171,7 +172,7 @@ pub struct Args {
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "always")]
     pub color: Option<When>,
     /// Print no OK lines, and no notes if all is well
-    #[arg(long, help_heading = OUTPUT)]
+    #[arg(short, long, help_heading = OUTPUT)]
     pub quiet: bool,
 
     /// Read sum lists from the FILEs and check them
@@ -188,9 +189,9 @@ pub struct Args {
     #[arg(long, value_name = "DIR", help_heading = CHECK, value_hint = ValueHint::DirPath)]
     #[arg(conflicts_with_all = ["only", "ignore_missing"])]
     pub audit: Option<PathBuf>,
-    /// Write a BLAKE3 line to NEW for each file that verifies
+    /// Write a new line to NEW for each file that verifies
     ///
-    /// Both digests come from one read of the file. If anything fails, the lines are in NEW.partial.
+    /// The new lines are BLAKE3, unless NEW's name says otherwise. Both digests come from one read of the file. If anything fails, the lines are in NEW.partial.
     #[arg(long, value_name = "NEW", help_heading = CHECK)]
     #[arg(conflicts_with_all = ["only", "ignore_missing"])]
     pub convert: Option<PathBuf>,
@@ -321,16 +322,35 @@ impl Args {
     }
 }
 
-fn algorithms() -> impl TypedValueParser<Value = Algorithm> {
-    PossibleValuesParser::new(Algorithm::with_guests().map(Algorithm::name))
-        .try_map(|name| Algorithm::from_name(&name).ok_or("unknown"))
+/// Takes an algorithm in any spelling, and offers the usual ones for completion.
+#[derive(Clone)]
+struct AlgorithmParser;
+
+impl TypedValueParser for AlgorithmParser {
+    type Value = Algorithm;
+
+    fn parse_ref(
+        &self,
+        command: &Command,
+        arg: Option<&Arg>,
+        value: &OsStr,
+    ) -> Result<Algorithm, clap::Error> {
+        let known = value.to_str().and_then(Algorithm::from_name);
+        let refusal = || PossibleValuesParser::new(algorithm_names()).parse_ref(command, arg, value).err();
+        known.ok_or_else(|| refusal().expect("every usual name is known"))
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        Some(Box::new(algorithm_names().map(PossibleValue::new)))
+    }
+}
+
+fn algorithm_names() -> impl Iterator<Item = &'static str> {
+    Algorithm::ALL.iter().map(|algorithm| algorithm.name())
 }
 
 fn hex(text: &str) -> Result<Box<[u8]>, &'static str> {
-    data_encoding::HEXLOWER_PERMISSIVE
-        .decode(text.as_bytes())
-        .map(Vec::into)
-        .map_err(|_| "expected an even number of hex digits")
+    const_hex::decode(text).map(Vec::into).map_err(|_| "expected an even number of hex digits")
 }
 
 #[cfg(test)]

@@ -8,13 +8,15 @@ use anyhow::{Context, Result};
 use super::printer::Record;
 use super::results::Results;
 use super::settings::Settings;
-use super::{list_output, walk_notes};
-use crate::check::{Claim, Verdict};
+use super::{list_output, notes};
+use crate::catalog::Claim;
+use crate::check::Verdict;
 use crate::cli::console::Console;
 use crate::cli::progress::{Progress, Totals};
 use crate::function::FunctionSet;
+use crate::storage::Input;
 use crate::sys;
-use crate::walk::manifest::{self, Describer};
+use crate::walk::manifest::Describer;
 
 pub struct Options {
     pub folders: Vec<PathBuf>,
@@ -26,7 +28,7 @@ pub enum Wanted {
     Digest,
     Manifest,
     /// Whether it has this digest.
-    Verdict(Vec<u8>),
+    Verdict(Claim),
 }
 
 #[inline(never)]
@@ -40,8 +42,7 @@ pub fn run(
         .map(|path| list_output::create(settings, path, settings.directory.as_deref()))
         .transpose()?;
     let (opener, mut cache) = settings.start(Some(settings.algorithm()), console)?;
-    let len = if let Wanted::Verdict(digest) = wanted { digest.len() as u64 } else { settings.len() };
-    let functions = cache.get(settings.algorithm(), len)?;
+    let functions = cache.get(settings.algorithm(), settings.len())?;
     if let Some((list, path)) = list.as_ref().zip(output.as_ref()) {
         opener.mark_output(list.file());
         opener.mark_output_id(list.endangered.target_id());
@@ -65,14 +66,17 @@ pub fn run(
             print_manifest(&describer, folder, &functions, console)?;
             continue;
         }
-        match (describer.digest(folder, &functions, &mut |bytes| console.waiting(bytes)), wanted) {
-            (result, Wanted::Verdict(digest)) => {
-                let verdict = Verdict::of(Claim::new(name, digest.clone(), functions.clone()), result);
-                Results::new(settings, console).print(&verdict)?;
-                all_done &= matches!(verdict, Verdict::Ok(..));
-            }
-            (Ok(hashed), _) => settings.printer(console).sum(&name, settings.algorithm(), &hashed.sums[0])?,
-            (Err(error), _) => {
+        if let Wanted::Verdict(claim) = wanted {
+            let request = claim.request(Input::path(folder), &mut cache, None);
+            let result = describer.answer(&request, &mut |bytes| console.waiting(bytes));
+            let verdict = Verdict::of(claim.about(&name), result, None);
+            Results::new(settings, console).print(&verdict)?;
+            all_done &= matches!(verdict, Verdict::Ok(..));
+            continue;
+        }
+        match describer.digest(folder, &functions, &mut |bytes| console.waiting(bytes)) {
+            Ok(hashed) => settings.printer(console).sum(&name, settings.algorithm(), &hashed.sums[0])?,
+            Err(error) => {
                 all_done = false;
                 console.error(format_args!("{} has no digest: {error}", settings.dialect.quote_bytes(&name)));
                 settings
@@ -81,7 +85,7 @@ pub fn run(
             }
         }
     }
-    walk_notes::after_walking(&settings.walker, 0, console);
+    notes::after_walking(&settings.walker, 0, console);
     if let Some((list, path)) = list.zip(output.as_ref()) {
         list_output::commit(list, console.finish()?, !all_done)
             .with_context(|| settings.dialect.quote(path))?;
@@ -96,25 +100,15 @@ fn print_manifest(
     functions: &FunctionSet,
     console: &mut Console,
 ) -> Result<()> {
-    struct Spool<'a>(BufWriter<std::fs::File>, &'a mut Console);
-    impl manifest::Reader for Spool<'_> {
-        fn record(&mut self, bytes: &[u8]) -> io::Result<()> {
-            self.0.write_all(bytes)
-        }
-
-        fn waiting(&mut self, bytes: u64) {
-            self.1.waiting(bytes);
-        }
-    }
-    let mut spool = Spool(
-        BufWriter::new(tempfile::tempfile().context("cannot hold the manifest in a temporary file")?),
-        console,
-    );
-    describer.describe(folder, functions, &mut spool)?;
-    spool.0.rewind()?;
-    for record in io::BufRead::split(io::BufReader::new(spool.0.get_ref()), 0) {
+    let mut spool =
+        BufWriter::new(tempfile::tempfile().context("cannot hold the manifest in a temporary file")?);
+    describer.describe(folder, functions, &mut |record| spool.write_all(record), &mut |bytes| {
+        console.waiting(bytes)
+    })?;
+    spool.rewind()?;
+    for record in io::BufRead::split(io::BufReader::new(spool.get_ref()), 0) {
         let record = record?;
-        spool.1.line(|out| out.extend(record.into_iter().chain([0])))?;
+        console.line(|out| out.extend(record.into_iter().chain([0])))?;
     }
     Ok(())
 }

@@ -6,16 +6,16 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use super::list_writer::ListOutput;
 use super::operands::Next;
 use super::printer::{Printer, Record};
 use super::settings::Settings;
-use super::{list_output, sidecar, walk_notes};
+use super::{list_output, notes};
+use crate::catalog::{NewList, sidecar};
 use crate::cli::console::Console;
 use crate::cli::progress::{Progress, Totals};
-use crate::engine::{Consumer, Hashed, Queue, Reply, Request};
+use crate::engine::{Engine, Hashed, Outcome, Request, Sink};
 use crate::function::FunctionSet;
-use crate::storage::{Opener, Operand, ReadError};
+use crate::storage::{Input, Opener, ReadError};
 use crate::sumlist::Format;
 use crate::sys::{self, Folder};
 use crate::walk::Found;
@@ -51,7 +51,7 @@ pub fn run(settings: &Settings, destination: &Destination, console: &mut Console
     }
     console.progress = progress(settings, settings.enter_directory()?);
 
-    let mut queue = Queue::new(settings.hasher.clone(), opener.clone());
+    let mut engine = Engine::with(settings.hasher.clone(), opener.clone());
     let mut lines = Lines {
         printer: settings.printer(console),
         settings,
@@ -64,21 +64,21 @@ pub fn run(settings: &Settings, destination: &Destination, console: &mut Console
     let mut passed_over = 0;
     for next in operands {
         match next {
-            Next::Operand(operand) if settings.walker.exclusions.exclude(operand.name()) => {}
-            Next::Operand(Operand::Path(folder)) if settings.recursive && folder.is_dir() => {
-                passed_over += push_folder(&folder, &functions, &mut queue, &mut lines)?;
+            Next::Input(input) if settings.walker.exclusions.exclude(input.name()) => {}
+            Next::Input(Input::Path(folder)) if settings.recursive && folder.is_dir() => {
+                passed_over += push_folder(&folder, &functions, &mut engine, &mut lines)?;
             }
-            Next::Operand(operand) => {
-                queue.push(Request::new(operand, &functions), Origin::Named, &mut lines)?
+            Next::Input(input) => {
+                engine.request(Request::new(input, &functions), Origin::Named, &mut lines)?
             }
-            Next::Failed(message) => queue.push_note(Note::Failed(message), 0, &mut lines)?,
-            Next::Stalled => queue.drain(&mut lines)?,
+            Next::Failed(message) => engine.push_note(Note::Failed(message), &mut lines)?,
+            Next::Stalled => engine.drain(&mut lines)?,
         }
     }
-    queue.drain(&mut lines)?;
+    engine.drain(&mut lines)?;
 
     let Lines { list, failed, .. } = lines;
-    walk_notes::after_walking(&settings.walker, passed_over, console);
+    notes::after_walking(&settings.walker, passed_over, console);
     if let Some((list, path)) = list.zip(output) {
         let has_lines = console.finish()?;
         list_output::commit(list, has_lines, failed).with_context(|| settings.dialect.quote(path))?;
@@ -90,7 +90,7 @@ pub fn run(settings: &Settings, destination: &Destination, console: &mut Console
 fn push_folder(
     folder: &Path,
     functions: &FunctionSet,
-    queue: &mut Queue<Origin, Note>,
+    engine: &mut Engine<Origin, Note>,
     lines: &mut Lines<'_>,
 ) -> io::Result<u64> {
     let mut passed_over = 0;
@@ -98,10 +98,12 @@ fn push_folder(
         match found {
             Found::File(path)
                 if matches!(lines.destination, Destination::Sidecars(_)) && sidecar::is_list(&path) => {}
-            Found::File(path) => queue.push(Request::regular_file(path, functions), Origin::Walked, lines)?,
+            Found::File(path) => {
+                engine.request(Request::regular_file(path, functions), Origin::Walked, lines)?
+            }
             Found::Link(_) | Found::Special(_) => passed_over += 1,
             Found::EmptyFolder(_) => {}
-            Found::Failed(path, error) => queue.push_note(Note::Unwalked(path, error), 0, lines)?,
+            Found::Failed(path, error) => engine.push_note(Note::Unwalked(path, error), lines)?,
         }
     }
     Ok(passed_over)
@@ -113,12 +115,10 @@ fn progress(settings: &Settings, left: Arc<Folder>) -> Progress {
         (settings.operands.clone(), settings.walker.clone(), settings.recursive);
     Progress::start(settings.progress, move || {
         let mut totals = Totals::default();
-        for operand in operands.again(&left)? {
-            match operand {
-                Operand::Path(folder) if recursive && folder.is_dir() => {
-                    totals.add_folder(&walker, &folder)?
-                }
-                _ => totals.add(&operand)?,
+        for input in operands.again(&left)? {
+            match input {
+                Input::Path(folder) if recursive && folder.is_dir() => totals.add_folder(&walker, &folder)?,
+                _ => totals.add(&input)?,
             }
         }
         Some(totals)
@@ -130,14 +130,14 @@ struct Lines<'a> {
     settings: &'a Settings,
     destination: &'a Destination,
     opener: Opener,
-    list: Option<ListOutput>,
+    list: Option<NewList>,
     failed: bool,
     has_hinted: bool,
 }
 
 impl Lines<'_> {
-    fn print(&mut self, operand: &Operand, hashed: &Hashed) -> io::Result<()> {
-        let (name, algorithm) = (operand.name(), self.settings.algorithm());
+    fn print(&mut self, input: &Input, hashed: &Hashed) -> io::Result<()> {
+        let (name, algorithm) = (input.name(), self.settings.algorithm());
         if hashed.is_empty && self.settings.recipe.context.is_some() {
             let name = self.settings.dialect.quote(name);
             let warning =
@@ -146,7 +146,7 @@ impl Lines<'_> {
         }
         match self.destination {
             Destination::Sidecars(format) => {
-                sidecar::write(operand, hashed, algorithm, *format).or_else(|error| self.fail(name, &error))
+                sidecar::write(input, hashed, algorithm, *format).or_else(|error| self.fail(name, &error))
             }
             _ => self.printer.sum(&sys::path_to_bytes(name), algorithm, &hashed.sums[0]),
         }
@@ -176,11 +176,11 @@ impl Lines<'_> {
     }
 }
 
-impl Consumer<Origin, Note> for Lines<'_> {
-    fn reply(&mut self, origin: Origin, Reply { operand, result }: Reply) -> io::Result<()> {
+impl Sink<Origin, Note> for Lines<'_> {
+    fn hashed(&mut self, origin: Origin, Outcome { input, result }: Outcome) -> io::Result<()> {
         self.printer.console.progress.count_file();
-        let stat = result.as_ref().map(|hashed| hashed.stat).or_else(|_| operand.stat(&Folder::default()));
-        let name = operand.name();
+        let stat = result.as_ref().map(|hashed| hashed.stat).or_else(|_| input.stat(&Folder::default()));
+        let name = input.name();
         if let Ok(stat) = &stat {
             let endangered = self.list.as_mut().map(|list| &mut list.endangered);
             if origin == Origin::Walked
@@ -194,7 +194,7 @@ impl Consumer<Origin, Note> for Lines<'_> {
             }
         }
         match result {
-            Ok(hashed) => self.print(&operand, &hashed),
+            Ok(hashed) => self.print(&input, &hashed),
             Err(error) => self.fail(name, &error).map(|()| self.hint_at_folders(&error)),
         }
     }

@@ -1,13 +1,12 @@
 //! Reading a key. It passes through no buffer but our own, and those are wiped.
 
 use anyhow::{Context, Result};
-use data_encoding::HEXLOWER_PERMISSIVE;
 use zeroize::Zeroizing;
 
 use super::args::KeyFormat;
 use super::failure::Plain;
 use crate::function::Algorithm;
-use crate::storage::{Opener, Operand, ReadError, Role, read_consistently};
+use crate::storage::{Input, Opener, ReadError, Role, read_consistently};
 use crate::sys::{self, Folder};
 
 const LONGEST_KEY: usize = 64;
@@ -15,14 +14,14 @@ const LONGEST_KEY: usize = 64;
 const READ_LIMIT: usize = 256;
 
 pub struct KeySource {
-    pub operand: Operand,
+    pub input: Input,
     pub format: KeyFormat,
 }
 
 impl KeySource {
     /// Reads a key that suits `algorithm`, or with none, a key that some algorithm takes.
     pub fn read(&self, opener: &Opener, algorithm: Option<Algorithm>) -> Result<Zeroizing<Vec<u8>>> {
-        let source = self.operand.path().map_or("stdin".into(), |path| path.display().to_string());
+        let source = self.input.as_path().map_or("stdin".into(), |path| path.display().to_string());
         let text = self.read_text(opener).with_context(|| format!("cannot read the key from {source}"))?;
         let key = match self.format {
             KeyFormat::Raw => text,
@@ -39,7 +38,7 @@ impl KeySource {
             len => format!("expected a key from {source}, found {len} key bytes"),
         };
         // For stdin the message stays as scripts know it.
-        let hint = match (self.format, self.operand == Operand::Stdin) {
+        let hint = match (self.format, self.input == Input::Stdin) {
             (KeyFormat::Raw, false) if !key.is_empty() && decode(&key).is_some() => {
                 " (it looks like hex: try --key-format hex)"
             }
@@ -50,8 +49,8 @@ impl KeySource {
     }
 
     fn read_text(&self, opener: &Opener) -> Result<Zeroizing<Vec<u8>>, ReadError> {
-        let role = if self.operand == Operand::Stdin { Role::KeyOnStdin } else { Role::Key };
-        let mut source = opener.claim(&Folder::default(), &self.operand, role)?;
+        let role = if self.input == Input::Stdin { Role::KeyOnStdin } else { Role::Key };
+        let mut source = opener.claim(&Folder::default(), &self.input, role)?;
         let mut text = Zeroizing::new(vec![0; READ_LIMIT]);
         let len = read_consistently(&mut source, |source| sys::fill(source, &mut text))?;
         text.truncate(len);
@@ -63,7 +62,7 @@ fn decode(text: &[u8]) -> Option<Zeroizing<Vec<u8>>> {
     // Tools such as xxd break the digits into lines.
     let mut digits = Zeroizing::new(text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text).to_vec());
     digits.retain(|byte| !byte.is_ascii_whitespace());
-    let mut key = Zeroizing::new(vec![0; HEXLOWER_PERMISSIVE.decode_len(digits.len()).ok()?]);
+    let mut key = Zeroizing::new(vec![0; digits.len() / 2]);
     // At the limit, more may follow that was not read.
-    (HEXLOWER_PERMISSIVE.decode_mut(&digits, &mut key).is_ok() && text.len() < READ_LIMIT).then_some(key)
+    (const_hex::decode_to_slice(&digits, &mut key).is_ok() && text.len() < READ_LIMIT).then_some(key)
 }

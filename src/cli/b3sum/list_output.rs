@@ -5,20 +5,22 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 
 use super::failure::usage;
-use super::list_writer::{Endangered, ListOutput};
 use super::settings::Settings;
+use crate::catalog::{Endangered, NewList};
 use crate::sys::Folder;
+use crate::upkeep::side_files;
 
 /// `directory` is the folder that the operands are taken from, if that is not the current one.
-pub fn create(settings: &Settings, path: &Path, directory: Option<&Path>) -> Result<ListOutput> {
+pub fn create(settings: &Settings, path: &Path, directory: Option<&Path>) -> Result<NewList> {
     let endangered = refuse_known_inputs(settings, path, directory)?;
-    ListOutput::create(path, endangered, settings.operands.from.is_none())
+    NewList::create(path, endangered, settings.operands.from.is_none())
         .with_context(|| settings.dialect.quote(path))
 }
 
 /// Refuses an output that the flags also name as something to read.
 pub fn refuse_known_inputs(settings: &Settings, path: &Path, directory: Option<&Path>) -> Result<Endangered> {
-    let mut endangered = Endangered::by(path, settings.len());
+    let side_files = side_files(&Folder::default(), path).collect();
+    let mut endangered = Endangered::by(path, settings.len(), side_files);
     match add_known_inputs(settings, &mut endangered, directory) {
         Some(what) => Err(usage(format!("the output {} is also {what}", settings.dialect.quote(path)))),
         None => Ok(endangered),
@@ -27,7 +29,7 @@ pub fn refuse_known_inputs(settings: &Settings, path: &Path, directory: Option<&
 
 /// The same for data on stdout. The flags are not at fault, so it is no usage error.
 pub fn refuse_stdout_as_input(settings: &Settings) -> Result<()> {
-    let mut endangered = Endangered::by(Path::new("-"), settings.len());
+    let mut endangered = Endangered::by(Path::new("-"), settings.len(), Vec::new());
     match add_known_inputs(settings, &mut endangered, settings.directory.as_deref()) {
         Some(what) => bail!("standard output is also {what}"),
         None => Ok(()),
@@ -46,17 +48,17 @@ fn add_known_inputs(
     let here = Folder::default();
     // If that fails, so will entering it.
     let directory = directory.and_then(|directory| here.hold(directory).ok());
-    let key = settings.key.iter().map(|key| (&key.operand, &here, "the key"));
+    let key = settings.key.iter().map(|key| (&key.input, &here, "the key"));
     let names = settings.operands.from.iter().map(|(file, _)| (file, &here, "the file of names"));
     let given =
-        settings.operands.given.iter().filter(|operand| !settings.walker.exclusions.exclude(operand.name()));
-    let inputs = given.map(|operand| (operand, directory.as_ref().unwrap_or(&here), "an input"));
-    key.chain(names).chain(inputs).find_map(|(operand, folder, what)| {
-        endangered.add_input(operand.stat(folder).ok()?.id).then_some(what)
-    })
+        settings.operands.given.iter().filter(|input| !settings.walker.exclusions.exclude(input.name()));
+    let inputs = given.map(|input| (input, directory.as_ref().unwrap_or(&here), "an input"));
+    key.chain(names)
+        .chain(inputs)
+        .find_map(|(input, folder, what)| endangered.add_input(input.stat(folder).ok()?.id).then_some(what))
 }
 
-pub fn commit(list: ListOutput, has_lines: bool, failed: bool) -> Result<()> {
+pub fn commit(list: NewList, has_lines: bool, failed: bool) -> Result<()> {
     match (has_lines, failed) {
         (false, false) => bail!("no file was hashed, so nothing was written"),
         (false, true) => Ok(()),

@@ -9,7 +9,7 @@ use super::printer::text_of;
 use super::settings::Settings;
 use crate::cli::console::Console;
 use crate::cli::flags::Verbosity;
-use crate::function::{Algorithm, Function, Recipe, Sum};
+use crate::function::{Algorithm, Function, Recipe, Strength, Sum};
 use crate::kernel::Backend;
 use crate::sumlist::Encoding;
 
@@ -84,13 +84,14 @@ pub fn benchmark(settings: &Settings, console: &mut Console) -> Result<bool> {
     let columns: String = BENCHMARK_SIZES.iter().map(|(_, name)| format!("{name:>9}")).collect();
     print(console, format!("{:<20}{columns}", "MB/s on one thread"))?;
     let inputs = BENCHMARK_SIZES.map(|(len, _)| pattern(len));
-    for &algorithm in settings.chosen_algorithm.as_ref().map_or(Algorithm::ALL, std::slice::from_ref) {
-        // A guest has its own code for each CPU.
-        let is_guest = Algorithm::GUESTS.contains(&algorithm);
+    let is_own = |algorithm: &Algorithm| algorithm.strength() == Strength::Blake;
+    let family = || Algorithm::ALL.iter().copied().filter(is_own).collect();
+    for algorithm in settings.chosen_algorithm.map_or_else(family, |chosen| vec![chosen]) {
+        // The others have their own code for each CPU.
         let backends = Backend::available()
             .filter(|&backend| settings.recipe.backend.is_none_or(|chosen| chosen == backend));
-        for backend in backends.take(if is_guest { 1 } else { usize::MAX }) {
-            let name = if is_guest { "-" } else { backend.name() };
+        for backend in backends.take(if is_own(&algorithm) { usize::MAX } else { 1 }) {
+            let name = if is_own(&algorithm) { backend.name() } else { "-" };
             let function = function(algorithm, algorithm.default_len(), backend)?;
             let rates: String =
                 inputs.iter().map(|input| format!("{:>9.0}", best_rate(&function, input) / 1e6)).collect();

@@ -11,19 +11,16 @@ mod flag_table;
 mod hash;
 mod key;
 mod list_output;
-mod list_writer;
 mod machine;
 mod mode;
+mod notes;
 mod one_input;
 mod operands;
-mod other_algorithm;
 mod printer;
 mod results;
 mod settings;
 mod short_help;
-mod sidecar;
 mod update;
-mod walk_notes;
 
 use std::ffi::OsString;
 

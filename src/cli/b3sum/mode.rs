@@ -1,6 +1,5 @@
 //! Which job the flags ask for, and the last refusals before anything is read.
 
-use std::ffi::OsStr;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
@@ -14,17 +13,18 @@ use super::printer::Style;
 use super::results::explain_unfit;
 use super::settings::Settings;
 use super::{check, diff, dirhash, update};
+use crate::catalog::{Candidates, Claim};
 use crate::check::Policy;
 use crate::function::{Function, FunctionError, Recipe};
-use crate::storage::Operand;
-use crate::sumlist::{Syntax, decode_digest};
+use crate::storage::Input;
+use crate::sumlist::decode_digest;
 
 const LONGEST_LISTED_DIGEST: u64 = 256 << 10;
 
 pub enum Mode {
     Hash(Destination),
     Check(check::Options),
-    OneInput { expected: Option<Vec<u8>>, copy_to: CopyTo },
+    OneInput { expected: Option<Claim>, copy_to: CopyTo },
     Update(update::Options),
     Diff(diff::Options),
     Dirhash(dirhash::Options),
@@ -62,6 +62,7 @@ impl Mode {
         if args.raw && has_several_files {
             bail!(Plain("Only one filename can be provided when using --raw".into()));
         }
+        let rules = settings.rules(&args);
         Ok(match (args, settings.style) {
             (Args { self_test: true, .. }, _) => Self::SelfTest,
             (Args { benchmark: true, .. }, _) => Self::Benchmark,
@@ -75,6 +76,7 @@ impl Mode {
                 Self::Update(update::Options {
                     accepts_edits: accept_edits,
                     accepted: accept,
+                    rules,
                     list,
                     folders: folders(settings)?,
                     scrub,
@@ -82,13 +84,8 @@ impl Mode {
                     is_dry_run: dry_run,
                 })
             }
-            (args @ Args { diff: true, .. }, _) => match &settings.operands.given[..] {
-                [old, new] => Self::Diff(diff::Options {
-                    old: old.clone(),
-                    new: new.clone(),
-                    syntax: syntax(&args),
-                    prefix: prefix(&args),
-                }),
+            (Args { diff: true, .. }, _) => match &settings.operands.given[..] {
+                [old, new] => Self::Diff(diff::Options { old: old.clone(), new: new.clone(), rules }),
                 _ => return Err(usage("--diff compares two lists: OLD and NEW")),
             },
             (Args { sidecar: true, .. }, Style::Lines(format)) => Self::Hash(Destination::Sidecars(format)),
@@ -121,56 +118,42 @@ fn dirhash(settings: &Settings, args: Args) -> Result<Mode> {
 
 fn folders(settings: &Settings) -> Result<Vec<PathBuf>> {
     let folders: Option<Vec<_>> =
-        settings.operands.given.iter().map(|operand| Operand::path(operand).map(PathBuf::from)).collect();
+        settings.operands.given.iter().map(|input| Input::as_path(input).map(PathBuf::from)).collect();
     folders
         .filter(|folders| folders.len() <= u16::MAX.into())
         .ok_or_else(|| usage("expected from 1 to 65535 folders, and stdin is none"))
 }
 
-fn syntax(args: &Args) -> Syntax {
-    if args.zero { Syntax::Zero } else { Syntax::Lines }
-}
-
-fn prefix(args: &Args) -> Option<Vec<u8>> {
-    args.strip_prefix.as_ref().map(|prefix| prefix.as_os_str().as_encoded_bytes().into())
-}
-
 fn policy(settings: &Settings, args: &Args) -> Policy {
     let own = Policy {
-        syntax: syntax(args),
-        chosen_algorithm: settings.chosen_algorithm,
-        lengths: settings.length_rule(),
+        rules: settings.rules(args),
+        allows_malformed: false,
         ignores_missing: args.ignore_missing,
-        prefix: prefix(args),
-        has_own_folder: settings.directory.is_some(),
         only: args.only.clone(),
         walker: settings.walker.clone(),
-        ..Policy::default()
     };
     settings.dialect.adapt(own, args.strict || args.convert.is_some())
 }
 
-/// Also refuses a function that cannot give such a digest, or else one of the usual length.
-fn expected_if_any(settings: &Settings, args: &Args) -> Result<Option<Vec<u8>>> {
-    let expected = args.expect.as_deref().map(|text| expected_digest(settings, text)).transpose()?;
-    refuse_impossible(settings, expected.as_ref().map_or(settings.len(), |digest| digest.len() as u64))?;
-    Ok(expected)
-}
-
-fn expected_digest(settings: &Settings, text: &OsStr) -> Result<Vec<u8>> {
+/// What `--expect` claims, of a file that has no name yet. Also refuses a function that cannot be.
+fn expected_if_any(settings: &Settings, args: &Args) -> Result<Option<Claim>> {
+    let Some(text) = &args.expect else { return refuse_impossible(settings, settings.len()).map(|()| None) };
     let digest = decode_digest(text.to_string_lossy().trim().as_bytes())
         .map_err(|_| usage("--expect takes one whole digest, in hex or padded base64, and nothing else"))?;
-    let unfit =
-        |why| usage(format!("{}; for another algorithm, write it as in md5:DIGEST", explain_unfit(&why)));
-    settings.length_rule().check(settings.algorithm(), false, digest.len() as u64).map_err(unfit)?;
-    Ok(digest)
+    match Candidates::of_length(digest.len() as u64, &settings.rules(args), &stand_in_recipe(settings)) {
+        Ok(candidates) => Ok(Some(Claim::new(b"", &digest, candidates))),
+        Err(why) => refuse_impossible(settings, digest.len() as u64).and(Err(usage(explain_unfit(&why)))),
+    }
 }
 
-/// Tries the function with a stand-in for the key.
+/// The key has not been read yet.
+fn stand_in_recipe(settings: &Settings) -> Recipe {
+    Recipe { key: settings.key.as_ref().map(|_| vec![0; 32].into()), ..settings.recipe.clone() }
+}
+
 fn refuse_impossible(settings: &Settings, len: u64) -> Result<()> {
-    let recipe = Recipe { key: settings.key.as_ref().map(|_| vec![0; 32].into()), ..settings.recipe.clone() };
     let algorithm = settings.algorithm();
-    match Function::new(algorithm, len, &recipe) {
+    match Function::new(algorithm, len, &stand_in_recipe(settings)) {
         Ok(_) => Ok(()),
         Err(error @ (FunctionError::Blake2(..) | FunctionError::FixedLength(_)))
             if len > algorithm.default_len() && len.is_multiple_of(8) =>

@@ -6,19 +6,20 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 
 use super::dialect::Dialect;
-use crate::check::{Event, ListFile, without_trailing_blanks};
-use crate::storage::{Opener, Operand, Role, is_no_such_name};
-use crate::sumlist::{Item, Problem, Reader, Syntax};
-use crate::sys::{self, Folder, Kind};
+use crate::catalog::spelling::without_trailing_blanks;
+use crate::catalog::{Event, ListFile};
+use crate::storage::{Input, Opener, Role, is_no_such_name};
+use crate::sumlist::{Item, Reader, Syntax};
+use crate::sys::{self, Folder};
 
 #[derive(Clone)]
 pub struct Operands {
-    pub given: Arc<[Operand]>,
-    pub from: Option<(Operand, Syntax)>,
+    pub given: Arc<[Input]>,
+    pub from: Option<(Input, Syntax)>,
 }
 
 pub enum Next {
-    Operand(Operand),
+    Input(Input),
     /// See [`Event::Stalled`].
     Stalled,
     /// The file of names is at fault, in the way that this message says.
@@ -34,30 +35,23 @@ impl Operands {
             let events = ListFile::new(source, Reader::new(*syntax));
             from_file = Some(events.map(move |event| next_name(event, &shown, *syntax, dialect)));
         }
-        Ok(self.given.iter().cloned().map(Next::Operand).chain(from_file.into_iter().flatten()))
+        Ok(self.given.iter().cloned().map(Next::Input).chain(from_file.into_iter().flatten()))
     }
 
     /// All the names, if they can be read a second time. A file of them is taken from `folder`.
-    pub fn again(&self, folder: &Folder) -> Option<impl Iterator<Item = Operand>> {
+    pub fn again(&self, folder: &Folder) -> Option<impl Iterator<Item = Input>> {
         let items = match &self.from {
-            Some((file, syntax)) => Some(reread(folder, file, *syntax)?),
+            Some((file, syntax)) => Some(ListFile::again(folder, file, Reader::new(*syntax))?.items()),
             None => None,
         };
         let name = |item| if let Item::Name(name) = item { sys::path_from_bytes(name) } else { None };
-        Some(self.given.iter().cloned().chain(items.into_iter().flatten().filter_map(name).map(Operand::new)))
+        Some(
+            self.given
+                .iter()
+                .cloned()
+                .chain(items.into_iter().flatten().filter_map(name).map(Input::operand)),
+        )
     }
-}
-
-/// The items of a list, if it is a regular file and so can be read without disturbing anyone.
-pub fn reread(folder: &Folder, list: &Operand, syntax: Syntax) -> Option<impl Iterator<Item = Item> + use<>> {
-    if list.names_stdin() || list.stat(folder).ok()?.kind != Kind::File {
-        return None;
-    }
-    let events = ListFile::new(
-        Opener::default().claim(folder, list, Role::List).ok()?,
-        Reader::new(syntax).with_guests(),
-    );
-    Some(events.filter_map(|event| if let Event::Item(_, item) = event { Some(item) } else { None }))
 }
 
 fn next_name(event: Event, file: &str, syntax: Syntax, dialect: Dialect) -> Next {
@@ -69,11 +63,11 @@ fn next_name(event: Event, file: &str, syntax: Syntax, dialect: Dialect) -> Next
     let problem = match item {
         Item::Name(name) => {
             match if syntax == Syntax::Names { as_saved(name) } else { sys::path_from_bytes(name) } {
-                Some(path) => return Next::Operand(Operand::new(path)),
+                Some(path) => return Next::Input(Input::operand(path)),
                 None => "the name is not UTF-8".into(),
             }
         }
-        Item::Broken(problem) if problem != Problem::UnmarkedUtf16 => problem.to_string(),
+        Item::Broken(problem) => problem.to_string(),
         _ => "a NUL in a name; use --files0-from for NUL-separated names, and save text as UTF-8".into(),
     };
     Next::Failed(format!("{file}:{line}: {problem}"))

@@ -9,7 +9,8 @@ use clap::builder::styling::AnsiColor;
 use super::dialect::Dialect;
 use super::printer::{Printer, Record, Style, text_of};
 use super::settings::Settings;
-use crate::check::{Claim, Flaw, Malformed, Unfit, Verdict};
+use crate::catalog::{Claim, Flaw, Malformed, Unfit};
+use crate::check::Verdict;
 use crate::cli::console::Console;
 use crate::cli::flags::Verbosity;
 use crate::function::Algorithm;
@@ -64,19 +65,19 @@ impl<'a> Finding<'a> {
     /// `None` for a verdict that has no line among the results.
     pub fn of(verdict: &'a Verdict) -> Option<Self> {
         let about = |claim: &'a Claim, finding: Self| Self {
-            algorithm: Some(claim.function().algorithm()),
-            expected: finding.is_failure.then_some(&claim.digest),
+            algorithm: Some(claim.algorithm()),
+            expected: finding.is_failure.then_some(claim.digest()),
             ..finding
         };
         // A name is shown escaped if its entry was.
         let listed = |claim: &'a Claim, status| Self {
-            is_escaped: claim.is_escaped,
-            ..about(claim, Self::new(&claim.name, status))
+            is_escaped: claim.is_escaped(),
+            ..about(claim, Self::new(claim.name(), status))
         };
         let walked = |path, status| Self::new(sys::path_to_bytes(path), status);
         Some(match verdict {
             Verdict::Ok(claim, _) => {
-                Self { digest: Some((&claim.digest).into()), ..listed(claim, Status::Ok) }
+                Self { digest: Some((claim.digest()).into()), ..listed(claim, Status::Ok) }
             }
             Verdict::Differs(claim, hashed) => {
                 Self { digest: Some(hashed.sums[0].to_vec().into()), ..listed(claim, Status::Failed) }
@@ -85,9 +86,9 @@ impl<'a> Finding<'a> {
             Verdict::Unreadable(claim, error) => {
                 Self { error: Some(error), ..listed(claim, Status::Unreadable) }
             }
-            Verdict::Gone(claim) => about(claim, Self::new(&claim.name, Status::Missing)),
+            Verdict::Gone(claim) => about(claim, Self::new(claim.name(), Status::Missing)),
             Verdict::Moved(claim, path) => {
-                Self { moved_from: Some(&claim.name), ..about(claim, walked(path, Status::Moved)) }
+                Self { moved_from: Some(claim.name()), ..about(claim, walked(path, Status::Moved)) }
             }
             Verdict::New(path) => walked(path, Status::New),
             Verdict::Unwalked(path, error) => Self { error: Some(error), ..walked(path, Status::Unreadable) },
@@ -162,7 +163,7 @@ impl<'a> Results<'a> {
             Status::Failed => ("failed", Some("the digest does not match")),
             Status::Missing => ("missing", Some("the file is in the list, and not on disk")),
             Status::Unreadable => ("unreadable", None),
-            Status::Changed => ("changed", Some("the lists have different digests")),
+            Status::Changed => ("changed", Some("the digest has changed")),
             Status::Removed => ("removed", None),
             Status::New => ("new", Some("the file is not in the list")),
             Status::Moved => ("moved", Some("the file is in the list under another name")),
@@ -218,16 +219,13 @@ pub fn explain_unfit(why: &Unfit) -> String {
         }
         Unfit::Impossible(error) => error.to_string(),
         Unfit::Foreign(algorithm) => {
-            format!("{algorithm} is not an algorithm of ours, and no BLAKE line has this file")
+            format!("{algorithm} is not an algorithm of ours, and no stronger line has this file")
         }
         Unfit::NotAskedFor(algorithm) => {
             format!(
-                "{algorithm} does not detect tampering, so it must be asked for: use -a {}",
+                "the digest looks like {algorithm}, which does not detect tampering, so it must be asked for: use -a {}",
                 algorithm.name()
             )
-        }
-        Unfit::NotAsSettled(algorithm) => {
-            format!("an earlier line shows that these are {algorithm} digests, and this is none")
         }
     }
 }
@@ -236,8 +234,8 @@ pub fn explain_unfit(why: &Unfit) -> String {
 pub fn explain_flaw(flaw: &Flaw, settings: &Settings) -> String {
     match flaw {
         Flaw::Unreadable(error) => format!(": {}", settings.dialect.describe(error)),
-        Flaw::Malformed(line, problem) => format!(":{line}: {problem}"),
-        Flaw::Unfit(line, why) => format!(":{line}: {}", explain_unfit(why)),
+        Flaw::Broken(line, problem) => format!(":{line}: {problem}"),
+        Flaw::Malformed(line, why) => format!(":{line}: {}", explain_malformed(why)),
     }
 }
 

@@ -11,12 +11,12 @@ use super::failure::usage;
 use super::key::KeySource;
 use super::operands::Operands;
 use super::printer::{Printer, Style};
-use crate::check::{LengthRule, Locator};
+use crate::catalog::{LengthRule, ListName, Locator, Rules};
 use crate::cli::console::Console;
 use crate::cli::flags::{Verbosity, When, backend_from_environment};
 use crate::engine::FileHasher;
 use crate::function::{Algorithm, FunctionCache, Recipe, TreeShape};
-use crate::storage::{Opener, Operand};
+use crate::storage::{Input, Opener};
 use crate::sumlist::{Encoding, Format, Layout, Syntax};
 use crate::sys::{self, Folder};
 use crate::threads::Threads;
@@ -24,7 +24,7 @@ use crate::walk::{Exclusions, Walker};
 
 pub struct Settings {
     pub dialect: Dialect,
-    /// Only if `-a` was given.
+    /// Only if `-a` was given, or the output's name says.
     pub chosen_algorithm: Option<Algorithm>,
     /// Only if `-l` or `--bits` was given. In bytes.
     pub chosen_len: Option<u64>,
@@ -47,12 +47,15 @@ impl Settings {
     /// Takes from `args` what it needs, and leaves the flags that belong to one mode.
     pub fn resolve(dialect: Dialect, args: &mut Args) -> Result<Self> {
         take_algorithm_from_digest(args)?;
+        if let Some(list) = &args.output {
+            args.algorithm = algorithm_of_new_list(list, args.algorithm)?;
+        }
         let chosen_len = match (&args.length, args.bits) {
             (Some(length), _) => dialect.parse_length(length, args.algorithm)?,
             (None, Some(bits)) if bits % 8 != 0 => return Err(usage("--bits must be a multiple of 8")),
             (None, bits) => bits.map(|bits| bits / 8),
         };
-        let key = args.key_file.take().map(Operand::new).or(args.keyed.then_some(Operand::Stdin));
+        let key = args.key_file.take().map(Input::operand).or(args.keyed.then_some(Input::Stdin));
         let exclusions =
             Exclusions::new(&args.exclude).map_err(|error| usage(format!("--exclude {error}")))?;
         let threads = Threads::new(args.num_threads.unwrap_or(0));
@@ -61,7 +64,7 @@ impl Settings {
             chosen_algorithm: args.algorithm,
             chosen_len,
             recipe: recipe(args)?,
-            key: key.map(|operand| KeySource { operand, format: args.key_format.unwrap_or_default() }),
+            key: key.map(|input| KeySource { input, format: args.key_format.unwrap_or_default() }),
             operands: operands(args),
             recursive: args.recursive,
             walker: Walker {
@@ -92,8 +95,16 @@ impl Settings {
         self.chosen_len.unwrap_or(self.algorithm().default_len())
     }
 
-    pub fn length_rule(&self) -> LengthRule {
-        self.chosen_len.map_or(LengthRule::NotShort, LengthRule::Exactly)
+    /// How lists and digests are read.
+    pub fn rules(&self, args: &Args) -> Rules {
+        Rules {
+            syntax: if args.zero { Syntax::Zero } else { Syntax::Lines },
+            chosen_algorithm: self.chosen_algorithm.or(self.dialect.only_candidate()),
+            lengths: self.chosen_len.map_or(LengthRule::NotShort, LengthRule::Exactly),
+            prefix: args.strip_prefix.as_ref().map(|prefix| prefix.as_os_str().as_encoded_bytes().into()),
+            has_own_folder: self.directory.is_some(),
+            ..Rules::default()
+        }
     }
 
     pub fn printer<'a>(&self, console: &'a mut Console) -> Printer<'a> {
@@ -124,6 +135,16 @@ impl Settings {
     pub fn enter_directory_with_locator(&self) -> Result<(Arc<Folder>, Locator)> {
         let names = self.directory.as_ref().map(|directory| Locator::here([]).names_of(directory));
         Ok((self.enter_directory()?, Locator::here(names.unwrap_or_default())))
+    }
+}
+
+/// A new list takes its algorithm from its name, so that other tools can check it.
+pub fn algorithm_of_new_list(list: &Path, chosen: Option<Algorithm>) -> Result<Option<Algorithm>> {
+    match (chosen, ListName::algorithm_of(list)) {
+        (Some(chosen), Some(named)) if chosen != named => {
+            Err(usage(format!("-a asks for {chosen}, and the name {} says {named}", list.display())))
+        }
+        (chosen, named) => Ok(chosen.or(named)),
     }
 }
 
@@ -159,11 +180,11 @@ fn recipe(args: &Args) -> Result<Recipe> {
 }
 
 fn operands(args: &mut Args) -> Operands {
-    let from = args.files_from.take().map(|path| (Operand::new(path), Syntax::Names));
-    let from = from.or(args.files0_from.take().map(|path| (Operand::new(path), Syntax::ZeroNames)));
-    let mut given: Vec<_> = std::mem::take(&mut args.files).into_iter().map(Operand::new).collect();
+    let from = args.files_from.take().map(|path| (Input::operand(path), Syntax::Names));
+    let from = from.or(args.files0_from.take().map(|path| (Input::operand(path), Syntax::ZeroNames)));
+    let mut given: Vec<_> = std::mem::take(&mut args.files).into_iter().map(Input::operand).collect();
     if given.is_empty() && from.is_none() {
-        given.push(if args.recursive || args.dirhash { Operand::Path(".".into()) } else { Operand::Stdin });
+        given.push(if args.recursive || args.dirhash { Input::Path(".".into()) } else { Input::Stdin });
     }
     Operands { given: given.into(), from }
 }

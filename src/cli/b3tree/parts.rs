@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 use super::args::{Join, Part};
 use super::named::Named;
 use super::session::Session;
-use crate::check::{Event, ListFile};
+use crate::catalog::{Event, ListFile};
 use crate::kernel::Backend;
 use crate::parts::{self, Misfit, ParseRecordError, PartHasher, Record, check_range};
 use crate::sumlist::{Item, Problem, Reader, Syntax};

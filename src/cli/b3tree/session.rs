@@ -16,7 +16,7 @@ use crate::cli::progress::{Progress, Totals};
 use crate::engine::FileHasher;
 use crate::function::{Algorithm, Function, Recipe};
 use crate::storage::output::OutputFile;
-use crate::storage::{Opener, Operand, Role, Source, is_dash};
+use crate::storage::{Input, Opener, Role, Source, is_dash};
 use crate::sys::{self, FileId, Folder};
 use crate::threads::Threads;
 
@@ -56,7 +56,7 @@ impl<'a> Session<'a> {
 
     pub fn input(&mut self, path: &Path) -> Result<Named<'a>> {
         let name = name_of(path, "standard input");
-        let source = self.opener.claim(&Folder::default(), &Operand::new(path), Role::Input);
+        let source = self.opener.claim(&Folder::default(), &Input::operand(path), Role::Input);
         let source = source.and_then(|source| self.opener.for_content(source)).context(name.clone())?;
         // A terminal or a socket can be read and written at once.
         let stat = source.stat();

@@ -1,6 +1,5 @@
 //! The parameter block.
 
-use core::fmt;
 use core::marker::PhantomData;
 use core::ops::RangeInclusive;
 
@@ -236,8 +235,4 @@ impl<V: Variant> Drop for Params<V> {
     }
 }
 
-impl<V: Variant> fmt::Debug for Params<V> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Params").field("digest_len", &self.output_len()).finish_non_exhaustive()
-    }
-}
+brief_debug!(Params<V: Variant>, params => digest_len: params.output_len());

@@ -4,12 +4,12 @@ use core::fmt;
 use core::str::FromStr;
 
 use arrayvec::ArrayString;
-use constant_time_eq::{constant_time_eq, constant_time_eq_32};
+use constant_time_eq::constant_time_eq;
 
 use crate::digest::hex_of;
 
 /// A BLAKE3 digest of the default length. It is compared in constant time, and shown and parsed as hex.
-#[derive(Clone, Copy, Eq)]
+#[derive(Clone, Copy)]
 pub struct Hash([u8; 32]);
 
 /// The text was not 64 hexadecimal digits.
@@ -47,6 +47,10 @@ impl Hash {
     pub fn as_bytes(&self) -> &[u8; 32] {
         &self.0
     }
+
+    fn matches(&self, bytes: &[u8]) -> bool {
+        constant_time_eq(self.as_bytes(), bytes)
+    }
 }
 
 impl From<[u8; 32]> for Hash {
@@ -61,23 +65,7 @@ impl From<Hash> for [u8; 32] {
     }
 }
 
-impl PartialEq for Hash {
-    fn eq(&self, other: &Self) -> bool {
-        constant_time_eq_32(&self.0, &other.0)
-    }
-}
-
-impl PartialEq<[u8]> for Hash {
-    fn eq(&self, other: &[u8]) -> bool {
-        constant_time_eq(&self.0, other)
-    }
-}
-
-impl PartialEq<[u8; 32]> for Hash {
-    fn eq(&self, other: &[u8; 32]) -> bool {
-        *self == other[..]
-    }
-}
+digest_traits!(Hash);
 
 impl core::hash::Hash for Hash {
     fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
@@ -90,12 +78,6 @@ impl FromStr for Hash {
 
     fn from_str(hex: &str) -> Result<Self, ParseHashError> {
         Self::from_hex(hex)
-    }
-}
-
-impl fmt::Display for Hash {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.to_hex())
     }
 }
 

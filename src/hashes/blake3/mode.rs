@@ -1,7 +1,5 @@
 //! The three modes, and hashing of input that is all at hand.
 
-use core::fmt;
-
 use zeroize::Zeroize;
 
 use super::digest::Hash;
@@ -127,8 +125,4 @@ impl Drop for Mode {
     }
 }
 
-impl fmt::Debug for Mode {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Mode").field("backend", &self.tree.backend).finish_non_exhaustive()
-    }
-}
+brief_debug!(Mode, mode => backend: mode.tree.backend);

@@ -1,6 +1,5 @@
 //! Extendable output.
 
-use core::fmt;
 #[cfg(feature = "std")]
 use std::io;
 
@@ -93,8 +92,4 @@ impl Drop for OutputReader {
     }
 }
 
-impl fmt::Debug for OutputReader {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("OutputReader").field("position", &self.position).finish_non_exhaustive()
-    }
-}
+brief_debug!(OutputReader, reader => position: reader.position);

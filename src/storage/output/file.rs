@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::place::Place;
 use super::temporary::Temporary;
-use crate::storage::operand::is_dash;
+use crate::storage::input::is_dash;
 use crate::sys::written::{confirm, copy_attributes, sync};
 use crate::sys::{self, Access, FileId, Folder, Kind, ReadAt, Stat};
 

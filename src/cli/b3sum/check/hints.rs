@@ -3,13 +3,15 @@
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use crate::check::{Claim, Fault, List, Malformed, Policy, Refusal, Verdict, plainest};
+use crate::catalog::spelling::plainest;
+use crate::catalog::{Claim, Malformed};
+use crate::check::{Fault, List, Policy, Refusal, Verdict};
 use crate::cli::b3sum::dialect::for_shell;
-use crate::cli::b3sum::other_algorithm;
+use crate::cli::b3sum::notes;
 use crate::cli::b3sum::printer::text_of;
 use crate::cli::b3sum::settings::Settings;
-use crate::function::FunctionCache;
-use crate::storage::Operand;
+use crate::function::Recipe;
+use crate::storage::Input;
 use crate::sumlist::{Encoding, Problem};
 use crate::sys::{self, FileId, Folder, Kind};
 
@@ -34,7 +36,7 @@ enum Cause {
 pub struct Hints<'a> {
     settings: &'a Settings,
     policy: &'a Policy,
-    functions: FunctionCache,
+    recipe: Recipe,
     list_folder: &'a Folder,
     seen: Seen,
     given: Vec<Cause>,
@@ -64,13 +66,8 @@ impl Seen {
 }
 
 impl<'a> Hints<'a> {
-    pub fn new(
-        settings: &'a Settings,
-        policy: &'a Policy,
-        list_folder: &'a Folder,
-        functions: FunctionCache,
-    ) -> Self {
-        Self { settings, policy, functions, list_folder, seen: Seen::default(), given: Vec::new() }
+    pub fn new(settings: &'a Settings, policy: &'a Policy, list_folder: &'a Folder, recipe: Recipe) -> Self {
+        Self { settings, policy, recipe, list_folder, seen: Seen::default(), given: Vec::new() }
     }
 
     pub fn start(&mut self, list: &List) {
@@ -82,8 +79,8 @@ impl<'a> Hints<'a> {
         match verdict {
             Verdict::Differs(claim, hashed) => {
                 seen.lists_itself |= seen.list_id.is_some() && hashed.stat.id == seen.list_id;
-                if !claim.states_algorithm {
-                    seen.suspect(&claim.name, &claim.digest);
+                if !claim.is_tagged() {
+                    seen.suspect(claim.name(), claim.digest());
                 }
             }
             Verdict::Malformed(_, Malformed::Unfit { name, digest, .. }) => seen.suspect(name, digest),
@@ -132,12 +129,12 @@ impl<'a> Hints<'a> {
 
     fn about_the_lines(&mut self, list: &List) -> Option<(Cause, String)> {
         let (shown, is_empty) =
-            (list.operand.name().display(), list.operand != Operand::Stdin && list.entries == 0);
+            (list.input.name().display(), list.input != Input::Stdin && list.entries == 0);
         if list.tally.ok == 0
             && !self.given.contains(&Cause::OtherAlgorithm)
             && let Some((file, digest)) = &self.seen.suspect
             && let Some((algorithm, flags)) =
-                other_algorithm::find(self.settings, &mut self.functions, file, digest)
+                notes::other_algorithm(self.settings, &self.recipe, file, digest)
         {
             Some((Cause::OtherAlgorithm, format!("{shown} holds {algorithm} digests: use {flags}")))
         } else if is_empty && self.seen.has_no_form {
@@ -146,7 +143,8 @@ impl<'a> Hints<'a> {
             );
             Some((Cause::NoList, hint))
         } else if is_empty && self.seen.has_nul {
-            Some((Cause::NulEnds, format!("if the lines of {shown} end in NUL, add -z")))
+            let other = "if it is UTF-32, or UTF-16 without a byte order mark, save it as UTF-8";
+            Some((Cause::NulEnds, format!("if the lines of {shown} end in NUL, add -z; {other}")))
         } else {
             None
         }
@@ -155,10 +153,10 @@ impl<'a> Hints<'a> {
     fn about_missing(&self, claim: &Claim, list: &List) -> Option<(Cause, String)> {
         let is_file_by_list =
             |path: &Path| self.list_folder.stat(path).is_ok_and(|stat| stat.kind == Kind::File);
-        let (name, list_name) = (sys::path_from_bytes(claim.name.clone())?, list.operand.name());
-        let plainest = sys::path_from_bytes(plainest(&claim.name, claim.is_escaped))?;
+        let (name, list_name) = (claim.path(), list.input.name());
+        let plainest = sys::path_from_bytes(plainest(claim.name(), claim.is_escaped()))?;
 
-        if let Some(folder) = list.operand.path().and_then(Path::parent)
+        if let Some(folder) = list.input.as_path().and_then(Path::parent)
             && (is_file_by_list(&folder.join(&name)) || is_file_by_list(&folder.join(&plainest)))
         {
             let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
@@ -174,12 +172,16 @@ impl<'a> Hints<'a> {
             return Some((Cause::OtherFolder, hint));
         }
         if let Some(file) =
-            self.policy.file_of_sidecar(list_name).filter(|file| list.entries == 1 && file.is_file())
+            self.policy.rules.file_of_sidecar(list_name).filter(|file| list.entries == 1 && file.is_file())
         {
-            let (file, digest) = (quoted(&file), text_of(&claim.digest, Encoding::Hex));
-            let algorithm = claim.function().algorithm().name();
+            let (file, digest) = (quoted(&file), text_of(claim.digest(), Encoding::Hex));
+            let choice = if claim.candidates.is_certain() {
+                format!("-a {} ", claim.algorithm().name())
+            } else {
+                String::new()
+            };
             let hint = format!(
-                "the list is named after {file}; in place of -c, use -a {algorithm} --expect {digest} {file}"
+                "the list is named after {file}; in place of -c, use {choice}--expect {digest} {file}"
             );
             return Some((Cause::Renamed, hint));
         }

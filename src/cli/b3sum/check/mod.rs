@@ -1,33 +1,35 @@
 //! `--check`: setting a check up, and saying what it finds.
 
-mod convert;
-mod found_lists;
 mod hints;
 mod report;
 mod summary;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use self::convert::Conversion;
 use self::hints::Hints;
 use self::report::Report;
-use super::operands::{Next, reread};
+use super::failure::usage;
+use super::list_output;
+use super::operands::Next;
+use super::printer::Style;
 use super::settings::Settings;
-use crate::check::{Audit, Checker, Confinement, Fault, Locator, Observer, Policy};
+use crate::catalog::{Claims, Confinement, ListFile, ListName, Locator, Origin, Statement};
+use crate::check::{Audit, Checker, Conversion, Fault, Policy, Sink};
 use crate::cli::console::Console;
 use crate::cli::progress::{Progress, Totals};
-use crate::storage::Operand;
-use crate::sumlist::Item;
+use crate::function::{Algorithm, Recipe};
+use crate::storage::Input;
+use crate::sumlist::Format;
 use crate::sys::{self, FileId, Folder};
 use crate::upkeep::side_files;
 
 pub struct Options {
     pub policy: Policy,
     pub audited: Option<PathBuf>,
-    /// Where to write the same list in BLAKE3.
+    /// Where to write the same list in another algorithm.
     pub converted: Option<PathBuf>,
     /// Whether every malformed line gets a message, with its place.
     pub warns_of_all: bool,
@@ -36,19 +38,22 @@ pub struct Options {
 #[inline(never)]
 pub fn run(settings: &Settings, options: &Options, console: &mut Console) -> Result<bool> {
     let Options { policy, audited, converted, warns_of_all } = options;
-    let mut conversion = converted.as_ref().map(|path| Conversion::start(settings, path)).transpose()?;
+    let mut conversion = converted.as_ref().map(|path| start_conversion(settings, path)).transpose()?;
     let (opener, functions) = settings.start(settings.chosen_algorithm, console)?;
-    let second_digest = conversion.as_ref().map(|_| Conversion::function(functions.recipe())).transpose()?;
+    let extra = conversion.as_ref().map(|new| new.function(functions.recipe()).map_err(usage)).transpose()?;
     let lists = settings.operands.open(settings.dialect, &opener)?;
     let (list_folder, locator) = settings.enter_directory_with_locator()?;
     console.progress = progress(settings, policy, list_folder.clone());
 
-    let own_files = [FileId::of(sys::stdout()), conversion.as_ref().and_then(|new| FileId::of(new.file()))];
-    let hints = Hints::new(settings, policy, &list_folder, functions.clone());
-    let mut report = Report::new(settings, hints, conversion.as_mut(), *warns_of_all, console);
-    let mut checker = Checker::new(policy, functions, settings.hasher.clone(), opener, &mut report);
+    let own_files =
+        [FileId::of(sys::stdout()), conversion.as_ref().and_then(|new| FileId::of(new.list.file()))];
+    let hints = Hints::new(settings, policy, &list_folder, functions.recipe().clone());
+    let mut report = Report::new(settings, hints, *warns_of_all, console);
+    let mut sinks: Vec<&mut dyn Sink> = vec![&mut report];
+    sinks.extend(conversion.as_mut().map(|conversion| conversion as &mut dyn Sink));
+    let mut checker = Checker::new(policy, functions, settings.hasher.clone(), opener, sinks);
     if let Some(folder) = audited {
-        let named_lists = settings.operands.given.iter().filter_map(Operand::path);
+        let named_lists = settings.operands.given.iter().filter_map(Input::as_path);
         let own_files = own_files
             .into_iter()
             .flatten()
@@ -58,18 +63,27 @@ pub fn run(settings: &Settings, options: &Options, console: &mut Console) -> Res
         );
     }
     if settings.directory.is_some() {
-        checker.confine(Confinement { locator: locator.clone(), folder: PathBuf::new() });
+        checker.confinement = Some(Confinement { locator: locator.clone(), folder: PathBuf::new() });
     }
-    if let Some(function) = second_digest {
-        checker.also_hash_with(function);
-    }
+    checker.extra = extra.map(Into::into);
     check_lists(settings, lists, &list_folder, &locator, &mut checker)?;
 
     let tally = checker.finish()?;
     let has_passed = tally.passes(policy);
     report.sum_up(&tally, has_passed, audited.is_some());
-    conversion.map_or(Ok(()), |conversion| conversion.finish(has_passed))?;
+    if let Some((mut conversion, path)) = conversion.zip(converted.as_ref()) {
+        let has_lines = conversion.write_lines().with_context(|| settings.dialect.quote(path))?;
+        list_output::commit(conversion.list, has_lines, !has_passed)
+            .with_context(|| settings.dialect.quote(path))?;
+    }
     Ok(has_passed)
+}
+
+/// `-a` speaks of the old list, so only the new one's name has a say here.
+fn start_conversion(settings: &Settings, path: &Path) -> Result<Conversion> {
+    let format = if let Style::Lines(format) = settings.style { format } else { Format::default() };
+    let algorithm = ListName::algorithm_of(path).unwrap_or(Algorithm::Blake3);
+    Ok(Conversion::new(list_output::create(settings, path, None)?, algorithm, format)?)
 }
 
 fn check_lists(
@@ -77,16 +91,16 @@ fn check_lists(
     lists: impl Iterator<Item = Next>,
     folder: &Folder,
     locator: &Locator,
-    checker: &mut Checker<'_, impl Observer>,
+    checker: &mut Checker<'_>,
 ) -> Result<()> {
     let mut has_list = false;
     for next in lists {
-        has_list |= matches!(next, Next::Operand(_));
+        has_list |= matches!(next, Next::Input(_));
         match next {
-            Next::Operand(Operand::Path(top)) if settings.recursive => {
-                found_lists::check(settings, &top, locator, checker)?
+            Next::Input(Input::Path(top)) if settings.recursive => {
+                checker.check_lists_under(&top, locator)?
             }
-            Next::Operand(list) => checker.check_list(folder, list, None)?,
+            Next::Input(list) => checker.check_list(folder, list, None)?,
             Next::Failed(message) => checker.fail(Fault::ListLacking(message))?,
             Next::Stalled => checker.catch_up()?,
         }
@@ -101,17 +115,16 @@ fn progress(settings: &Settings, policy: &Policy, list_folder: Arc<Folder>) -> P
     let (lists, policy) = (settings.operands.clone(), policy.clone());
     Progress::start(settings.progress, move || {
         if !policy.only.is_empty() {
-            return Totals::of(&policy.only.iter().map(Operand::new).collect::<Vec<_>>());
+            return Totals::of(&policy.only.iter().map(Input::operand).collect::<Vec<_>>());
         }
         let mut totals = Totals::default();
         for list in lists.again(&list_folder)? {
-            for item in reread(&list_folder, &list, policy.syntax)? {
-                let path = match item {
-                    Item::Entry(entry) => sys::path_from_bytes(policy.strip_prefix(&entry.name)?.into()),
-                    Item::Sidecar(_) => policy.file_of_sidecar(list.name()),
-                    _ => continue,
-                };
-                totals.add(&Operand::new(path?))?;
+            let (file, origin) =
+                (ListFile::again(&list_folder, &list, policy.rules.reader())?, Origin::new(list, None));
+            for statement in Claims::new(&origin, file, &policy.rules, &Recipe::default()) {
+                if let Statement::Claim(_, claim) = statement {
+                    totals.add(&claim.input())?;
+                }
             }
         }
         Some(totals)

@@ -2,22 +2,21 @@
 
 use std::io::{self, IsTerminal};
 
-use super::convert::Conversion;
 use super::hints::Hints;
 use super::summary::{self, FailedNames};
-use crate::check::{Fault, List, Malformed, Observer, Refusal, Remark, Tally, Verdict};
+use crate::catalog::Malformed;
+use crate::check::{Fault, List, Refusal, Remark, Sink, Tally, Verdict};
+use crate::cli::b3sum::notes;
 use crate::cli::b3sum::printer::Record;
 use crate::cli::b3sum::results::{
     Finding, Results, Status, explain_malformed, explain_unfit, note_on_signature,
 };
 use crate::cli::b3sum::settings::Settings;
-use crate::cli::b3sum::{other_algorithm, walk_notes};
 use crate::cli::console::Console;
 use crate::cli::flags::Verbosity;
-use crate::function::Standing;
-use crate::storage::Operand;
+use crate::storage::Input;
 use crate::sumlist::Problem;
-use crate::sys::{self, FileId};
+use crate::sys;
 
 /// A file that is no list at all would otherwise get a message for every line.
 const MOST_MESSAGES: u64 = 20;
@@ -26,13 +25,12 @@ pub struct Report<'a> {
     settings: &'a Settings,
     results: Results<'a>,
     hints: Hints<'a>,
-    conversion: Option<&'a mut Conversion>,
     failed_names: FailedNames,
-    has_noted_broken: bool,
+    has_noted_weak: bool,
     excluded: u64,
     /// Whether every malformed line gets a message, with its place.
     warns_of_all: bool,
-    list: Operand,
+    list: Input,
     malformed_lines: u64,
     first_problem: Option<String>,
 }
@@ -41,7 +39,6 @@ impl<'a> Report<'a> {
     pub fn new(
         settings: &'a Settings,
         hints: Hints<'a>,
-        conversion: Option<&'a mut Conversion>,
         warns_of_all: bool,
         console: &'a mut Console,
     ) -> Self {
@@ -49,12 +46,11 @@ impl<'a> Report<'a> {
             settings,
             results: Results::new(settings, console),
             hints,
-            conversion,
-            has_noted_broken: false,
+            has_noted_weak: false,
             excluded: 0,
             failed_names: FailedNames::default(),
             warns_of_all,
-            list: Operand::Stdin,
+            list: Input::Stdin,
             malformed_lines: 0,
             first_problem: None,
         }
@@ -107,7 +103,7 @@ impl<'a> Report<'a> {
                 format!("{list}: {line}: improperly formatted {} checksum line", self.settings.algorithm())
             }),
             _ if self.malformed_lines > MOST_MESSAGES && !self.warns_of_all => None,
-            _ if self.warns_of_all || self.list != Operand::Stdin => Some(format!("{list}:{line}: {text}")),
+            _ if self.warns_of_all || self.list != Input::Stdin => Some(format!("{list}:{line}: {text}")),
             // Scripts know these three, word for word, from the BLAKE3 team's tool.
             Malformed::Unparsed(Problem::Nul | Problem::Escape) | Malformed::ReplacementCharacter => {
                 Some(text.clone())
@@ -157,14 +153,27 @@ impl<'a> Report<'a> {
                 self.console().warn(format_args!("{list}: no file was verified"));
                 return Ok(());
             }
-            Fault::ListLacking(message) => {
-                self.console().error(message);
-                return Ok(());
+            Fault::ListLacking(message) => return self.lacks_list(message.clone()),
+            Fault::ListIsLink(link) => {
+                let why = "the list is a symbolic link; use -L to follow it";
+                return self.lacks_list(format!("{}: {why}", dialect.quote(link)));
+            }
+            Fault::Unsearched(path, error) => {
+                return self.lacks_list(format!("{}: {}", dialect.quote(path), dialect.describe(error)));
+            }
+            Fault::NoListFound(top) => {
+                let why = "no list was found, by a name such as SHA256SUMS or FILE.b3";
+                return self.lacks_list(format!("{}: {why}", dialect.quote(top)));
             }
         };
         let place = line.map(|line| format!(":{line}")).unwrap_or_default();
         self.console().error(format_args!("{list}{place}: {why}"));
         self.json(self.list_record(line), status, why)
+    }
+
+    fn lacks_list(&mut self, message: String) -> io::Result<()> {
+        self.console().error(message);
+        Ok(())
     }
 
     fn hint(&mut self, hint: Option<String>) {
@@ -174,15 +183,12 @@ impl<'a> Report<'a> {
     }
 }
 
-impl Observer for Report<'_> {
+impl Sink for Report<'_> {
     fn list_starts(&mut self, list: &List) {
-        self.list = list.operand.clone();
+        self.list = list.input.clone();
         self.malformed_lines = 0;
         self.first_problem = None;
         self.hints.start(list);
-        if let Some(conversion) = &mut self.conversion {
-            conversion.add_input(list.id);
-        }
     }
 
     fn verdict(&mut self, verdict: &Verdict) -> io::Result<()> {
@@ -198,14 +204,11 @@ impl Observer for Report<'_> {
         if finding.status != Status::Ok {
             self.failed_names.add(&finding.name);
         }
-        if let Some(conversion) = &mut self.conversion {
-            conversion.observe(verdict, &finding)?;
-        }
         if let Verdict::Ok(claim, _) = verdict
-            && claim.function().algorithm().standing() == Standing::Broken
-            && !std::mem::replace(&mut self.has_noted_broken, true)
+            && claim.algorithm().is_weak()
+            && !std::mem::replace(&mut self.has_noted_weak, true)
         {
-            self.console().note(other_algorithm::note_on_broken(claim.function().algorithm()));
+            self.console().note(notes::on_weak(claim.algorithm()));
         }
         self.results.print_finding(&finding)
     }
@@ -232,15 +235,12 @@ impl Observer for Report<'_> {
         }
     }
 
-    fn remark(&mut self, remark: Remark) {
+    fn remark(&mut self, remark: &Remark) {
         let (settings, list) = (self.settings, self.list_name());
         match remark {
             Remark::SignatureNotChecked => self.console().warn(note_on_signature(&list)),
             Remark::NamesakeMatches(file) => {
-                if let Some(conversion) = &mut self.conversion {
-                    conversion.add_input(FileId::at(&file));
-                }
-                let file = settings.dialect.quote(&file);
+                let file = settings.dialect.quote(file);
                 self.console().note(format_args!("note: {file}, beside the list, matches too"));
             }
             Remark::ReadsStdin => {
@@ -249,10 +249,10 @@ impl Observer for Report<'_> {
             }
             Remark::IsLink(name) => self.console().note(format_args!(
                 "warning: {} is now a symbolic link; what it leads to was checked",
-                settings.dialect.quote(&name)
+                settings.dialect.quote(name)
             )),
-            Remark::Excluded(count) => self.excluded = count,
-            Remark::NotWalked(count) => walk_notes::after_walking(&settings.walker, count, self.console()),
+            Remark::Excluded(count) => self.excluded = *count,
+            Remark::NotWalked(count) => notes::after_walking(&settings.walker, *count, self.console()),
         }
     }
 

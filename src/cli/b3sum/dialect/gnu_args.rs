@@ -45,7 +45,7 @@ pub fn parse(mut arguments: Vec<OsString>) -> Result<Args> {
             arg.help("The digest's length in bits").value_name("BITS").allow_hyphen_values(true)
         })
         .mut_arg("strict", |arg| arg.help("Fail on malformed lines"))
-        .mut_arg("quiet", |arg| arg.overrides_with_all(["status", "warn"]))
+        .mut_arg("quiet", |arg| arg.short(None).overrides_with_all(["status", "warn"]))
         .mut_arg("status", |arg| arg.overrides_with("warn"));
     for argument in arguments.iter_mut().skip(1).take_while(|argument| *argument != "--") {
         if let Some(full) = argument.to_str().map(expand).transpose()?.flatten() {

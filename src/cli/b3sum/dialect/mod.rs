@@ -15,11 +15,12 @@ pub use self::gnu_quote::file_name as for_shell;
 use super::args::Args;
 use super::failure::{Plain, Usage};
 use super::short_help;
-use crate::check::{LengthRule, Policy, Tally};
+use crate::catalog::{LengthRule, Rules};
+use crate::check::{Policy, Tally};
 use crate::cli::console::{Console, die_if_pipe_closed};
 use crate::cli::flags::When;
 use crate::function::Algorithm;
-use crate::storage::{Operand, ReadError};
+use crate::storage::{Input, ReadError};
 use crate::sumlist::{Syntax, escape};
 use crate::sys;
 
@@ -49,6 +50,11 @@ impl Dialect {
         self.pick(Algorithm::Blake3, Algorithm::Blake2b)
     }
 
+    /// GNU tries no other algorithm than its own.
+    pub fn only_candidate(self) -> Option<Algorithm> {
+        self.pick(None, Some(Algorithm::Blake2b))
+    }
+
     pub fn parse(self, arguments: Vec<OsString>) -> Result<Args> {
         match self {
             Self::B3sum => Args::parse_with(arguments, short_help::parse),
@@ -72,14 +78,11 @@ impl Dialect {
     pub fn adapt(self, policy: Policy, is_strict: bool) -> Policy {
         match self {
             Self::B3sum => policy,
-            Self::Gnu => Policy {
-                syntax: Syntax::Gnu(policy.chosen_algorithm.unwrap_or(self.default_algorithm())),
-                lengths: LengthRule::Any,
-                mends_names: false,
-                allows_malformed: !is_strict,
-                refuses_stdin_twice: true,
-                ..policy
-            },
+            Self::Gnu => {
+                let syntax = Syntax::Gnu(policy.rules.chosen_algorithm.unwrap_or(self.default_algorithm()));
+                let rules = Rules { syntax, lengths: LengthRule::Any, mends_names: false, ..policy.rules };
+                Policy { rules, allows_malformed: !is_strict, ..policy }
+            }
         }
     }
 
@@ -111,8 +114,8 @@ impl Dialect {
         if self == Self::Gnu { gnu_quote::file_name(name) } else { String::from_utf8_lossy(name).into() }
     }
 
-    pub fn quote_list(self, list: &Operand) -> String {
-        self.quote(list.path().unwrap_or(Path::new(self.pick("-", "standard input"))))
+    pub fn quote_list(self, list: &Input) -> String {
+        self.quote(list.as_path().unwrap_or(Path::new(self.pick("-", "standard input"))))
     }
 
     /// Appends a name at the start of a result line.

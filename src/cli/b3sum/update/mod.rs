@@ -8,18 +8,18 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 
 use self::report::Report;
-use super::failure::usage;
 use super::list_output::refuse_known_inputs;
+use super::notes;
 use super::printer::Style;
 use super::results::explain_flaw;
-use super::settings::Settings;
-use super::walk_notes;
+use super::settings::{Settings, algorithm_of_new_list};
+use crate::catalog::{Disk, Rules};
 use crate::cli::console::Console;
 use crate::cli::progress::{Progress, Totals};
-use crate::sumlist::{Format, algorithm_of_list};
+use crate::sumlist::Format;
 use crate::sys::Stat;
 use crate::upkeep::index::LONGEST_DIGEST;
-use crate::upkeep::{Consent, Disk, Files, KeptList, Refusal, Stop, Survey, Update, Wishes};
+use crate::upkeep::{Consent, Files, KeptList, Refusal, Stop, Survey, Trial, Update, Wishes};
 
 pub struct Options {
     pub list: PathBuf,
@@ -28,6 +28,7 @@ pub struct Options {
     pub scrub: Option<Duration>,
     pub accepts_edits: bool,
     pub accepted: Vec<PathBuf>,
+    pub rules: Rules,
     pub prune: bool,
     pub is_dry_run: bool,
 }
@@ -46,28 +47,29 @@ pub fn run(settings: &Settings, options: &Options, console: &mut Console) -> Res
     for folder in options.folders.iter().filter(|folder| !settings.walker.exclusions.exclude(folder)) {
         folder.read_dir().with_context(|| settings.dialect.quote(folder))?;
     }
-    let wishes = wishes(settings, &options.list);
-    let mut list = KeptList::load(&mut files, &wishes, &mut cache, locator).map_err(explain)?;
-    if let Some((chosen, named)) = wishes.chosen_algorithm.zip(wishes.named_algorithm)
-        && chosen != named
-        && list.is_empty()
-    {
-        return Err(usage(format!("-a asks for {chosen}, and the name {shown} says {named}")));
-    }
-    if list.is_index_damaged {
-        let index = settings.dialect.quote(&files.index_path());
-        console.warn(format_args!(
-            "warning: {index} is damaged or cut short; the files that it has forgotten are read again"
-        ));
-    }
-
     let side_files = files.side_files();
     let is_own = |path: &Path, stat: &Stat| {
         endangered.has_name(path, stat)
             || stat.id.is_some_and(|id| side_files.contains(&id))
             || opener.is_output(stat.id)
     };
-    let disk = Disk { folders: &options.folders, walker: &settings.walker, is_own: &is_own };
+    let disk =
+        Disk { folders: &options.folders, walker: &settings.walker, mends_names: true, is_own: &is_own };
+    let format = match settings.style {
+        Style::Lines(format) => format,
+        style => Format { encoding: style.encoding(), ..Format::default() },
+    };
+    let wishes = Wishes { list: &options.list, rules: options.rules.clone(), format };
+    let trial = Trial { disk: &disk, hasher: &settings.hasher, opener: &opener };
+    let mut list = KeptList::load(&mut files, &wishes, &trial, &mut cache, locator).map_err(explain)?;
+    if list.is_empty() {
+        algorithm_of_new_list(&options.list, settings.chosen_algorithm)?;
+    }
+    if list.is_index_damaged {
+        let (index, effect) =
+            (settings.dialect.quote(&files.index_path()), "the files that it has forgotten are read again");
+        console.warn(format_args!("warning: {index} is damaged or cut short; {effect}"));
+    }
     let survey = Survey::of(&mut list, &disk, options.scrub);
     let Survey { unread, passed_over, work, .. } = survey;
     console.progress =
@@ -83,20 +85,8 @@ pub fn run(settings: &Settings, options: &Options, console: &mut Console) -> Res
             "--accept {name}: the folders being updated have no entry of that name, or under it"
         ));
     }
-    walk_notes::after_walking(&settings.walker, passed_over, report.console());
+    notes::after_walking(&settings.walker, passed_over, report.console());
     Ok(report.sum_up(unread) && idle_names.is_empty())
-}
-
-fn wishes(settings: &Settings, list: &Path) -> Wishes {
-    Wishes {
-        chosen_algorithm: settings.chosen_algorithm,
-        named_algorithm: algorithm_of_list(list),
-        chosen_len: settings.chosen_len,
-        format: match settings.style {
-            Style::Lines(format) => format,
-            style => Format { encoding: style.encoding(), ..Format::default() },
-        },
-    }
 }
 
 /// What follows the list's name.
@@ -108,6 +98,10 @@ fn explain_refusal(refusal: &Refusal, settings: &Settings) -> String {
             let why = "this line has another algorithm or length than the rest, or than was asked for";
             return format!(":{line}: {why}; nothing was changed");
         }
+        Refusal::MixedAt(name) => {
+            format!("the line for {} has another algorithm than the rest", settings.dialect.quote_bytes(name))
+        }
+        Refusal::Outside(name) => format!("{} is outside the folder given to -C", quote(name)),
         Refusal::NoRegularFile => "it is no regular file, so it cannot be replaced by a rename".into(),
         Refusal::AnotherIsRunning => "another update of this list is running".into(),
         Refusal::NotOurs(path) => {

@@ -8,7 +8,7 @@ use crate::cli::b3sum::settings::Settings;
 use crate::cli::console::Console;
 use crate::cli::flags::Verbosity;
 use crate::function::Algorithm;
-use crate::upkeep::{Change, Observer};
+use crate::upkeep::{Change, Sink};
 
 const COUNTED: [(Status, &str); 7] = [
     (Status::New, "new"),
@@ -69,7 +69,7 @@ fn advice(status: Status, first: &[u8]) -> Option<String> {
     })
 }
 
-impl Observer for Report<'_> {
+impl Sink for Report<'_> {
     fn change(&mut self, name: &[u8], digest: Option<&[u8]>, change: Change<'_>) -> io::Result<()> {
         self.console().progress.count_file();
         let failure = |status| Finding {

@@ -2,11 +2,14 @@
 
 use std::io::{self, Read};
 
-use super::verdict::Unfit;
 use crate::hashes::blake3::Hasher;
+#[cfg(feature = "cli")]
+use crate::storage::{Input, Opener, Role};
 use crate::storage::{ReadError, Source};
-use crate::sumlist::{Entry, Item, Problem, Reader};
+use crate::sumlist::{Item, Reader};
 use crate::sys::{self, Change};
+#[cfg(feature = "cli")]
+use crate::sys::{Folder, Kind};
 
 pub enum Event {
     Item(u64, Item),
@@ -14,14 +17,6 @@ pub enum Event {
     Stalled,
     /// Nothing follows this.
     Failed(ReadError),
-}
-
-/// What stops a mode that needs every line of a list, as an update and a diff do.
-#[derive(Debug)]
-pub enum Flaw {
-    Unreadable(ReadError),
-    Malformed(u64, Problem),
-    Unfit(u64, Unfit),
 }
 
 pub struct ListFile {
@@ -32,7 +27,6 @@ pub struct ListFile {
     /// All that was read, in case it must be compared with a second reading.
     seen: Box<Hasher>,
     has_stalled: bool,
-    is_signed: bool,
 }
 
 impl ListFile {
@@ -43,33 +37,19 @@ impl ListFile {
             buffer: vec![0; 64 << 10],
             seen: Box::default(),
             has_stalled: false,
-            is_signed: false,
         }
     }
 
-    /// The next entry and its line, for a mode that can pass over nothing.
-    pub fn next_entry(&mut self) -> Result<Option<(u64, Entry)>, Flaw> {
-        while let Some(event) = self.next() {
-            match event {
-                Event::Item(line, Item::Entry(entry)) => return Ok(Some((line, entry))),
-                Event::Item(line, Item::Malformed(problem) | Item::Broken(problem)) => {
-                    return Err(Flaw::Malformed(line, problem));
-                }
-                Event::Item(line, Item::Foreign { algorithm, .. }) => {
-                    return Err(Flaw::Unfit(line, Unfit::Foreign(algorithm)));
-                }
-                Event::Item(_, Item::Signed) => self.is_signed = true,
-                Event::Item(line, _) => return Err(Flaw::Malformed(line, Problem::NoName)),
-                Event::Failed(error) => return Err(Flaw::Unreadable(error)),
-                Event::Stalled => {}
-            }
-        }
-        Ok(None)
+    /// The list at `input`, if it is a regular file and so can be read without disturbing anyone.
+    #[cfg(feature = "cli")]
+    pub fn again(folder: &Folder, input: &Input, reader: Reader) -> Option<Self> {
+        input.stat(folder).ok().filter(|stat| stat.kind == Kind::File && !input.names_stdin())?;
+        Some(Self::new(Opener::default().claim(folder, input, Role::List).ok()?, reader))
     }
 
-    /// Whether [`Self::next_entry`] has met the start of a signed part.
-    pub fn is_signed(&self) -> bool {
-        self.is_signed
+    #[cfg(feature = "cli")]
+    pub fn items(self) -> impl Iterator<Item = Item> {
+        self.filter_map(|event| if let Event::Item(_, item) = event { Some(item) } else { None })
     }
 
     /// Gives the reader more bytes, or the end.

@@ -15,16 +15,16 @@ pub struct Confinement {
 
 impl Confinement {
     /// Whether the name leads out, as it is written or as it would be respelt.
-    pub(super) fn is_left_by(&self, claim: &Claim) -> bool {
-        let Some(written) = sys::path_from_bytes(claim.name.clone()) else { return false };
+    pub fn is_left_by(&self, claim: &Claim) -> bool {
+        let written = claim.path();
         let tries_slashes =
-            !claim.is_escaped && claim.name.contains(&b'\\') && written.symlink_metadata().is_err();
+            !claim.is_escaped() && claim.name().contains(&b'\\') && written.symlink_metadata().is_err();
         let respelt =
-            tries_slashes.then(|| spelling::with_slashes(&claim.name)).and_then(sys::path_from_bytes);
+            tries_slashes.then(|| spelling::with_slashes(claim.name())).and_then(sys::path_from_bytes);
         !self.holds(&written) || respelt.is_some_and(|path| !self.holds(&path))
     }
 
-    fn holds(&self, path: &Path) -> bool {
+    pub fn holds(&self, path: &Path) -> bool {
         let only_descends = |rest: &Path| {
             rest.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
         };

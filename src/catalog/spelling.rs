@@ -42,11 +42,6 @@ pub fn finder(is_escaped: bool) -> fn(&Path) -> Option<PathBuf> {
     if is_escaped { |path| find(path, false) } else { |path| find(path, true) }
 }
 
-/// The file that a name with no file means, if any does.
-pub fn respell(name: &[u8]) -> Option<PathBuf> {
-    find(&sys::path_from_bytes(has_others(name).then(|| name.into())?)?, true)
-}
-
 fn find(path: &Path, tries_slashes: bool) -> Option<PathBuf> {
     let name = path.as_os_str().as_encoded_bytes();
     // A link that leads nowhere still has the name.

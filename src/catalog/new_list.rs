@@ -5,12 +5,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::check::{Event, ListFile};
+use super::list_file::{Event, ListFile};
 use crate::storage::output::{Fallback, Footprint, OutputFile, Place, put_in_place};
 use crate::storage::{Source, is_dash};
 use crate::sumlist::{Item, Reader, Syntax};
-use crate::sys::{self, Access, Blocking, FileId, Folder, Kind, ReadAt, Stat};
-use crate::upkeep::side_files;
+use crate::sys::{self, Access, Blocking, FileId, Kind, ReadAt, Stat};
 
 const PARTIAL: &str = ".partial";
 
@@ -49,14 +48,14 @@ impl Old {
 
 impl Endangered {
     /// Opens nothing, as opening a FIFO would wait.
-    pub fn by(path: &Path, digest_len: u64) -> Self {
+    pub fn by(path: &Path, digest_len: u64, side_files: Vec<FileId>) -> Self {
         let stat = if is_dash(path) { Stat::of(sys::stdout()) } else { Stat::at(path) };
         let path = Some(path).filter(|path| !is_dash(path));
         let place = path.and_then(|path| Place::of(path).ok()?);
         let partial = place.as_ref().map(|place| place.with_suffix(PARTIAL));
         let old_partial = partial.as_ref().and_then(|partial| partial.stat().ok());
         Self {
-            side_files: path.map(|path| side_files(&Folder::default(), path).collect()).unwrap_or_default(),
+            side_files,
             target: Old::new(place, stat.ok()),
             partial: Old::new(partial, old_partial),
             digest_len,
@@ -96,14 +95,14 @@ impl Endangered {
     }
 }
 
-pub struct ListOutput {
+pub struct NewList {
     output: OutputFile,
     /// Holds the lines for an output that is written directly, while that may yet prove to be an input.
     held: Option<Arc<File>>,
     pub endangered: Endangered,
 }
 
-impl ListOutput {
+impl NewList {
     pub fn create(path: &Path, endangered: Endangered, knows_all_inputs: bool) -> io::Result<Self> {
         let output = OutputFile::create(path)?;
         let must_hold = !knows_all_inputs
@@ -163,7 +162,7 @@ fn holds_only_sums(place: &Place, digest_len: u64) -> io::Result<bool> {
     let (syntax, mut lines) = (if start.contains(&0) { Syntax::Zero } else { Syntax::Lines }, 0);
     // A short word in hex at the start of a line of prose would pass for a digest.
     let is_sum = |digest: &[u8]| digest.len() >= 16 || digest.len() as u64 == digest_len;
-    for event in ListFile::new(source, Reader::new(syntax).with_guests()) {
+    for event in ListFile::new(source, Reader::new(syntax)) {
         lines += 1;
         if !matches!(event, Event::Item(line, Item::Entry(entry)) if line == lines && is_sum(&entry.digest)) {
             return Ok(false);

@@ -5,25 +5,33 @@ use std::path::{Path, PathBuf};
 
 use crate::sys::{self, Folder, Stat};
 
+/// A file, or standard input.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Operand {
+pub enum Input {
+    /// Standard input.
     Stdin,
     /// The file at this path, even if that is `-`.
     Path(PathBuf),
 }
 
-impl Operand {
+impl Input {
+    /// The file at this path, even if that is `-`.
+    pub fn path(path: impl Into<PathBuf>) -> Self {
+        Self::Path(path.into())
+    }
+
     /// A name as users give it: `-` alone is standard input.
-    pub fn new(name: impl Into<PathBuf>) -> Self {
+    pub fn operand(name: impl Into<PathBuf>) -> Self {
         let name = name.into();
         if is_dash(&name) { Self::Stdin } else { Self::Path(name) }
     }
 
+    /// Its path, or `-`.
     pub fn name(&self) -> &Path {
-        self.path().unwrap_or(Path::new("-"))
+        self.as_path().unwrap_or(Path::new("-"))
     }
 
-    pub fn path(&self) -> Option<&Path> {
+    pub(crate) fn as_path(&self) -> Option<&Path> {
         match self {
             Self::Stdin => None,
             Self::Path(path) => Some(path),
@@ -33,11 +41,11 @@ impl Operand {
     /// Whether this is standard input under any of its names.
     pub fn names_stdin(&self) -> bool {
         let aliases = ["/dev/stdin", "/dev/fd/0", "/proc/self/fd/0"].map(Path::new);
-        self.path().is_none_or(|path| path.has_root() && aliases.contains(&path))
+        self.as_path().is_none_or(|path| path.has_root() && aliases.contains(&path))
     }
 
     /// Does not open it.
-    pub fn stat(&self, from: &Folder) -> io::Result<Stat> {
+    pub(crate) fn stat(&self, from: &Folder) -> io::Result<Stat> {
         match self {
             Self::Stdin => Stat::of(sys::stdin()),
             Self::Path(path) => from.stat(path),

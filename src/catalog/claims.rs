@@ -1,0 +1,186 @@
+//! From a list to its claims.
+
+use std::path::{Path, PathBuf};
+
+use super::candidates::{Candidates, Clues};
+use super::claim::Claim;
+use super::list_file::{Event, ListFile};
+use super::list_name::ListName;
+use super::mixed::{Mixed, Rank};
+use super::rules::{Rules, Unfit};
+use super::spelling;
+use super::statement::{Flaw, Malformed, Statement};
+use crate::function::{Algorithm, Recipe};
+use crate::storage::Input;
+use crate::sumlist::{Entry, Item, Problem, Reader, Syntax, escape};
+use crate::sys;
+
+/// A list could otherwise make what is remembered grow with every line.
+const MOST_KNOWN: usize = 64;
+
+/// The list that claims come from.
+#[derive(Debug, Clone)]
+pub struct Origin {
+    pub input: Input,
+    /// Its names are taken from this folder, and not from the current one.
+    pub folder: Option<PathBuf>,
+    /// The algorithms that it is said to have, by its name or otherwise. The likeliest is first.
+    pub named: Vec<Algorithm>,
+}
+
+impl Origin {
+    pub fn new(input: Input, folder: Option<PathBuf>) -> Self {
+        Self { named: Vec::from_iter(input.as_path().and_then(ListName::algorithm_of)), input, folder }
+    }
+}
+
+/// Gives a statement for each line that says anything, in order.
+pub struct Claims<'a> {
+    origin: &'a Origin,
+    rules: &'a Rules,
+    recipe: Recipe,
+    file: ListFile,
+    known: Vec<(Clues, Result<Candidates, Unfit>)>,
+    mixed: Mixed,
+    /// The line that has not been added to `mixed` yet, with its item if that has been read.
+    next: (u64, Option<Item>),
+}
+
+impl<'a> Claims<'a> {
+    pub fn new(origin: &'a Origin, file: ListFile, rules: &'a Rules, recipe: &Recipe) -> Self {
+        let (known, mixed, next) = Default::default();
+        Self { origin, rules, recipe: recipe.clone(), file, known, mixed, next }
+    }
+
+    pub fn into_reader(self) -> Reader {
+        self.file.reader
+    }
+
+    fn interpret(&mut self, line: u64, item: Item) -> (Statement, Option<Rank>) {
+        let malformed = |why| Statement::Flaw(Flaw::Malformed(line, why));
+        match item {
+            Item::Entry(entry) => {
+                let (clues, candidates) = self.candidates(&entry);
+                let rank =
+                    Rank::of_entry(&entry.name, clues, candidates.as_ref().ok(), self.rules.chosen_algorithm);
+                (self.listed(line, entry, candidates).unwrap_or_else(malformed), Some(rank))
+            }
+            Item::Sidecar(entry) => (self.sidecar(line, entry).unwrap_or_else(malformed), None),
+            Item::Foreign { algorithm, name } => {
+                let (rank, why) = (Rank::of_foreign(&name), Unfit::Foreign(algorithm));
+                (malformed(Malformed::Unfit { name, digest: Vec::new(), why }), Some(rank))
+            }
+            Item::Signed => (Statement::Signed, None),
+            Item::Broken(problem) => (Statement::Flaw(Flaw::Broken(line, problem)), None),
+            Item::Malformed(problem) => (malformed(Malformed::Unparsed(problem)), None),
+            Item::Name(_) => (malformed(Malformed::Unparsed(Problem::Form)), None),
+        }
+    }
+
+    fn candidates(&mut self, entry: &Entry) -> (Clues, Result<Candidates, Unfit>) {
+        let clues =
+            Clues { algorithm: entry.algorithm, is_tagged: entry.tagged, len: entry.digest.len() as u64 };
+        self.known.iter().find(|known| known.0 == clues).cloned().unwrap_or_else(|| {
+            let found = (clues, Candidates::of(clues, &self.origin.named, self.rules, &self.recipe));
+            self.known.truncate(MOST_KNOWN - 1);
+            self.known.push(found.clone());
+            found
+        })
+    }
+
+    fn listed(
+        &self,
+        line: u64,
+        mut entry: Entry,
+        candidates: Result<Candidates, Unfit>,
+    ) -> Result<Statement, Malformed> {
+        let Self { origin, rules, .. } = *self;
+        if entry.may_have_mode
+            && starts_with_mode(origin.folder.as_deref().unwrap_or(Path::new("")), &entry.name)
+        {
+            return Err(Malformed::OtherMode);
+        }
+        if let Some(prefix) = &rules.prefix {
+            let Some(rest) = spelling::strip_prefix(&entry.name, prefix) else {
+                return Ok(Statement::Unprefixed(line, claim(entry, candidates, false)?));
+            };
+            entry.name = rest.into();
+        }
+        if let Some(folder) = &origin.folder {
+            move_into(folder, &mut entry);
+        }
+        let is_dash = entry.name == b"-";
+        let claim = claim(entry, candidates, is_dash && rules.prefix.is_none() && origin.folder.is_none())?;
+        if cfg!(windows) && str::from_utf8(claim.name()).is_err() {
+            Err(Malformed::NotUtf8)
+        } else if rules.mends_names && claim.name().iter().all(|&byte| byte == b' ') && !claim.path().exists()
+        {
+            Err(Malformed::OnlyBlanks)
+        } else if is_dash && origin.input == Input::Stdin && matches!(rules.syntax, Syntax::Gnu(_)) {
+            Err(Malformed::Unparsed(Problem::Form))
+        } else {
+            Ok(Statement::Claim(line, claim))
+        }
+    }
+
+    fn sidecar(&mut self, line: u64, mut entry: Entry) -> Result<Statement, Malformed> {
+        let mut path = self.rules.file_of_sidecar(self.origin.input.name()).ok_or(Malformed::Nameless)?;
+        if let Some((folder, name)) = self.origin.folder.as_ref().zip(path.file_name()) {
+            path = folder.join(name);
+        }
+        entry.name = sys::path_to_bytes(&path).into();
+        entry.escaped = escape(&entry.name) != entry.name;
+        let (_, candidates) = self.candidates(&entry);
+        Ok(Statement::Claim(line, claim(entry, candidates, false)?))
+    }
+}
+
+impl Iterator for Claims<'_> {
+    type Item = Statement;
+
+    fn next(&mut self) -> Option<Statement> {
+        loop {
+            if let Some(statement) = self.mixed.next(self.next.0) {
+                return Some(statement);
+            }
+            self.next = match (self.next.0, self.next.1.take()) {
+                (line, Some(item)) => {
+                    let (statement, rank) = self.interpret(line, item);
+                    self.mixed.add(line, statement, rank);
+                    (line + 1, None)
+                }
+                (u64::MAX, None) => return None,
+                (_, None) => match self.file.next() {
+                    Some(Event::Item(line, item)) => (line, Some(item)),
+                    Some(Event::Stalled) => return Some(Statement::Stalled),
+                    Some(Event::Failed(error)) => return Some(Statement::Flaw(Flaw::Unreadable(error))),
+                    None => (u64::MAX, None),
+                },
+            };
+        }
+    }
+}
+
+fn claim(entry: Entry, candidates: Result<Candidates, Unfit>, is_stdin: bool) -> Result<Claim, Malformed> {
+    let Entry { name, digest, escaped, tagged, .. } = entry;
+    match candidates {
+        Ok(candidates) => Ok(Claim::new(&name, &digest, candidates).as_listed(escaped, tagged, is_stdin)),
+        Err(why) => Err(Malformed::Unfit { name, digest: if tagged { Vec::new() } else { digest }, why }),
+    }
+}
+
+/// Whether the first byte is no part of the name, as only the rest names a file.
+fn starts_with_mode(folder: &Path, name: &[u8]) -> bool {
+    let exists = |name: &[u8]| {
+        sys::path_from_bytes(name.into()).is_some_and(|path| folder.join(path).symlink_metadata().is_ok())
+    };
+    !exists(name) && name.get(1..).is_some_and(exists)
+}
+
+fn move_into(folder: &Path, entry: &mut Entry) {
+    let (folder, name) = (sys::path_to_bytes(folder), entry.name.strip_prefix(b"./").unwrap_or(&entry.name));
+    if !folder.is_empty() && !sys::path_from_bytes(name.into()).is_some_and(|path| path.has_root()) {
+        entry.escaped |= escape(&folder) != folder;
+        entry.name = [folder.strip_suffix(b"/").unwrap_or(&folder), b"/", name].concat();
+    }
+}

@@ -1,0 +1,63 @@
+//! What each line of a list comes to.
+
+use super::claim::Claim;
+use super::rules::Unfit;
+use crate::storage::ReadError;
+use crate::sumlist::Problem;
+
+/// Each number is a line's.
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the programs put all of it in words"))]
+pub enum Statement {
+    Claim(u64, Claim),
+    /// Its name lacks the prefix that was to be taken off.
+    Unprefixed(u64, Claim),
+    /// A line of a stronger algorithm answers for its file.
+    PassedOver(u64),
+    Flaw(Flaw),
+    /// A signed part starts here.
+    Signed,
+    /// The next read would wait, so finish and show what is queued first.
+    Stalled,
+}
+
+#[derive(Debug)]
+pub enum Flaw {
+    Malformed(u64, Malformed),
+    /// Nothing follows this or the next.
+    Broken(u64, Problem),
+    Unreadable(ReadError),
+}
+
+#[derive(Debug)]
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the programs put all of it in words"))]
+pub enum Malformed {
+    Unparsed(Problem),
+    /// The line reads well, and yet cannot be checked. The digest is left out if the line has a tag.
+    Unfit {
+        name: Vec<u8>,
+        digest: Vec<u8>,
+        why: Unfit,
+    },
+    OnlyBlanks,
+    /// Perl's `shasum` made the digest of the file as text, or as bits, and not of its bytes.
+    OtherMode,
+    /// The list is one digest, and has no name to take the file's from.
+    Nameless,
+    /// This system has no file names that are not UTF-8.
+    NotUtf8,
+    /// A tool that could not write the real name has put U+FFFD in its place.
+    ReplacementCharacter,
+}
+
+impl Statement {
+    /// About the bytes that it holds.
+    pub fn weight(&self) -> usize {
+        match self {
+            Self::Claim(_, claim) | Self::Unprefixed(_, claim) => claim.name().len() + claim.digest().len(),
+            Self::Flaw(Flaw::Malformed(_, Malformed::Unfit { name, digest, .. })) => {
+                name.len() + digest.len()
+            }
+            _ => 0,
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! Whoever is shown what a check finds.
+
+use std::io;
+use std::path::PathBuf;
+
+use super::tally::Tally;
+use super::verdict::Verdict;
+use crate::storage::Input;
+use crate::sys::FileId;
+
+/// Is shown all that a check finds, in order.
+pub trait Sink {
+    fn verdict(&mut self, verdict: &Verdict) -> io::Result<()>;
+
+    fn list_starts(&mut self, _list: &List) {}
+
+    /// One more verdict may follow, on the list as a whole.
+    fn lines_end(&mut self, _list: &List) {}
+
+    fn list_ends(&mut self, _list: &List) {}
+
+    fn remark(&mut self, _remark: &Remark) {}
+
+    /// See [`crate::engine::Sink::waiting`].
+    fn waiting(&mut self, _bytes: u64) {}
+}
+
+/// What is worth knowing, and has no part in the result.
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the programs put all of it in words"))]
+pub enum Remark {
+    SignatureNotChecked,
+    /// The file that a sidecar is named after matches it, though its entry opens another.
+    NamesakeMatches(PathBuf),
+    /// The next entry is read from standard input.
+    ReadsStdin,
+    /// An audit found a listed name to be a symbolic link.
+    IsLink(PathBuf),
+    /// How many links and special files a walk passed over.
+    NotWalked(u64),
+    /// How many entries were not checked, as their names are excluded.
+    Excluded(u64),
+}
+
+/// One list so far. The files that were selected from all the lists count as one more.
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the programs put all of it in words"))]
+pub struct List {
+    pub input: Input,
+    pub id: Option<FileId>,
+    pub tally: Tally,
+    /// Well-formed entries, whatever became of them.
+    pub entries: u64,
+    /// Its entries are only searched for the files that were selected.
+    pub(super) is_searched: bool,
+}
+
+impl List {
+    pub(super) fn new(input: Input, id: Option<FileId>, is_searched: bool) -> Self {
+        Self { input, id, tally: Tally::default(), entries: 0, is_searched }
+    }
+}
