@@ -123,9 +123,13 @@ impl Batch<'_> {
         let Some(first) = self.files.first() else { return };
         let contents: Vec<&[u8]> = self.files.iter().map(|file| &self.buffer[file.range.clone()]).collect();
         let all_sums = self.jobs[first.job].request.functions.hash_many(&contents);
-        for (Content { job, stat, .. }, sums) in self.files.drain(..).zip(all_sums) {
+        for (Content { job, range, stat }, sums) in self.files.drain(..).zip(all_sums) {
+            let (job, mut hashed) = (&mut self.jobs[job], Hashed::new(sums, stat, stat.len == 0));
+            if let Some(functions) = job.request.functions_to_try_after(&hashed) {
+                hashed.second_sums = functions.hash_many(&[&self.buffer[range]]).remove(0);
+            }
             self.hashed += stat.len;
-            self.jobs[job].stage = Stage::Done(Ok(Hashed::new(sums, stat, stat.len == 0)));
+            job.stage = Stage::Done(Ok(hashed));
         }
     }
 }

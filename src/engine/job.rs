@@ -37,7 +37,7 @@ impl Job {
             && let Ok(source) = self.request.open(|input| opener.open_regular(input))
             && source.stat().len < most
         {
-            self.stage = Stage::Done(hasher.hash(source, &self.request.functions, on_bytes));
+            self.stage = Stage::Done(hasher.answer(&self.request, source, on_bytes));
         }
     }
 }

@@ -221,11 +221,6 @@ impl<T, N> Engine<T, N> {
         };
         self.delivered_jobs += 1;
         let result = match stage {
-            Stage::Done(Ok(hashed)) if let Some(functions) = request.functions_to_try_after(&hashed) => {
-                let mut again =
-                    Request { must_be_regular: true, ..Request::new(request.input.clone(), functions) };
-                self.take_turn(&mut again, sink).map(|second| Hashed { second_sums: second.sums, ..hashed })
-            }
             Stage::Done(result) => result,
             _ => self.take_turn(&mut request, sink).inspect(|hashed| sink.hashed_in_any_order(&tag, hashed)),
         };
