@@ -61,8 +61,9 @@ impl<'a> Claims<'a> {
         match item {
             Item::Entry(entry) => {
                 let (clues, candidates) = self.candidates(&entry);
-                let rank =
-                    Rank::of_entry(&entry.name, clues, candidates.as_ref().ok(), self.rules.chosen_algorithm);
+                let is_asked_for =
+                    |own| self.rules.chosen_algorithm == Some(own) || self.origin.named.contains(&own);
+                let rank = Rank::of_entry(&entry.name, clues, candidates.as_ref().ok(), is_asked_for);
                 (self.listed(line, entry, candidates).unwrap_or_else(malformed), Some(rank))
             }
             Item::Sidecar(entry) => (self.sidecar(line, entry).unwrap_or_else(malformed), None),

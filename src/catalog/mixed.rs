@@ -29,7 +29,7 @@ impl Rank {
         name: &[u8],
         clues: Clues,
         candidates: Option<&Candidates>,
-        chosen: Option<Algorithm>,
+        is_asked_for: impl Fn(Algorithm) -> bool,
     ) -> Self {
         let has_its_length =
             |stated: &Algorithm| stated.lengths() != Lengths::Fixed || stated.default_len() == clues.len;
@@ -37,7 +37,7 @@ impl Rank {
         // With neither tag nor header it may be of any strength, and so gives way to none.
         let counted_as =
             clues.algorithm.filter(has_its_length).or(clues.weak_by_length().filter(|_| is_only_weak));
-        let yields_to = match counted_as.filter(|&own| Some(own) != chosen).map(Algorithm::strength) {
+        let yields_to = match counted_as.filter(|&own| !is_asked_for(own)).map(Algorithm::strength) {
             Some(Strength::Weakest) => Some(Strength::Weak),
             Some(Strength::Weak) => Some(Strength::Sha2),
             Some(Strength::Sha2) => Some(Strength::Blake),

@@ -101,6 +101,10 @@ fn a_new_list_has_the_algorithm_of_its_name() {
 
 #[test]
 fn a_lesser_line_is_passed_over_unless_it_is_asked_for() {
+    let wrong_and_right = "(b3sum -a sha256 --tag b | sed 's/(b)/(a)/'; b3sum --tag a) | tee L >SHA256SUMS";
+    shell(&format!("{wrong_and_right}; b3sum -c L && b3sum -c SHA256SUMS"))
+        .exits(1)
+        .prints("a: OK\na: FAILED\na: OK\n");
     let list = "{ md5sum --tag b | tr b a; sha256sum --tag a b; b3sum --tag b; } >list";
     shell(&format!("{list}; b3sum -c list")).exits(0).prints("a: OK\nb: OK\n").says_only("");
     shell(&format!("{list}; b3sum -c list -a sha256")).exits(0).prints("a: OK\nb: OK\nb: OK\n");
