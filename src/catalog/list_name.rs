@@ -21,17 +21,26 @@ impl ListName {
         let name = without_number(&lower, b".", b"");
         let name = name.strip_suffix(b".asc").unwrap_or(name);
         let name = without_number(name.strip_suffix(b".txt").unwrap_or(name), b" (", b")");
-        let separator = name.iter().rposition(|byte| b".-_".contains(byte));
-        let word = str::from_utf8(&name[separator.map_or(0, |at| at + 1)..]).ok()?;
-        let algorithm = match word {
+        let separator_in = |text: &[u8]| text.iter().rposition(|byte| b".-_".contains(byte));
+        let after = |separator: Option<usize>| &name[separator.map_or(0, |at| at + 1)..];
+        let mut separator = separator_in(name);
+        let mut word = String::from_utf8_lossy(after(separator)).into_owned();
+        // SHA-256 and SHA256_SUMS are one word each.
+        if let Some(before) = separator.filter(|&at| name[at] != b'.').map(|at| separator_in(&name[..at]))
+            && let joined =
+                String::from_utf8_lossy(after(before)).replace(['-', '_'], "").replace("check", "")
+            && joined.starts_with("sha")
+            && algorithm_in(&joined).is_some()
+        {
+            (separator, word) = (before, joined);
+        }
+        let algorithm = match &*word {
             "checksum" | "checksums" | "sums" | "digests" | "hashes" => None,
             "shasums256" => Some(Algorithm::Sha256),
             "shasums512" => Some(Algorithm::Sha512),
             // Such a word ends many names by chance.
             "b2" | "b3" if separator.is_none_or(|at| name[at] != b'.') => return None,
-            _ => Some(Algorithm::from_name(
-                word.strip_suffix("sums").or(word.strip_suffix("sum")).unwrap_or(word),
-            )?),
+            _ => Some(algorithm_in(&word)?),
         };
         let named_after =
             separator.filter(|&at| at != 0).and_then(|at| sys::path_from_bytes(whole[..at].into()));
@@ -41,6 +50,10 @@ impl ListName {
     pub fn algorithm_of(path: &Path) -> Option<Algorithm> {
         Self::of(path)?.algorithm
     }
+}
+
+fn algorithm_in(word: &str) -> Option<Algorithm> {
+    Algorithm::from_name(word.strip_suffix("sums").or(word.strip_suffix("sum")).unwrap_or(word))
 }
 
 /// A second download gets ` (1)` or `.1`.
@@ -73,6 +86,8 @@ mod tests {
             ("sha1sum.TXT.1", "sha1", ""),
             ("b2sums (2).txt", "blake2b", ""),
             ("SHA256", "sha256", ""),
+            ("x.SHA-256", "sha256", "x"),
+            ("app_sha512_checksums.txt", "sha512", "app"),
             ("App.tgz.SHA512", "sha512", "App.tgz"),
             ("app.tgz.b3.txt", "blake3", "app.tgz"),
             ("manifest-md5.txt", "md5", "manifest"),
