@@ -41,9 +41,17 @@ impl Form {
             _ => {}
         }
     }
+}
+
+#[cfg(feature = "cli")]
+impl Form {
+    /// The algorithm of the last header.
+    pub fn header(&self) -> Option<Algorithm> {
+        let last = self.comments.iter().rev().find_map(|(_, tag)| tag.as_ref())?;
+        if let Tag::Ours { algorithm, bits: None } = *last { Some(algorithm) } else { None }
+    }
 
     /// The comments, as they can stand above all the lines. A header of another algorithm would change their meaning.
-    #[cfg(feature = "cli")]
     pub fn comments_for(&self, own: Algorithm) -> Vec<Vec<u8>> {
         let harmless = |(text, tag): &(Vec<u8>, Option<Tag>)| match tag {
             Some(Tag::Ours { algorithm, .. }) if *algorithm == own => text.clone(),

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::lines::{Kept, Lines};
-use crate::catalog::{Claim, Disk};
+use super::lines::Kept;
+use crate::catalog::{Candidates, Claim, Disk};
 use crate::engine::FileHasher;
 use crate::function::{Algorithm, FunctionCache};
 use crate::storage::{Input, Opener};
@@ -22,9 +22,14 @@ pub struct Trial<'a> {
 
 impl Trial<'_> {
     /// Reads files until one has a listed digest: first those that are listed, and then any, as all may have moved.
-    pub(super) fn algorithm_of(&self, lines: &Lines, cache: &mut FunctionCache) -> Option<Algorithm> {
-        let algorithms: Vec<_> = lines.candidates.iter().collect();
-        let functions = cache.get_all(&algorithms, lines.digest_len).ok()?;
+    pub(super) fn algorithm_of(
+        &self,
+        entries: &[Kept],
+        candidates: Candidates,
+        cache: &mut FunctionCache,
+    ) -> Option<Algorithm> {
+        let algorithms: Vec<_> = candidates.iter().collect();
+        let functions = cache.get_all(&algorithms, entries.first()?.digest().len() as u64).ok()?;
         let describer = Describer { walker: self.disk.walker, hasher: self.hasher, opener: self.opener };
         let algorithm_of = |input: Input, is_folder, is_listed: &dyn Fn(&[u8]) -> bool| {
             let hashed = match is_folder {
@@ -34,7 +39,7 @@ impl Trial<'_> {
             Some(algorithms[hashed.ok()?.sums.iter().position(|sum| is_listed(sum.as_bytes()))?])
         };
         let path_of = |claim: &Claim| claim.respelling().unwrap_or_else(|| claim.path());
-        let by_name = lines.entries.chunks(CHOICES).find_map(|entries| {
+        let by_name = entries.chunks(CHOICES).find_map(|entries| {
             let mut claims: Vec<&Claim> = entries.iter().map(Kept::as_ref).collect();
             claims.sort_by_cached_key(|claim| {
                 (claim.is_of_folder(), Stat::at(&path_of(claim)).ok().map(|stat| stat.len))
@@ -46,7 +51,7 @@ impl Trial<'_> {
             })
         });
         by_name.or_else(|| {
-            let digests: HashSet<_> = lines.entries.iter().map(Kept::digest).collect();
+            let digests: HashSet<_> = entries.iter().map(Kept::digest).collect();
             self.disk.folders.iter().flat_map(|top| self.disk.walker.walk(top)).find_map(|found| {
                 let Found::File(path) = found else { return None };
                 algorithm_of(Input::Path(path), false, &|digest| digests.contains(digest))

@@ -70,9 +70,9 @@ impl KeptList {
         }
         let is_indexed =
             index.as_mut().map(|index| naming(&place, || index.is_finished())).transpose()? == Some(true);
-        let needs_trial = !is_indexed && !lines.candidates.is_certain();
-        let tried = needs_trial.then(|| trial.algorithm_of(&lines, cache)).flatten();
         let Lines { candidates, digest_len, form, entries } = lines;
+        let needs_trial = !is_indexed && !candidates.is_certain();
+        let tried = needs_trial.then(|| trial.algorithm_of(&entries, candidates, cache)).flatten();
         let candidates = tried.map_or(candidates, |algorithm| candidates.preferring(algorithm));
         let (algorithm, rivals) = (candidates.likeliest(), Vec::from_iter(candidates.others()));
         let mut list = Self {
@@ -103,6 +103,16 @@ impl KeptList {
                     return Err(Refusal::OtherFunction(other.algorithm).into());
                 }
                 _ => start = if is_own { index.sound_len } else { 0 },
+            }
+            // An index that knows none of the lines may be that of an earlier list.
+            if is_indexed
+                && !list.is_function_known
+                && !candidates.is_certain()
+                && trial
+                    .algorithm_of(&list.entries, candidates, cache)
+                    .is_some_and(|found| found != algorithm)
+            {
+                return Err(Refusal::OtherFunction(algorithm).into());
             }
             list.is_index_damaged = index.sound_len != place.stat()?.len;
             list.is_index_stale |= list.is_index_damaged;

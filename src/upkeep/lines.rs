@@ -113,6 +113,13 @@ impl Lines {
             }
         }
         lines.form = claims.into_reader().take_form();
+        if let Some(own) = lines.form.header().filter(|own| lines.entries.is_empty() && !own.is_weak())
+            && rules.chosen_algorithm.is_none()
+            && origin.named.is_empty()
+            && rules.lengths == LengthRule::NotShort
+        {
+            (lines.candidates, lines.digest_len) = (Candidates::only(own), own.default_len());
+        }
         lines.candidates =
             indexed.map_or(lines.candidates, |header| lines.candidates.preferring(header.algorithm));
         lines.merge_repeats(locator)?;

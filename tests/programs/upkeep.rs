@@ -191,6 +191,18 @@ fn a_list_that_does_not_say_its_algorithm_is_found_out() {
 }
 
 #[test]
+fn an_update_adds_no_line_of_another_algorithm_than_the_lists() {
+    kept(
+        "b3sum -a sha256 t/* >L; mkdir e; cp key e; old 2020 e/key; b3sum --update L e; echo $?; grep -c . L",
+    )
+    .prints("1\n2\n")
+    .says("its index was made with BLAKE3");
+    kept("echo '# SHA256' >M; b3sum --update M t --quiet; b3sum -a sha256 t/* | grep -vxFf - M")
+        .prints("# SHA256\n");
+    kept("b3sum --update MD5SUMS t").exits(0).says("not tampering");
+}
+
+#[test]
 fn entries_that_are_left_out_or_misspelt_are_not_missing() {
     kept("rm t/a; b3sum --update L t --exclude a --prune --quiet; grep -c t/a L").exits(0).prints("1\n");
     kept("sed -i 's,t/a,t\\\\a,' L; rot t/a; b3sum --update L t --prune").exits(1).prints("t/a: FAILED\n");

@@ -65,6 +65,9 @@ pub fn run(settings: &Settings, options: &Options, console: &mut Console) -> Res
     if list.is_empty() {
         algorithm_of_new_list(&options.list, settings.chosen_algorithm)?;
     }
+    if list.algorithm.is_weak() {
+        console.note(notes::on_weak(list.algorithm));
+    }
     if list.is_index_damaged {
         let (index, effect) =
             (settings.dialect.quote(&files.index_path()), "the files that it has forgotten are read again");
@@ -120,7 +123,9 @@ fn explain_refusal(refusal: &Refusal, settings: &Settings) -> String {
         Refusal::Impossible(error) => error.to_string(),
         Refusal::LongDigests => format!("--update takes digests of at most {LONGEST_DIGEST} bytes"),
         Refusal::OtherFunction(algorithm) => {
-            format!("its index was made with {algorithm}, and this run has another algorithm, length or key")
+            format!(
+                "its index was made with {algorithm}, and the list or this run has another algorithm, length or key"
+            )
         }
         Refusal::Unmounted(folder) => {
             format!(
