@@ -40,7 +40,8 @@ pub fn run(
 
     let describe = |list, claim: &Claim| {
         let (list, name) = (settings.dialect.quote_list(list), settings.dialect.quote_bytes(claim.name()));
-        format!("{list} has a {}-byte {} digest for {name}", claim.digest().len(), claim.algorithm())
+        let kind = if claim.candidates.is_certain() { claim.algorithm().title() } else { "untagged" };
+        format!("{list} has a {}-byte {kind} digest for {name}", claim.digest().len())
     };
     let (mut results, mut are_same, mut changed) = (Results::new(settings, console), true, 0);
     diff::compare(old_side, new_side, |difference| {

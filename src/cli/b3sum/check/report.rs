@@ -241,7 +241,7 @@ impl Sink for Report<'_> {
             Remark::SignatureNotChecked => self.console().warn(note_on_signature(&list)),
             Remark::NamesakeMatches(file) => {
                 let file = settings.dialect.quote(file);
-                self.console().note(format_args!("note: {file}, beside the list, matches too"));
+                self.console().note(format_args!("note: {file}, beside the list, matches"));
             }
             Remark::ReadsStdin => {
                 let hint = self.hints.on_reading_stdin();
