@@ -2,30 +2,61 @@
 
 use core::fmt;
 
+#[cfg(feature = "std")]
+use super::race::Races;
 use crate::simd::Cpu;
 
-/// An instruction set that this CPU has. Every back end computes the same results.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Backend(Cpu);
+/// An instruction set that this CPU has, and its kernels. Every back end computes the same results.
+///
+/// Back ends of one name are equal, though [`Self::best`] may also run the kernels of others.
+#[derive(Clone, Copy)]
+pub struct Backend {
+    cpu: Cpu,
+    /// With these, it runs whichever kernel proves faster.
+    #[cfg(feature = "std")]
+    pub(super) races: Option<&'static Races>,
+}
 
 impl Backend {
-    pub(super) const PORTABLE: Self = Self(Cpu::PORTABLE);
-
-    /// Every back end that this CPU has, the fastest first.
-    pub fn available() -> impl Iterator<Item = Self> {
-        Cpu::detect().map(Self)
+    /// Runs only this one's kernels.
+    #[inline]
+    pub(super) fn fixed(cpu: Cpu) -> Self {
+        Self {
+            cpu,
+            #[cfg(feature = "std")]
+            races: None,
+        }
     }
 
-    /// One of `portable`, `sse41`, `avx2`, `avx512`, `neon`, `neonx2` and `sve2`.
+    #[cfg(feature = "std")]
+    #[inline]
+    pub(super) fn racing(self, races: &'static Races) -> Self {
+        Self { races: Some(races), ..self }
+    }
+
+    /// Every back end that this CPU has, the widest instruction sets first.
+    pub fn available() -> impl Iterator<Item = Self> {
+        Cpu::detect().map(Self::fixed)
+    }
+
+    /// One of `portable`, `sse41`, `avx2`, `avx512`, `avx512x2`, `neon`, `neonx2` and `sve2`.
     pub fn name(self) -> &'static str {
-        self.0.name()
+        self.cpu.name()
     }
 
     #[inline(always)]
     pub(crate) fn cpu(self) -> Cpu {
-        self.0
+        self.cpu
     }
 }
+
+impl PartialEq for Backend {
+    fn eq(&self, other: &Self) -> bool {
+        self.cpu == other.cpu
+    }
+}
+
+impl Eq for Backend {}
 
 impl fmt::Debug for Backend {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

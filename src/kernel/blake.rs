@@ -3,6 +3,7 @@
 use super::backend::Backend;
 use super::chain::{MAX_BLOCK, chain_words, splat_chain};
 use super::round::{Rounds, rounds, sigma};
+use super::work::Member;
 use crate::simd::{Rows, Task, Word};
 
 /// The constants that go with a word: BLAKE-512's with `u64`, BLAKE-256's with `u32`.
@@ -59,6 +60,7 @@ pub struct Chain<W> {
 
 impl<W: BlakeWord> Rounds for Chain<W> {
     type Word = W;
+    const MEMBER: Member = if W::BYTES == 8 { Member::Blake512 } else { Member::Blake256 };
     const ROTATIONS: [u32; 4] = W::ROTATIONS;
     const SCHEDULE: &'static [[usize; 16]] = W::SCHEDULE;
     const CONSTANTS: Option<[W; 16]> = Some(W::PI);
@@ -66,8 +68,13 @@ impl<W: BlakeWord> Rounds for Chain<W> {
 
 impl<W: BlakeWord> Chain<W> {
     /// Compresses whole blocks. The first has the counter `bits`, and each later one a block's more.
-    pub fn compress(&mut self, backend: Backend, blocks: &[u8], bits: u128) {
-        backend.cpu().run_single(Blocks { chain: self, blocks, bits });
+    pub fn compress(&mut self, backend: Backend, mut blocks: &[u8], mut bits: u128) {
+        backend.run_one_message(Self::MEMBER, blocks.len(), |cpu, most| {
+            let next;
+            (next, blocks) = blocks.split_at(most.min(blocks.len()));
+            cpu.run_single(Blocks { chain: self, blocks: next, bits });
+            bits += 8 * next.len() as u128;
+        });
     }
 }
 

@@ -4,6 +4,7 @@ use core::marker::PhantomData;
 
 use super::chain::{Chained, halves};
 use super::round::{Rounds, rounds, sigma};
+use super::work::Member;
 use crate::simd::{Rows, Word};
 
 /// The constants that go with a word: BLAKE2b's with `u64`, BLAKE2s's with `u32`.
@@ -52,6 +53,7 @@ impl<W> Position<W> {
 
 impl<W: Blake2Word> Rounds for Position<W> {
     type Word = W;
+    const MEMBER: Member = if W::BYTES == 8 { Member::Blake2b } else { Member::Blake2s };
     const ROTATIONS: [u32; 4] = W::ROTATIONS;
     const SCHEDULE: &'static [[usize; 16]] = W::SCHEDULE;
 }

@@ -1,12 +1,18 @@
 //! BLAKE3's compression function, and its entries for consecutive chunks, parents and output.
 
+use core::ops::Range;
+
 use super::backend::Backend;
 use super::chain::{Chained, Job, halves, splat_chain};
 use super::round::{Rounds, rounds, rounds_with_chore};
-use crate::simd::{MAX_LANES, Rows, Stage, Task, Word, prefetch};
+use super::work::{Member, Work};
+use crate::simd::{Cpu, MAX_LANES, Rows, Stage, Task, Word, prefetch};
 
 pub const BLOCK_LEN: usize = 64;
 pub const CHUNK_LEN: usize = 1024;
+
+/// A longer run of nodes is cut up, so that a better kernel can take over.
+const LONGEST_SPAN: usize = 4096;
 
 pub const CHUNK_START: u32 = 1 << 0;
 pub const CHUNK_END: u32 = 1 << 1;
@@ -37,6 +43,7 @@ pub struct Position {
 
 impl Rounds for Position {
     type Word = u32;
+    const MEMBER: Member = Member::Blake3;
     const ROTATIONS: [u32; 4] = [16, 12, 8, 7];
     const SCHEDULE: &'static [[usize; 16]] = &{
         const PERMUTATION: [usize; 16] = [2, 6, 3, 10, 7, 0, 4, 13, 1, 11, 12, 5, 9, 14, 15, 8];
@@ -121,34 +128,37 @@ impl Tree {
 
     /// The chaining values of consecutive whole chunks, the first of which has number `counter`.
     pub fn chunks(&self, chunks: &[[u8; CHUNK_LEN]], counter: u64, out: &mut [Cv]) {
-        for span in self.spans(chunks.len()) {
+        in_spans(self.backend, Work::Chunks, chunks.len(), CHUNK_LEN, |cpu, span| {
             let counter = counter + span.start as u64;
             match (&chunks[span.clone()], &mut out[span]) {
                 ([chunk], [out]) => *out = self.cv(self.chunk_job(chunk, counter)),
-                (chunks, out) => {
-                    self.backend.cpu().run(chunks.len(), Chunks { tree: self, chunks, counter, out })
-                }
+                (chunks, out) => cpu.run(chunks.len(), Chunks { tree: self, chunks, counter, out }),
             }
-        }
+        });
     }
 
-    /// The chaining values of parents.
+    /// The chaining values of parents. They are too few to time, and go where the chunks go.
     pub fn parents(&self, children: &[[Cv; 2]], out: &mut [Cv]) {
-        for span in self.spans(children.len()) {
+        in_spans(self.backend, Work::Chunks, children.len(), 0, |cpu, span| {
             match (&children[span.clone()], &mut out[span]) {
                 ([children], [out]) => *out = self.cv(self.parent_job(children)),
-                (children, out) => {
-                    self.backend.cpu().run(children.len(), Parents { tree: self, children, out })
-                }
+                (children, out) => cpu.run(children.len(), Parents { tree: self, children, out }),
             }
-        }
+        });
     }
+}
 
-    /// Splits `count` nodes into those that fill the widest rows, and the rest.
-    #[inline]
-    fn spans(&self, count: usize) -> impl Iterator<Item = core::ops::Range<usize>> + use<> {
-        let filled = count & !(self.backend.cpu().lanes::<u32>() - 1);
-        [0..filled, filled..count].into_iter().filter(|span| !span.is_empty())
+/// Splits `count` nodes, of `len` bytes each, into those that fill two groups of lanes, those that fill
+/// one, and the rest.
+#[inline]
+fn in_spans(backend: Backend, work: Work, count: usize, len: usize, mut run: impl FnMut(Cpu, Range<usize>)) {
+    let [in_one, in_two] = backend.cpu().group_lanes::<u32>().map(|lanes| count & !(lanes - 1));
+    for start in (0..in_two).step_by(LONGEST_SPAN) {
+        let span = start..in_two.min(start + LONGEST_SPAN);
+        backend.run(work, span.len() * len, |cpu| run(cpu, span));
+    }
+    for span in [in_two..in_one, in_one..count].into_iter().filter(|span| !span.is_empty()) {
+        run(backend.cpu(), span);
     }
 }
 
@@ -180,11 +190,40 @@ fn store_lanes<R: Rows<Word = u32>, const ROWS: usize>(rows: [R; ROWS], out: &mu
 /// One input for each lane. Spare lanes repeat the last.
 #[inline(always)]
 fn spread<R: Rows, T>(group: &[T]) -> [&T; MAX_LANES] {
+    // The widest rows have no register to spare for each lane's address, and get only whole groups.
+    let group = if R::LANES == MAX_LANES { &group[..MAX_LANES] } else { group };
     let mut lanes = [&group[0]; MAX_LANES];
     for (index, lane) in lanes[..R::LANES].iter_mut().enumerate() {
         *lane = &group[index.min(group.len() - 1)];
     }
     lanes
+}
+
+/// The tweaks of one group of lanes after another, whose counters are consecutive.
+struct Tweaks<R> {
+    /// Each lane's number, in the place of the counter.
+    numbers: R,
+    counter: u64,
+    len: usize,
+    flags: u32,
+}
+
+impl<R: Rows<Word = u32>> Tweaks<R> {
+    #[inline(always)]
+    fn new(isa: R::Isa, counter: u64, len: usize, flags: u32) -> Self {
+        Self { numbers: R::gather(isa, |lane| [lane as u32, 0, 0, 0]), counter, len, flags }
+    }
+
+    #[inline(always)]
+    fn next(&mut self, isa: R::Isa) -> R {
+        let Self { numbers, counter, len, flags } = *self;
+        self.counter += R::LANES as u64;
+        if R::LANES > 1 && (counter as u32).checked_add(R::LANES as u32).is_some() {
+            numbers.add(R::splat(isa, tweak(counter, len, flags)))
+        } else {
+            R::gather(isa, |lane| tweak(counter + lane as u64, len, flags))
+        }
+    }
 }
 
 struct Chunks<'a> {
@@ -198,7 +237,8 @@ impl Task<u32> for Chunks<'_> {
     #[inline(always)]
     fn run<R: Rows<Word = u32>>(self, isa: R::Isa) {
         const BLOCKS: usize = CHUNK_LEN / BLOCK_LEN;
-        let Self { tree, chunks, mut counter, out } = self;
+        let Self { tree, chunks, counter, out } = self;
+        let mut tweaks = Tweaks::<R>::new(isa, counter, BLOCK_LEN, tree.flags);
         // The hardware does not foresee this order, so the next group is asked for. After a short
         // input there may be no page, and asking for one that is absent is slow.
         let ahead = if chunks.len() >= 128 { R::LANES * CHUNK_LEN } else { 0 };
@@ -206,7 +246,7 @@ impl Task<u32> for Chunks<'_> {
         stage.keep(R::LANES);
         for (group, out) in chunks.chunks(R::LANES).zip(out.chunks_mut(R::LANES)) {
             let lanes = spread::<R, _>(group);
-            let tweaks = R::gather(isa, |lane| tweak(counter + lane as u64, BLOCK_LEN, tree.flags));
+            let tweaks = tweaks.next(isa);
             let mut chain = splat_chain::<R>(isa, tree.key);
             let block_of = |lane: usize, index: usize| &lanes[lane][index * BLOCK_LEN..][..BLOCK_LEN];
             for lane in 0..R::LANES {
@@ -230,7 +270,8 @@ impl Task<u32> for Chunks<'_> {
                     #[inline(always)]
                     |round| {
                         // Early, so that the stores are done when the next block is loaded.
-                        for lane in 3 * round..R::LANES.min(3 * round + 3) {
+                        let share = R::LANES.div_ceil(6).max(3);
+                        for lane in share * round..R::LANES.min(share * (round + 1)) {
                             stage.put(R::LANES, lane, block_of(lane, (index + 1) % BLOCKS));
                             prefetch(lanes[0], ahead + (R::LANES * index + lane) * BLOCK_LEN);
                         }
@@ -239,7 +280,6 @@ impl Task<u32> for Chunks<'_> {
                 chain = [a.xor(c), b.xor(d)];
             }
             store_lanes(chain, out.as_flattened_mut());
-            counter += R::LANES as u64;
         }
     }
 }
@@ -326,19 +366,26 @@ impl Node {
     #[inline]
     fn first_half(&self, counter: u64, flags: u32) -> Cv {
         let mut out = [[0; BLOCK_LEN]];
-        self.backend.cpu().run_single(Output { node: self, counter, flags, out: &mut out });
+        self.output_block(counter, flags, &mut out);
         out[0].as_chunks().0[0]
     }
 
     /// A root's output, from block number `counter` on.
     pub fn root_output(&self, counter: u64, out: &mut [[u8; BLOCK_LEN]]) {
-        let (cpu, blocks) = (self.backend.cpu(), out.len());
-        let task = Output { node: self, counter, flags: self.flags | ROOT, out };
-        match blocks {
-            0 => {}
-            1 => cpu.run_single(task),
-            _ => cpu.run(blocks, task),
-        }
+        let flags = self.flags | ROOT;
+        in_spans(self.backend, Work::Output, out.len(), BLOCK_LEN, |cpu, span| {
+            match (counter + span.start as u64, &mut out[span]) {
+                (counter, out @ [_]) => self.output_block(counter, flags, out),
+                (counter, out) => cpu.run(out.len(), Output { node: self, counter, flags, out }),
+            }
+        });
+    }
+
+    #[inline]
+    fn output_block(&self, counter: u64, flags: u32, out: &mut [[u8; BLOCK_LEN]]) {
+        self.backend.run_one_message(Member::Blake3, 0, |cpu, _| {
+            cpu.run_single(Output { node: self, counter, flags, out })
+        });
     }
 }
 
@@ -352,14 +399,13 @@ struct Output<'a> {
 impl Task<u32> for Output<'_> {
     #[inline(always)]
     fn run<R: Rows<Word = u32>>(self, isa: R::Isa) {
-        let Self { node, mut counter, flags, out } = self;
+        let Self { node, counter, flags, out } = self;
+        let mut tweaks = Tweaks::<R>::new(isa, counter, node.len, flags);
         let block = R::load_block(isa, |_| &node.block);
         let [low, high] = splat_chain::<R>(isa, node.chain);
         for out in out.chunks_mut(R::LANES) {
-            let tweaks = R::gather(isa, |lane| tweak(counter + lane as u64, node.len, flags));
-            let [a, b, c, d] = permute(isa, [low, high], &block, tweaks);
+            let [a, b, c, d] = permute(isa, [low, high], &block, tweaks.next(isa));
             store_lanes([a.xor(c), b.xor(d), c.xor(low), d.xor(high)], out.as_flattened_mut());
-            counter += R::LANES as u64;
         }
     }
 }

@@ -47,7 +47,10 @@ impl<'a, F: Chained> Job<'a, F> {
     #[inline]
     pub(super) fn run_strided(&mut self, backend: Backend, stride: usize) {
         if !self.is_done() {
-            backend.cpu().run_single(Serial { job: self, stride });
+            let len = self.input.len() / (stride / F::Word::BLOCK);
+            backend.run_one_message(F::MEMBER, len, |cpu, most| {
+                cpu.run_single(Serial { job: self, stride, most_blocks: most.div_ceil(F::Word::BLOCK) });
+            });
         }
     }
 
@@ -112,14 +115,16 @@ pub fn chain_words<R: Rows>([low, high]: [R; 2]) -> [R::Word; 8] {
 struct Serial<'j, 'a, F: Chained> {
     job: &'j mut Job<'a, F>,
     stride: usize,
+    most_blocks: usize,
 }
 
 impl<F: Chained> Task<F::Word> for Serial<'_, '_, F> {
     #[inline(always)]
     fn run<R: Rows<Word = F::Word>>(self, isa: R::Isa) {
-        let Self { job, stride } = self;
+        let Self { job, stride, mut most_blocks } = self;
         let mut chain = splat_chain::<R>(isa, job.chain);
-        while !job.is_done() {
+        while !job.is_done() && most_blocks != 0 {
+            most_blocks -= 1;
             let mut spare;
             let bytes = if job.input.len() >= F::Word::BLOCK {
                 job.input

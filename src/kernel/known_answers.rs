@@ -9,9 +9,10 @@ use super::blake2::{self, Blake2Word};
 use super::blake3::{self, Cv};
 use super::chain::Job;
 use super::lanes::run_jobs;
-use crate::simd::{MAX_LANES, Word};
+use crate::simd::{Cpu, MAX_LANES, Word};
 
-const MAX_LANES_64: usize = MAX_LANES / 2;
+/// The lanes of 32 bits that the known answers take. They fill one group on any CPU.
+const WIDTH: usize = 16;
 
 const ANSWER_32: Cv = [
     0x76, 0xdb, 0x8d, 0xf0, 0x12, 0xec, 0x6b, 0x87, 0xf4, 0x51, 0x06, 0x7f, 0x9c, 0x70, 0x34, 0xda, 0xcb,
@@ -30,17 +31,20 @@ const ANSWER_64: [u64; 8] = [
 ];
 
 pub fn hold_on(backend: Backend) -> bool {
-    blake3_tree(backend) == ANSWER_32 && blake512(backend, &blake2b_tree(backend)) == ANSWER_64
+    let (width, portable) = (backend.cpu().lanes::<u32>(), Backend::fixed(Cpu::PORTABLE));
+    let trees =
+        |backend, width| (blake3_tree(backend, width), blake512(backend, &blake2b_tree(backend, width / 2)));
+    trees(backend, WIDTH) == (ANSWER_32, ANSWER_64)
+        && (width <= WIDTH || trees(backend, width) == trees(portable, width))
 }
 
 fn input() -> [Cv; 2 * MAX_LANES] {
     core::array::from_fn(|i| core::array::from_fn(|j| (7 * i + j) as u8))
 }
 
-fn blake3_tree(backend: Backend) -> Cv {
+fn blake3_tree(backend: Backend, mut width: usize) -> Cv {
     let tree = blake3::Tree { backend, key: blake3::IV, flags: 0 };
     let mut level = input();
-    let mut width = MAX_LANES;
     while width > 0 {
         let children = level;
         tree.parents(&children.as_chunks().0[..width], &mut level);
@@ -50,16 +54,15 @@ fn blake3_tree(backend: Backend) -> Cv {
 }
 
 /// Each node is the plain BLAKE2b digest of one block, which holds two digests from below.
-fn blake2b_tree(backend: Backend) -> [u8; 64] {
+fn blake2b_tree(backend: Backend, mut width: usize) -> [u8; 64] {
     let mut chain = u64::IV;
     // The parameters: depth 1, fanout 1, no key, and 64 bytes of digest.
     chain[0] ^= 0x0101_0040;
     let mut level = input();
-    let mut width = MAX_LANES_64;
     while width > 0 {
         let children = level;
         let blocks = children.as_flattened().as_chunks::<128>().0;
-        let mut jobs: [_; MAX_LANES_64] = core::array::from_fn(|lane| Job {
+        let mut jobs: [_; MAX_LANES / 2] = core::array::from_fn(|lane| Job {
             chain,
             position: blake2::Position::<u64>::start(false),
             input: &blocks[lane],
@@ -95,7 +98,7 @@ mod tests {
     #[test]
     fn the_answer_for_32_bits_is_the_oracles() {
         use ::blake3::hazmat::{Mode, merge_subtrees_non_root};
-        let mut level = input().to_vec();
+        let mut level = input()[..2 * WIDTH].to_vec();
         while level.len() > 1 {
             level =
                 level.chunks(2).map(|pair| merge_subtrees_non_root(&pair[0], &pair[1], Mode::Hash)).collect();
@@ -107,7 +110,7 @@ mod tests {
     #[cfg(target_arch = "x86_64")] // The oracle has no BLAKE-512 elsewhere.
     fn the_answer_for_64_bits_is_the_oracles() {
         use blake_hash::{Blake512, Digest};
-        let mut level = input().concat();
+        let mut level = input()[..2 * WIDTH].concat();
         while level.len() > 64 {
             level = level.chunks(128).flat_map(|block| *blake2b_simd::blake2b(block).as_array()).collect();
         }
@@ -117,8 +120,11 @@ mod tests {
     #[test]
     fn the_trees_fill_the_widest_rows() {
         for backend in Backend::available() {
+            let cpu = backend.cpu();
             assert!(
-                backend.cpu().lanes::<u32>() <= MAX_LANES && backend.cpu().lanes::<u64>() <= MAX_LANES_64
+                cpu.group_lanes::<u32>()[0] <= WIDTH
+                    && cpu.lanes::<u32>() <= MAX_LANES
+                    && cpu.lanes::<u64>() <= MAX_LANES / 2
             );
         }
     }

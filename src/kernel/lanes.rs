@@ -4,6 +4,7 @@ use arrayvec::ArrayVec;
 
 use super::backend::Backend;
 use super::chain::{Chained, Job, MAX_BLOCK, halves};
+use super::work::Work;
 use crate::simd::{MAX_LANES, Rows, Task, Word, prefetch};
 
 /// How far ahead of each lane input is asked for.
@@ -17,13 +18,13 @@ pub fn run_jobs<'j, 'a: 'j, F: Chained + 'j>(
     jobs: impl IntoIterator<Item = &'j mut Job<'a, F>>,
     stride: usize,
 ) {
-    let width = backend.cpu().lanes::<F::Word>();
     let mut waiting = jobs.into_iter().filter(|job| !job.is_done()).fuse();
     let mut active = ArrayVec::<_, MAX_LANES>::new();
     // Room to pad a last block for each lane.
     let mut spares = ArrayVec::new();
     loop {
-        active.extend(waiting.by_ref().take(width - active.len()));
+        let width = backend.widest(Work::ManyMessages(F::MEMBER)).lanes::<F::Word>();
+        active.extend(waiting.by_ref().take(width.saturating_sub(active.len())));
         match &mut active[..] {
             [] => return,
             [only] => only.run_strided(backend, stride),
@@ -50,7 +51,13 @@ fn advance_together<F: Chained>(
         blocks = blocks.min(before_last.min(job.position.steady_blocks()).max(1));
         lanes.push(Lane { chain: halves(job.chain), tweak: job.next_tweak(), input: job.padded(spare) });
     }
-    backend.cpu().run(jobs.len(), Together::<F> { lanes: &mut lanes, blocks, stride });
+    let fills_two_groups = jobs.len() == backend.cpu().group_lanes::<F::Word>()[1];
+    let len = if fills_two_groups { jobs.len() * blocks * F::Word::BLOCK } else { 0 };
+    backend.run(Work::ManyMessages(F::MEMBER), len, |cpu| {
+        for lanes in lanes.chunks_mut(cpu.lanes::<F::Word>()) {
+            cpu.run(lanes.len(), Together::<F> { lanes, blocks, stride });
+        }
+    });
     for (job, lane) in jobs.iter_mut().zip(&lanes) {
         job.chain.copy_from_slice(lane.chain.as_flattened());
         job.skip(blocks, stride);

@@ -1,10 +1,12 @@
 //! G and the round, which BLAKE, BLAKE2 and BLAKE3 share.
 
+use super::work::Member;
 use crate::simd::{Rows, Word};
 
 /// What sets one member of the family's rounds apart from another's.
 pub trait Rounds {
     type Word: Word;
+    const MEMBER: Member;
     const ROTATIONS: [u32; 4];
     /// For each round, the order in which it takes the message's words.
     const SCHEDULE: &'static [[usize; 16]];

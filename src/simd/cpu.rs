@@ -3,62 +3,42 @@
 use super::portable::Portable;
 use super::rows::{Isa, Rows, Task, Word};
 
+/// An instruction set that this CPU has, and the widest rows to use on it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Cpu {
+    set: Set,
+    has_two_groups: bool,
+}
+
 macro_rules! instruction_sets {
-    ($($variant:ident($isa:ty) = $name:literal,)*) => {
-        /// An instruction set that this CPU has.
+    ($($isa:ident = $name:literal,)*) => {
         #[derive(Clone, Copy, PartialEq, Eq)]
-        pub enum Cpu {
-            $($variant($isa),)*
+        enum Set {
+            $($isa($isa),)*
             Portable(Portable),
         }
 
+        /// Evaluates the expression with `$isa` as the proof of the CPU's set.
+        macro_rules! with_isa {
+            ($cpu:expr, $proof:ident => $action:expr) => {
+                match $cpu.set {
+                    $(Set::$isa($proof) => $action,)*
+                    Set::Portable($proof) => $action,
+                }
+            };
+        }
+
         impl Cpu {
-            /// Every one that the CPU has, the fastest first.
+            /// Every one that the CPU has, the widest sets first.
             pub fn detect() -> impl Iterator<Item = Self> {
-                let all = [$(<$isa>::detect().map(|isa| (Self::$variant(isa), isa.suits_this_core())),)* Some((Self::PORTABLE, true))];
-                let those_that = move |suit| all.into_iter().flatten().filter(move |set| set.1 == suit).map(|set| set.0);
-                those_that(true).chain(those_that(false))
+                let sets = [$($isa::detect().map(Set::$isa),)* Some(Set::Portable(Portable))].into_iter().flatten();
+                sets.map(|set| Self { set, has_two_groups: false }).flat_map(|cpu| [Some(cpu), cpu.in_two_groups()]).flatten()
             }
 
             pub fn name(self) -> &'static str {
-                match self {
-                    $(Self::$variant(_) => $name,)*
-                    Self::Portable(_) => "portable",
-                }
-            }
-
-            /// How many lanes the widest rows have.
-            #[inline]
-            pub fn lanes<W: Word>(self) -> usize {
-                match self {
-                    $(Self::$variant(_) => <$isa as Isa>::Wide::<W>::LANES,)*
-                    Self::Portable(_) => 1,
-                }
-            }
-
-            #[cfg(feature = "std")]
-            pub fn narrowest_lanes<W: Word>(self) -> usize {
-                match self {
-                    $(Self::$variant(_) => <$isa as Isa>::Narrowest::<W>::LANES,)*
-                    Self::Portable(_) => 1,
-                }
-            }
-
-            /// Runs the task on the narrowest rows that have `lanes` lanes, or else on the widest.
-            #[inline]
-            pub fn run<W: Word>(self, lanes: usize, task: impl Task<W>) {
-                match self {
-                    $(Self::$variant(isa) => run_fitting(isa, lanes, task),)*
-                    Self::Portable(isa) => run_fitting(isa, lanes, task),
-                }
-            }
-
-            /// Runs the task on rows of one lane.
-            #[inline]
-            pub fn run_single<W: Word>(self, task: impl Task<W>) {
-                match self {
-                    $(Self::$variant(isa) => isa.enter::<W::Single<$isa>>(task),)*
-                    Self::Portable(isa) => isa.enter::<W::Single<Portable>>(task),
+                match self.set {
+                    $(Set::$isa(_) => if self.has_two_groups { concat!($name, "x2") } else { $name },)*
+                    Set::Portable(_) => "portable",
                 }
             }
         }
@@ -68,19 +48,11 @@ macro_rules! instruction_sets {
 cfg_select! {
     all(feature = "std", target_arch = "x86_64") => {
         use super::x86::{Avx2, Avx512, Sse41};
-        instruction_sets! {
-            Avx512(Avx512) = "avx512",
-            Avx2(Avx2) = "avx2",
-            Sse41(Sse41) = "sse41",
-        }
+        instruction_sets! { Avx512 = "avx512", Avx2 = "avx2", Sse41 = "sse41", }
     }
     all(feature = "std", target_arch = "aarch64", target_endian = "little") => {
-        use super::arm::{Neon, NeonTwice, Sve2};
-        instruction_sets! {
-            Sve2(Sve2) = "sve2",
-            NeonTwice(NeonTwice) = "neonx2",
-            Neon(Neon) = "neon",
-        }
+        use super::arm::{Neon, Sve2};
+        instruction_sets! { Sve2 = "sve2", Neon = "neon", }
     }
     _ => {
         instruction_sets! {}
@@ -88,7 +60,65 @@ cfg_select! {
 }
 
 impl Cpu {
-    pub const PORTABLE: Self = Self::Portable(Portable);
+    pub const PORTABLE: Self = Self { set: Set::Portable(Portable), has_two_groups: false };
+
+    /// The same with two groups of lanes, if the set has such rows.
+    #[inline]
+    pub fn in_two_groups(self) -> Option<Self> {
+        let [.., wide, twice] = self.widths::<u32>();
+        (twice > wide).then_some(Self { has_two_groups: true, ..self })
+    }
+
+    /// The one that keeps a single lane in ordinary registers, if this one does not. Arm's sets all do.
+    #[cfg(feature = "std")]
+    #[inline]
+    pub fn in_ordinary_registers(self) -> Option<Self> {
+        (cfg!(target_arch = "x86_64") && self != Self::PORTABLE).then_some(Self::PORTABLE)
+    }
+
+    /// How many lanes one group has, and how many the widest rows that the set has.
+    #[inline]
+    pub fn group_lanes<W: Word>(self) -> [usize; 2] {
+        let [_, wide, twice] = self.widths::<W>();
+        [wide, twice]
+    }
+
+    /// How many lanes the widest rows have.
+    #[inline]
+    pub fn lanes<W: Word>(self) -> usize {
+        let [.., wide, twice] = self.widths::<W>();
+        if self.has_two_groups { twice } else { wide }
+    }
+
+    #[cfg(feature = "std")]
+    pub fn narrowest_lanes<W: Word>(self) -> usize {
+        self.widths::<W>()[0]
+    }
+
+    #[inline]
+    fn widths<W: Word>(self) -> [usize; 3] {
+        fn of<I: Isa, W: Word>(_: I) -> [usize; 3] {
+            [I::Narrowest::<W>::LANES, I::Wide::<W>::LANES, I::Twice::<W>::LANES]
+        }
+        with_isa!(self, isa => of::<_, W>(isa))
+    }
+
+    /// Runs the task on the narrowest rows that have `lanes` lanes, or else on the widest.
+    #[inline]
+    pub fn run<W: Word>(self, lanes: usize, task: impl Task<W>) {
+        with_isa!(self, isa => run_fitting(isa, lanes.min(self.lanes::<W>()), task));
+    }
+
+    /// Runs the task on rows of one lane.
+    #[inline]
+    pub fn run_single<W: Word>(self, task: impl Task<W>) {
+        with_isa!(self, isa => run_single(isa, task));
+    }
+}
+
+#[inline(always)]
+fn run_single<I: Isa, W: Word>(isa: I, task: impl Task<W>) {
+    isa.enter::<W::Single<I>>(task);
 }
 
 #[inline(always)]
@@ -97,7 +127,9 @@ fn run_fitting<I: Isa, W: Word>(isa: I, lanes: usize, task: impl Task<W>) {
         isa.enter::<I::Narrowest<W>>(task);
     } else if lanes <= I::Narrow::<W>::LANES {
         isa.enter::<I::Narrow<W>>(task);
-    } else {
+    } else if lanes <= I::Wide::<W>::LANES {
         isa.enter::<I::Wide<W>>(task);
+    } else {
+        isa.enter::<I::Twice<W>>(task);
     }
 }

@@ -10,6 +10,11 @@
 #[cfg(all(feature = "std", target_arch = "aarch64", target_endian = "little"))]
 mod arm;
 mod cpu;
+#[cfg(all(
+    feature = "std",
+    any(target_arch = "x86_64", all(target_arch = "aarch64", target_endian = "little"))
+))]
+mod pair;
 mod portable;
 #[cfg(all(
     feature = "std",

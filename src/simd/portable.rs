@@ -13,6 +13,7 @@ impl Isa for Portable {
     type Narrowest<W: Word> = Self::Narrow<W>;
     type Narrow<W: Word> = Scalar<W, Self>;
     type Wide<W: Word> = Scalar<W, Self>;
+    type Twice<W: Word> = Self::Wide<W>;
 
     #[inline(never)]
     fn enter<R: Rows<Isa = Self>>(self, task: impl Task<R::Word>) {

@@ -106,6 +106,20 @@ macro_rules! word_by_word {
 #[cfg(target_arch = "x86_64")]
 pub(super) use word_by_word;
 
+/// Maps the sixteen registers of a state. A closure could be left out of line.
+macro_rules! each_register {
+    ($x:ident in $rows:expr => $body:expr) => {
+        each_register!($x in $rows => $body; 0 1 2 3)
+    };
+    ($x:ident in $rows:expr => $body:expr; $($row:literal)*) => {
+        [$({
+            let [a, b, c, d] = $rows[$row];
+            [{ let $x = a; $body }, { let $x = b; $body }, { let $x = c; $body }, { let $x = d; $body }]
+        }),*]
+    };
+}
+pub(super) use each_register;
+
 /// The byte shuffle that rotates each word of two pieces right by `bits`, a multiple of 8.
 #[inline(always)]
 pub fn rotation_shuffle<W: Word>(bits: u32) -> &'static [u8; 32] {

@@ -8,7 +8,7 @@ use zeroize::DefaultIsZeroes;
 use super::stage::Stage;
 
 /// The most lanes that any instruction set has.
-pub const MAX_LANES: usize = 16;
+pub const MAX_LANES: usize = 32;
 
 /// One row (four words) of the state in each of `LANES` independent lanes.
 pub trait Rows: Copy {
@@ -98,11 +98,8 @@ pub trait Isa: Copy {
     type Narrowest<W: Word>: Rows<Word = W, Isa = Self>;
     type Narrow<W: Word>: Rows<Word = W, Isa = Self>;
     type Wide<W: Word>: Rows<Word = W, Isa = Self>;
-
-    /// If not, the sets after it are faster here.
-    fn suits_this_core(self) -> bool {
-        true
-    }
+    /// Two groups of those, interleaved, or else the same again where that has never paid.
+    type Twice<W: Word>: Rows<Word = W, Isa = Self>;
 
     /// Runs the task with this instruction set enabled.
     fn enter<R: Rows<Isa = Self>>(self, task: impl Task<R::Word>);

@@ -1,6 +1,7 @@
 //! `--self-test` and `--benchmark`: what this machine does with each back end.
 
 use std::hint::black_box;
+use std::iter;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -10,13 +11,13 @@ use super::settings::Settings;
 use crate::cli::console::Console;
 use crate::cli::flags::Verbosity;
 use crate::function::{Algorithm, Function, Recipe, Strength, Sum};
-use crate::kernel::Backend;
+use crate::kernel::{Backend, Member, Work};
 use crate::sumlist::Encoding;
 
-/// Long enough to fill the widest lanes twice, and to leave some of each width over.
+/// Long enough to fill the widest lanes, and to leave some over.
 const TEST_INPUT_LEN: usize = 45_001;
 /// Between them, these numbers of inputs take rows of every width, for both word sizes.
-const TEST_BATCHES: [usize; 3] = [4, 8, 18];
+const TEST_BATCHES: [usize; 4] = [4, 8, 16, 34];
 /// The digest's length, and its last 16 bytes, for the input whose byte `i` is `i % 251`.
 const KNOWN_ANSWERS: [(Algorithm, u64, &str); 10] = [
     (Algorithm::Blake3, 32, "4b954abe120e9ac1415fa0aa78770b43"),
@@ -33,8 +34,8 @@ const KNOWN_ANSWERS: [(Algorithm, u64, &str); 10] = [
 
 const BENCHMARK_SIZES: [(usize, &str); 4] =
     [(64, "64 B"), (1 << 10, "1 KiB"), (16 << 10, "16 KiB"), (1 << 20, "1 MiB")];
-const BENCHMARK_ROUND: Duration = Duration::from_millis(5);
-const BENCHMARK_ROUNDS: usize = 5;
+const BENCHMARK_ROUND: Duration = Duration::from_millis(1);
+const BENCHMARK_ROUNDS: usize = 20;
 
 fn function(algorithm: Algorithm, len: u64, backend: Backend) -> Result<Function> {
     Ok(Function::new(algorithm, len, &Recipe { backend: Some(backend), ..Recipe::default() })?)
@@ -87,32 +88,66 @@ pub fn benchmark(settings: &Settings, console: &mut Console) -> Result<bool> {
     let is_own = |algorithm: &Algorithm| algorithm.strength() == Strength::Blake;
     let family = || Algorithm::ALL.iter().copied().filter(is_own).collect();
     for algorithm in settings.chosen_algorithm.map_or_else(family, |chosen| vec![chosen]) {
-        // The others have their own code for each CPU.
-        let backends = Backend::available()
-            .filter(|&backend| settings.recipe.backend.is_none_or(|chosen| chosen == backend));
-        for backend in backends.take(if is_own(&algorithm) { usize::MAX } else { 1 }) {
-            let name = if is_own(&algorithm) { backend.name() } else { "-" };
-            let function = function(algorithm, algorithm.default_len(), backend)?;
-            let rates: String =
-                inputs.iter().map(|input| format!("{:>9.0}", best_rate(&function, input) / 1e6)).collect();
+        let backends: Vec<_> = match settings.recipe.backend {
+            // The others have their own code for each CPU.
+            _ if !is_own(&algorithm) => vec![("-", Backend::best())],
+            Some(chosen) => vec![(chosen.name(), chosen)],
+            None => iter::once(("default", Backend::best()))
+                .chain(Backend::available().map(|one| (one.name(), one)))
+                .collect(),
+        };
+        let functions =
+            backends.iter().map(|&(_, backend)| function(algorithm, algorithm.default_len(), backend));
+        for ((name, _), rates) in
+            backends.iter().zip(best_rates(&functions.collect::<Result<Vec<_>>>()?, &inputs))
+        {
+            let rates: String = rates.iter().map(|rate| format!("{:>9.0}", rate / 1e6)).collect();
             print(console, format!("{algorithm:<11}{name:<9}{rates}"))?;
         }
+    }
+    for (work, backend) in Backend::best().choices() {
+        print(console, format!("For {}, the default chose {}", describe(work), backend.name()))?;
     }
     Ok(true)
 }
 
-/// Bytes a second, in the best of several rounds.
-fn best_rate(function: &Function, input: &[u8]) -> f64 {
-    let calls_between_clock_reads = (16_384 / input.len()).max(1);
-    let round = |_| {
-        let (start, mut bytes) = (Instant::now(), 0);
-        while start.elapsed() < BENCHMARK_ROUND {
-            for _ in 0..calls_between_clock_reads {
-                black_box(function.hash(black_box(input)));
-                bytes += input.len();
+fn describe(work: Work) -> String {
+    let algorithm = |member| match member {
+        Member::Blake3 => Algorithm::Blake3,
+        Member::Blake2b => Algorithm::Blake2b,
+        Member::Blake2s => Algorithm::Blake2s,
+        Member::Blake256 => Algorithm::Blake256,
+        Member::Blake512 => Algorithm::Blake512,
+    };
+    match work {
+        Work::OneMessage(member) => format!("one message in {}", algorithm(member)),
+        Work::ManyMessages(member) => format!("many messages in {}", algorithm(member)),
+        Work::Chunks => "BLAKE3's chunks".into(),
+        Work::Output => "BLAKE3's output".into(),
+    }
+}
+
+/// Bytes a second for each function and input. The functions take turns, so that a busy spell hits all alike.
+fn best_rates<const N: usize>(functions: &[Function], inputs: &[Vec<u8>; N]) -> Vec<[f64; N]> {
+    let mut best = vec![[0.0; N]; functions.len()];
+    for _ in 0..BENCHMARK_ROUNDS {
+        for (column, input) in inputs.iter().enumerate() {
+            for (function, best) in functions.iter().zip(&mut best) {
+                best[column] = rate(function, input).max(best[column]);
             }
         }
-        bytes as f64 / start.elapsed().as_secs_f64()
-    };
-    (0..BENCHMARK_ROUNDS).map(round).fold(0.0, f64::max)
+    }
+    best
+}
+
+fn rate(function: &Function, input: &[u8]) -> f64 {
+    let calls_between_clock_reads = (16_384 / input.len()).max(1);
+    let (start, mut bytes) = (Instant::now(), 0);
+    while start.elapsed() < BENCHMARK_ROUND {
+        for _ in 0..calls_between_clock_reads {
+            black_box(function.hash(black_box(input)));
+            bytes += input.len();
+        }
+    }
+    bytes as f64 / start.elapsed().as_secs_f64()
 }

@@ -3,6 +3,7 @@
 use std::arch::aarch64::*;
 use std::arch::asm;
 
+use crate::simd::pair::Pair;
 use crate::simd::portable::Scalar;
 use crate::simd::register::{Register, Transposed, declare_set, rotation_shuffle};
 use crate::simd::rows::{Isa, Rows, Task, Word};
@@ -14,6 +15,7 @@ declare_set!(Neon needs "neon" by is_aarch64_feature_detected {
     type Narrowest<W: Word> = Self::Narrow<W>;
     type Narrow<W: Word> = Self::Wide<W>;
     type Wide<W: Word> = Transposed<Quad<Self>, W>;
+    type Twice<W: Word> = Transposed<Pair<Quad<Self>>, W>;
 });
 
 /// An instruction set that includes NEON.

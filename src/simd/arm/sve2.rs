@@ -17,6 +17,7 @@ declare_set!(Sve2 needs "sve2" by is_aarch64_feature_detected {
     type Narrowest<W: Word> = Self::Narrow<W>;
     type Narrow<W: Word> = Self::Wide<W>;
     type Wide<W: Word> = Transposed<Quad<Self>, W>;
+    type Twice<W: Word> = Self::Wide<W>;
 });
 
 // SAFETY: SVE2 includes NEON.

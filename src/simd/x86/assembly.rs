@@ -11,20 +11,6 @@ use std::mem::MaybeUninit;
 use crate::simd::register::rotation_shuffle;
 use crate::simd::rows::Word;
 
-/// Maps the sixteen registers of a state. A closure could be left out of line.
-macro_rules! each_register {
-    ($x:ident in $rows:expr => $body:expr) => {
-        each_register!($x in $rows => $body; 0 1 2 3)
-    };
-    ($x:ident in $rows:expr => $body:expr; $($row:literal)*) => {
-        [$({
-            let [a, b, c, d] = $rows[$row];
-            [{ let $x = a; $body }, { let $x = b; $body }, { let $x = c; $body }, { let $x = d; $body }]
-        }),*]
-    };
-}
-pub(super) use each_register;
-
 /// One instruction for each of the four columns, whose number stands between the pieces.
 macro_rules! in_step {
     ($first:literal $($piece:literal)*) => {
@@ -113,7 +99,7 @@ pub unsafe fn mix_avx2<W: Word>(
     }
 }
 
-/// Returns `None` for all but the rotations of 32-bit rounds.
+/// Returns `None` for rotations that no BLAKE2 or BLAKE3 round has.
 ///
 /// # Safety
 /// The CPU must have AVX-512F.
@@ -125,33 +111,52 @@ pub unsafe fn mix_avx512<W: Word>(
 ) -> Option<[[__m512i; 4]; 4]> {
     #[target_feature(enable = "avx512f")]
     #[inline]
-    fn enabled<const D_BITS: u32, const B_BITS: u32>(mut rows: [[__m512i; 4]; 4]) -> [[__m512i; 4]; 4] {
+    fn enabled<W: Word, const D_BITS: u32, const B_BITS: u32>(
+        mut rows: [[__m512i; 4]; 4],
+    ) -> [[__m512i; 4]; 4] {
         let [[a0, a1, a2, a3], [b0, b1, b2, b3], [c0, c1, c2, c3], [d0, d1, d2, d3]] = &mut rows;
+        macro_rules! mix {
+            ($a_and_b:expr, $rotate_d:expr, $c_and_d:expr, $rotate_b:expr) => {
+                asm!(
+                    $a_and_b, in_step!("vpxord {d" "}, {d" "}, {a" "}"), $rotate_d,
+                    $c_and_d, in_step!("vpxord {b" "}, {b" "}, {c" "}"), $rotate_b,
+                    a0 = inout(zmm_reg) *a0, a1 = inout(zmm_reg) *a1, a2 = inout(zmm_reg) *a2, a3 = inout(zmm_reg) *a3,
+                    b0 = inout(zmm_reg) *b0, b1 = inout(zmm_reg) *b1, b2 = inout(zmm_reg) *b2, b3 = inout(zmm_reg) *b3,
+                    c0 = inout(zmm_reg) *c0, c1 = inout(zmm_reg) *c1, c2 = inout(zmm_reg) *c2, c3 = inout(zmm_reg) *c3,
+                    d0 = inout(zmm_reg) *d0, d1 = inout(zmm_reg) *d1, d2 = inout(zmm_reg) *d2, d3 = inout(zmm_reg) *d3,
+                    d_bits = const D_BITS, b_bits = const B_BITS,
+                    options(nostack, preserves_flags),
+                )
+            };
+        }
         // SAFETY: the assembly touches only its operands. Without `pure` and `nomem` it keeps its
         // place among the caller's loads and stores, which the compiler would heap together.
         unsafe {
-            asm!(
-                in_step!("vpaddd {a" "}, {a" "}, {b" "}"),
-                in_step!("vpxord {d" "}, {d" "}, {a" "}"),
-                in_step!("vprord {d" "}, {d" "}, {d_bits}"),
-                in_step!("vpaddd {c" "}, {c" "}, {d" "}"),
-                in_step!("vpxord {b" "}, {b" "}, {c" "}"),
-                in_step!("vprord {b" "}, {b" "}, {b_bits}"),
-                a0 = inout(zmm_reg) *a0, a1 = inout(zmm_reg) *a1, a2 = inout(zmm_reg) *a2, a3 = inout(zmm_reg) *a3,
-                b0 = inout(zmm_reg) *b0, b1 = inout(zmm_reg) *b1, b2 = inout(zmm_reg) *b2, b3 = inout(zmm_reg) *b3,
-                c0 = inout(zmm_reg) *c0, c1 = inout(zmm_reg) *c1, c2 = inout(zmm_reg) *c2, c3 = inout(zmm_reg) *c3,
-                d0 = inout(zmm_reg) *d0, d1 = inout(zmm_reg) *d1, d2 = inout(zmm_reg) *d2, d3 = inout(zmm_reg) *d3,
-                d_bits = const D_BITS, b_bits = const B_BITS,
-                options(nostack, preserves_flags),
-            );
+            if W::BYTES == 4 {
+                mix!(
+                    in_step!("vpaddd {a" "}, {a" "}, {b" "}"),
+                    in_step!("vprord {d" "}, {d" "}, {d_bits}"),
+                    in_step!("vpaddd {c" "}, {c" "}, {d" "}"),
+                    in_step!("vprord {b" "}, {b" "}, {b_bits}")
+                );
+            } else {
+                mix!(
+                    in_step!("vpaddq {a" "}, {a" "}, {b" "}"),
+                    in_step!("vprorq {d" "}, {d" "}, {d_bits}"),
+                    in_step!("vpaddq {c" "}, {c" "}, {d" "}"),
+                    in_step!("vprorq {b" "}, {b" "}, {b_bits}")
+                );
+            }
         }
         rows
     }
     // SAFETY: the caller vouches for AVX-512.
     unsafe {
         match (W::BYTES, d_bits, b_bits) {
-            (4, 16, 12) => Some(enabled::<16, 12>(rows)),
-            (4, 8, 7) => Some(enabled::<8, 7>(rows)),
+            (4, 16, 12) => Some(enabled::<W, 16, 12>(rows)),
+            (4, 8, 7) => Some(enabled::<W, 8, 7>(rows)),
+            (8, 32, 24) => Some(enabled::<W, 32, 24>(rows)),
+            (8, 16, 63) => Some(enabled::<W, 16, 63>(rows)),
             _ => None,
         }
     }

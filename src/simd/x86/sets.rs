@@ -6,6 +6,7 @@ use super::whole_row::InOneRegister;
 use super::xmm::{HasSse41, Xmm};
 use super::ymm::{HasAvx2, Ymm};
 use super::zmm::{HasAvx512, Zmm};
+use crate::simd::pair::Pair;
 use crate::simd::portable::Scalar;
 use crate::simd::register::{Transposed, declare_set};
 use crate::simd::rows::{Isa, Rows, Task, Word};
@@ -16,6 +17,7 @@ declare_set!(Sse41 needs "sse4.1" by is_x86_feature_detected {
     type Narrowest<W: Word> = Self::Wide<W>;
     type Narrow<W: Word> = Self::Wide<W>;
     type Wide<W: Word> = Transposed<Xmm<Self>, W>;
+    type Twice<W: Word> = Self::Wide<W>;
 });
 
 declare_set!(Avx2 needs "avx2" by is_x86_feature_detected {
@@ -24,6 +26,7 @@ declare_set!(Avx2 needs "avx2" by is_x86_feature_detected {
     type Narrowest<W: Word> = Self::Narrow<W>;
     type Narrow<W: Word> = Folded<Self, W>;
     type Wide<W: Word> = Transposed<Ymm<Self>, W>;
+    type Twice<W: Word> = Self::Wide<W>;
 });
 
 declare_set!(Avx512 needs "avx512f", "avx512vl" by is_x86_feature_detected {
@@ -32,6 +35,7 @@ declare_set!(Avx512 needs "avx512f", "avx512vl" by is_x86_feature_detected {
     type Narrowest<W: Word> = Abreast<Self, W>;
     type Narrow<W: Word> = Transposed<Ymm<Self>, W>;
     type Wide<W: Word> = Transposed<Zmm<Self>, W>;
+    type Twice<W: Word> = Transposed<Pair<Zmm<Self>>, W>;
 });
 
 // SAFETY: see `detect`.

@@ -3,11 +3,11 @@
 use std::arch::asm;
 use std::arch::x86_64::*;
 
-use super::assembly::{each_register, mix_avx2};
+use super::assembly::mix_avx2;
 use super::common::{common_operations, rotation};
 use super::whole_row::RowRegister;
 use super::xmm::{HasSse41, hidden, load_piece, store_piece};
-use crate::simd::register::{Register, rotation_shuffle};
+use crate::simd::register::{Register, each_register, rotation_shuffle};
 use crate::simd::rows::Word;
 
 /// An instruction set that includes AVX2.

@@ -2,11 +2,11 @@
 
 use std::arch::x86_64::*;
 
-use super::assembly::{each_register, mix_avx512};
+use super::assembly::mix_avx512;
 use super::common::common_operations;
 use super::xmm::{load_piece, store_piece};
 use super::ymm::HasAvx2;
-use crate::simd::register::Register;
+use crate::simd::register::{Register, each_register};
 use crate::simd::rows::Word;
 
 /// An instruction set that includes AVX-512: thirty-two registers, and rotations at every width.

@@ -1,0 +1,162 @@
+//! Choosing between two kernels by timing both on real work.
+//!
+//! The two take turns, and each keeps its best time, as an interrupt or a page fault can only add to
+//! one. A neighbour on the same core can hide the difference for a while, so long work gives them
+//! further turns now and then.
+
+use std::sync::OnceLock;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU32};
+use std::time::Duration;
+
+use super::work::{Member, Work};
+use crate::simd::Cpu;
+
+/// The usual kernel has the first turn, which is not timed, so that a short input pays nothing.
+const FIRST_TURNS: u32 = 9;
+/// After those, each kernel has one in this many.
+const TURNS_IN_A_REST: u32 = 128;
+/// Only so much work counts towards those, as threads would otherwise fight over the count.
+const LONG_LEN: usize = 32 << 10;
+
+pub const MEMBERS: [Member; 5] =
+    [Member::Blake3, Member::Blake2b, Member::Blake2s, Member::Blake256, Member::Blake512];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Runner {
+    Usual,
+    Rival,
+}
+
+pub struct Race {
+    /// Less work than this is over too soon for the clock.
+    shortest_len: usize,
+    calls_in_a_turn: u32,
+    calls: AtomicU32,
+    /// For each runner, in nanoseconds for 64 KiB.
+    best: [AtomicU32; 2],
+    rival_leads: AtomicBool,
+}
+
+impl Race {
+    const fn new(shortest_len: usize, calls_in_a_turn: u32) -> Self {
+        let (calls, best) = (AtomicU32::new(0), [const { AtomicU32::new(u32::MAX) }; 2]);
+        Self { shortest_len, calls_in_a_turn, calls, best, rival_leads: AtomicBool::new(false) }
+    }
+
+    #[inline]
+    pub fn leader(&self) -> Runner {
+        if self.rival_leads.load(Relaxed) { Runner::Rival } else { Runner::Usual }
+    }
+
+    #[inline]
+    pub fn has_result(&self) -> bool {
+        self.calls.load(Relaxed) >= FIRST_TURNS * self.calls_in_a_turn
+    }
+
+    /// The runner that should be timed on the next `len` bytes, if any.
+    #[inline]
+    pub fn next_runner(&self, len: usize) -> Option<Runner> {
+        if len < self.shortest_len || len < LONG_LEN && self.has_result() {
+            return None;
+        }
+        let turn = self.calls.fetch_add(1, Relaxed) / self.calls_in_a_turn;
+        let is_timed = turn != 0 && (turn < FIRST_TURNS || turn % TURNS_IN_A_REST < 2);
+        is_timed.then_some(if turn.is_multiple_of(2) { Runner::Usual } else { Runner::Rival })
+    }
+
+    pub fn record(&self, runner: Runner, len: usize, time: Duration) {
+        let pace = (time.as_nanos() << 16) / len as u128;
+        self.best[runner as usize].fetch_min(pace.try_into().unwrap_or(u32::MAX), Relaxed);
+        // A clock that is too coarse to see the work gives the rival no lead.
+        let [usual, rival] = self.best.each_ref().map(|best| best.load(Relaxed));
+        self.rival_leads.store(self.has_result() && 0 < rival && rival < usual, Relaxed);
+    }
+}
+
+/// One for each kind of work.
+pub struct Races {
+    one_message: [Race; MEMBERS.len()],
+    many_messages: [Race; MEMBERS.len()],
+    chunks: Race,
+    output: Race,
+    /// The test that two groups of lanes must pass before they first run, and its result.
+    is_sound: fn(Cpu) -> bool,
+    is_admitted: OnceLock<bool>,
+}
+
+impl Races {
+    pub const fn new(is_sound: fn(Cpu) -> bool) -> Self {
+        Self {
+            one_message: [const { Race::new(256, 16) }; _],
+            many_messages: [const { Race::new(2 << 10, 16) }; _],
+            chunks: Race::new(16 << 10, 2),
+            output: Race::new(16 << 10, 2),
+            is_sound,
+            is_admitted: OnceLock::new(),
+        }
+    }
+
+    /// The portable kernels are what all else falls back on, and the races have only one other rival.
+    pub fn admits(&self, rival: Cpu) -> bool {
+        rival == Cpu::PORTABLE || *self.is_admitted.get_or_init(|| (self.is_sound)(rival))
+    }
+
+    #[inline]
+    pub fn of(&self, work: Work) -> &Race {
+        match work {
+            Work::OneMessage(member) => &self.one_message[member as usize],
+            Work::ManyMessages(member) => &self.many_messages[member as usize],
+            Work::Chunks => &self.chunks,
+            Work::Output => &self.output,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Makes the calls, with a clock that gives the nanoseconds of each. Returns how many the rival ran.
+    fn run(race: &Race, calls: u32, len: usize, clock: impl Fn(Runner, u32) -> u64) -> usize {
+        let runs = (0..calls).map(|call| {
+            let runner = race.next_runner(len);
+            runner.inspect(|&runner| race.record(runner, len, Duration::from_nanos(clock(runner, call))));
+            runner.unwrap_or(race.leader())
+        });
+        runs.filter(|&runner| runner == Runner::Rival).count()
+    }
+
+    #[test]
+    fn the_faster_kernel_wins_though_most_of_its_calls_are_interrupted() {
+        for faster in [Runner::Usual, Runner::Rival] {
+            let (race, interrupt) = (Race::new(256, 16), |call: u32| u64::from(call % 7) * 50_000);
+            run(
+                &race,
+                144,
+                1024,
+                |runner, call| if runner == faster { 1000 + interrupt(call) } else { 1100 },
+            );
+            assert_eq!(race.leader(), faster);
+            let expected = if faster == Runner::Rival { 9000 } else { 0 };
+            assert_eq!(run(&race, 9000, 1024, |_, _| unreachable!("the race is over")), expected);
+        }
+    }
+
+    #[test]
+    fn short_work_is_never_timed_and_a_blind_clock_changes_nothing() {
+        for (calls, len) in [(16, 1024), (9000, 255)] {
+            assert_eq!(run(&Race::new(256, 16), calls, len, |_, _| unreachable!("it is too short")), 0);
+        }
+        let race = Race::new(256, 16);
+        run(&race, 999, 1024, |runner, _| if runner == Runner::Usual { 15_000_000 } else { 0 });
+        assert_eq!(race.leader(), Runner::Usual);
+    }
+
+    #[test]
+    fn long_work_corrects_a_result_from_a_busy_spell_at_little_cost() {
+        let race = Race::new(256, 2);
+        assert!(run(&race, 2560, LONG_LEN, |runner, _| [9000, 9100][runner as usize]) < 30);
+        assert!(run(&race, 2560, LONG_LEN, |runner, _| [8000, 6000][runner as usize]) > 2500);
+    }
+}

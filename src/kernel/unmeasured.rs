@@ -1,0 +1,19 @@
+//! What stands in for `measured` where there is no clock, and only one kernel.
+
+use super::backend::Backend;
+use super::work::{Member, Work};
+use crate::simd::Cpu;
+
+impl Backend {
+    pub(super) fn run(self, _: Work, _: usize, run: impl FnOnce(Cpu)) {
+        run(self.cpu());
+    }
+
+    pub(super) fn run_one_message(self, member: Member, len: usize, mut compress: impl FnMut(Cpu, usize)) {
+        self.run(Work::OneMessage(member), len, |cpu| compress(cpu, usize::MAX));
+    }
+
+    pub(super) fn widest(self, _: Work) -> Cpu {
+        self.cpu()
+    }
+}
