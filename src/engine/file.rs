@@ -122,7 +122,12 @@ impl FileHasher {
         while offset < end {
             let wanted = offset..end.min(offset + unit.max(stretch_len / unit * unit));
             let Some(stretch) = source.prepare(wanted, unit, self.mmap) else { break };
-            let view = View::new(source.file(), stretch, &race);
+            let view = View::new(
+                source.file(),
+                stretch,
+                &race,
+                pool.map_or(1, |pool| pool.current_num_threads() as u64),
+            );
             match pool {
                 Some(pool) => pool.install(|| hashers.update_split(&view))?,
                 None => view.lend(0..view.len(), &mut |bytes| hashers.update(bytes))?,

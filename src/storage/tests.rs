@@ -49,7 +49,7 @@ fn a_view_of_a_file_that_was_cut_lends_nothing() {
         let (mut source, race) =
             (Opener::default().open(&Input::operand(file.path())).unwrap(), Race::default());
         let stretch = source.prepare(0..3 << 20, 1, may_map).unwrap();
-        let view = View::new(source.file(), stretch, &race);
+        let view = View::new(source.file(), stretch, &race, 2);
         let lend_all = || view.lend(0..view.len(), &mut |bytes| _ = std::hint::black_box(bytes.to_vec()));
         assert_eq!(lend_all(), Some(()));
         file.as_file().set_len(1 << 20).unwrap();

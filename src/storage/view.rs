@@ -3,6 +3,8 @@
 use std::cell::RefCell;
 use std::fs::File;
 use std::ops::Range;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{LazyLock, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -14,7 +16,9 @@ use crate::threads::Splittable;
 
 /// Stays in the second-level cache between the copy and the hashing.
 const READ_LEN: usize = 128 << 10;
-/// One huge page. It is also the most that one thread keeps resident of a mapping.
+/// Dropping mapped pages interrupts every other thread, so it waits until each has had this much.
+const RESIDENT_LEN: u64 = 8 << 20;
+/// One huge page.
 const LONGEST_LOAN: u64 = 2 << 20;
 /// A shorter stretch is over before a race between mapping and reading would be.
 const WORTH_A_RACE_LEN: u64 = 32 << 20;
@@ -27,25 +31,43 @@ pub struct View<'a> {
     stretch: Stretch,
     window: Option<Window>,
     race: &'a Race,
+    threads: u64,
+    /// The bytes that have been lent since pages were last dropped.
+    resident: AtomicU64,
 }
 
 impl<'a> View<'a> {
-    pub fn new(file: &'a File, stretch: Stretch, race: &'a Race) -> Self {
+    pub fn new(file: &'a File, stretch: Stretch, race: &'a Race, threads: u64) -> Self {
         let len = usize::try_from(stretch.range.end - stretch.range.start).ok().filter(|_| stretch.may_map);
-        Self { file, window: len.and_then(|len| Window::map(file, stretch.range.start, len)), stretch, race }
+        Self {
+            file,
+            window: len.and_then(|len| Window::map(file, stretch.range.start, len)),
+            stretch,
+            race,
+            threads,
+            resident: 0.into(),
+        }
     }
 
     fn lend_once(&self, range: Range<u64>, borrow: &mut dyn FnMut(&[u8])) -> Option<()> {
         let Some(window) = &self.window else { return self.lend_copied(range, borrow) };
-        let mut lend = |way| match way {
-            Way::Mapping => window.read(range.start as usize..range.end as usize, &mut *borrow).then_some(()),
-            Way::Reading => self.lend_copied(range.clone(), borrow),
+        let (len, pages) = (range.end - range.start, range.start as usize..range.end as usize);
+        let mut lend = |way, is_timed| {
+            let Way::Mapping = way else { return self.lend_copied(range.clone(), borrow) };
+            let is_whole = window.read(pages.clone(), &mut *borrow);
+            if is_timed || self.threads == 1 {
+                window.release(pages.clone());
+            } else if self.resident.fetch_add(len, Relaxed) + len >= self.threads * RESIDENT_LEN {
+                self.resident.store(0, Relaxed);
+                window.release(0..self.len() as usize);
+            }
+            is_whole.then_some(())
         };
         // From a disk, mapping wins, and reads between the faults would upset read-ahead.
         if self.stretch.is_cached && self.len() >= WORTH_A_RACE_LEN {
-            self.race.run(range.end - range.start, lend)
+            self.race.run(len, lend)
         } else {
-            lend(Way::Mapping)
+            lend(Way::Mapping, false)
         }
     }
 
@@ -120,17 +142,20 @@ struct Trials {
 impl Race {
     const TRIALS: usize = 8;
 
-    fn run<T>(&self, len: u64, lend: impl FnOnce(Way) -> T) -> T {
+    fn run<T>(&self, len: u64, lend: impl FnOnce(Way, bool) -> T) -> T {
         let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let mut trials = lock();
         let (number, [mapping, reading]) = (trials.started, trials.best);
         trials.started += 1;
         drop(trials);
         if number >= Self::TRIALS {
-            return lend(if reading.is_some() && reading < mapping { Way::Reading } else { Way::Mapping });
+            return lend(
+                if reading.is_some() && reading < mapping { Way::Reading } else { Way::Mapping },
+                false,
+            );
         }
         let (way, start) = ([Way::Mapping, Way::Reading][number % 2], Instant::now());
-        let result = lend(way);
+        let result = lend(way, true);
         let time = start.elapsed().mul_f64((1 << 20) as f64 / len.max(1) as f64);
         let best = &mut lock().best[way as usize];
         *best = Some(best.map_or(time, |best| best.min(time)));

@@ -96,17 +96,20 @@ mod guarded {
             Some(Self { map, slot })
         }
 
-        /// Lends out some of the bytes, then drops their pages from our resident set.
-        /// Returns false if any of the window was unreadable, and zeros may have stood in.
+        /// Lends out some of the bytes. Returns false if any of the window was unreadable, and zeros
+        /// may have stood in.
         pub fn read(&self, range: Range<usize>, consume: impl FnOnce(&[u8])) -> bool {
             unblock_sigbus();
+            consume(&self.map[range]);
+            !self.slot.faulted.load(SeqCst)
+        }
 
-            consume(&self.map[range.clone()]);
+        /// Drops these pages from our resident set.
+        pub fn release(&self, range: Range<usize>) {
             // SAFETY: the mapping is read-only, so the pages come back the same if touched again.
             let _ = unsafe {
                 self.map.unchecked_advise_range(UncheckedAdvice::DontNeed, range.start, range.len())
             };
-            !self.slot.faulted.load(SeqCst)
         }
     }
 
@@ -278,6 +281,8 @@ mod unavailable {
         pub fn map(_: &std::fs::File, _: u64, _: usize) -> Option<Self> {
             None
         }
+
+        pub fn release(&self, _: std::ops::Range<usize>) {}
 
         pub fn read(&self, _: std::ops::Range<usize>, _: impl FnOnce(&[u8])) -> bool {
             match *self {}
