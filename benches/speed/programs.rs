@@ -39,6 +39,7 @@ const ROWS: &[(&str, Input, &str, &str)] = &[
     ("big, just written", JustWritten, "b3sum big", "peer:b3sum big"),
     ("big, read back", ReadBack, "b3sum big", "peer:b3sum big"),
     ("big, one thread", ReadBack, "b3sum --num-threads 1 big", "peer:b3sum --num-threads 1 big"),
+    ("big, one thread, AVX2", ReadBack, "b3sum AVX2 --num-threads 1 big", "peer:b3sum-avx2 --num-threads 1 big"),
     ("big, --no-mmap", ReadBack, "b3sum --no-mmap big", "peer:b3sum --no-mmap big"),
     ("big, redirected", ReadBack, "b3sum <big", "peer:b3sum <big"),
     ("big, piped", ReadBack, "b3sum cat:big", "peer:b3sum cat:big"),
@@ -86,7 +87,11 @@ pub fn run(filter: &Filter) -> Result<()> {
     let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;
     let mut bench =
         Bench { folder: folder.path().into(), ready: Vec::new(), names: Vec::new(), hash: String::new() };
-    let rows: Vec<_> = ROWS.iter().filter(|row| filter.wants("programs", row.0)).collect();
+    let has_avx2 = b3sum::Backend::available().any(|backend| backend.name() == "avx2");
+    let rows: Vec<_> = ROWS
+        .iter()
+        .filter(|row| filter.wants("programs", row.0) && (has_avx2 || !row.2.contains("AVX2")))
+        .collect();
     if !rows.is_empty() {
         println!(
             "| Workload | Ours, ms | Peer, ms | Ratio | Our peak, MiB |\n| --- | --: | --: | --: | --: |"
@@ -200,6 +205,7 @@ impl Bench {
             match (word, word.strip_prefix('<'), word.strip_prefix("cat:")) {
                 ("NAMES", ..) => command.args(&self.names),
                 ("PHOTOS", ..) => command.args((0..200).map(|index| format!("album/{index:03}"))),
+                ("AVX2", ..) => command.env("B3SUM_BACKEND", "avx2"),
                 ("HASH", ..) => command.arg(&self.hash),
                 (_, Some(file), _) => command.stdin(File::open(self.folder.join(file))?),
                 (_, _, Some(file)) => {
