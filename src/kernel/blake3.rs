@@ -174,15 +174,11 @@ pub fn cv_bytes(words: &[u32; 8]) -> Cv {
 fn store_lanes<R: Rows<Word = u32>, const ROWS: usize>(rows: [R; ROWS], out: &mut [u8]) {
     let stride = 16 * ROWS;
     if out.len() == R::LANES * stride {
-        for (index, row) in rows.into_iter().enumerate() {
-            row.store(&mut out[16 * index..], stride);
-        }
+        R::store_lanes(rows, out);
     } else {
         let mut all = [[[0; 16]; ROWS]; MAX_LANES];
         let all = all.as_flattened_mut().as_flattened_mut();
-        for (index, row) in rows.into_iter().enumerate() {
-            row.store(&mut all[16 * index..], stride);
-        }
+        R::store_lanes(rows, all);
         out.copy_from_slice(&all[..out.len()]);
     }
 }

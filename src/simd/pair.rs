@@ -40,6 +40,11 @@ impl<V: Register> Register for Pair<V> {
         self.1.store(&mut out[V::PIECES * stride..], stride);
     }
     #[inline(always)]
+    fn store_side_by_side<const N: usize>(pairs: [Self; N], out: &mut [u8], stride: usize) {
+        V::store_side_by_side(pairs.map(|pair| pair.0), out, stride);
+        V::store_side_by_side(pairs.map(|pair| pair.1), &mut out[V::PIECES * stride..], stride);
+    }
+    #[inline(always)]
     fn add<W: Word>(self, other: Self) -> Self {
         Self(self.0.add::<W>(other.0), self.1.add::<W>(other.1))
     }
@@ -55,13 +60,8 @@ impl<V: Register> Register for Pair<V> {
     fn mix<W: Word>(rows: [[Self; 4]; 4], d_bits: u32, b_bits: u32) -> Option<[[Self; 4]; 4]> {
         let first = V::mix::<W>(each_register!(x in rows => x.0), d_bits, b_bits)?;
         let second = V::mix::<W>(each_register!(x in rows => x.1), d_bits, b_bits)?;
-        let mut mixed = rows;
-        for row in 0..4 {
-            for word in 0..4 {
-                mixed[row][word] = Self(first[row][word], second[row][word]);
-            }
-        }
-        Some(mixed)
+        let places = [[0, 1, 2, 3], [4, 5, 6, 7], [8, 9, 10, 11], [12, 13, 14, 15]];
+        Some(each_register!(at in places => Self(first[at / 4][at % 4], second[at / 4][at % 4])))
     }
     #[inline(always)]
     fn zip<W: Word>(self, other: Self) -> [Self; 2] {

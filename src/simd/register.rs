@@ -75,6 +75,14 @@ pub trait Register: Copy {
         None
     }
 
+    /// Writes the registers' pieces of one number side by side, at `piece * stride`.
+    #[inline(always)]
+    fn store_side_by_side<const N: usize>(registers: [Self; N], out: &mut [u8], stride: usize) {
+        for (index, register) in registers.into_iter().enumerate() {
+            register.store(&mut out[16 * index..], stride);
+        }
+    }
+
     /// See [`Rows::mix`].
     #[inline(always)]
     fn mix<W: Word>(_rows: [[Self; 4]; 4], _d_bits: u32, _b_bits: u32) -> Option<[[Self; 4]; 4]> {
@@ -200,6 +208,20 @@ impl<V: Register, W: Word> Rows for Transposed<V, W> {
         for (i, register) in self.transpose().0.into_iter().enumerate() {
             let (first, offset) = Self::origin(i);
             register.store(&mut out[first * stride + offset..], stride * Self::WORDS_IN_PIECE);
+        }
+    }
+    #[inline(always)]
+    fn store_lanes<const ROWS: usize>(mut rows: [Self; ROWS], out: &mut [u8]) {
+        const { assert!(W::BYTES == 4, "a row of one lane must be one piece") };
+        for row in &mut rows {
+            *row = row.transpose();
+        }
+        for lane in 0..4 {
+            let mut registers = [rows[0].0[lane]; ROWS];
+            for (register, row) in registers.iter_mut().zip(&rows) {
+                *register = row.0[lane];
+            }
+            V::store_side_by_side(registers, &mut out[lane * 16 * ROWS..], 64 * ROWS);
         }
     }
     #[inline(always)]

@@ -63,6 +63,15 @@ pub trait Rows: Copy {
         rows!(0 1 2 3)
     }
 
+    /// Writes the lanes one after another, each as its words of all the rows. Only for 32-bit words.
+    #[inline(always)]
+    fn store_lanes<const ROWS: usize>(rows: [Self; ROWS], out: &mut [u8]) {
+        let row_len = 4 * Self::Word::BYTES;
+        for (index, row) in rows.into_iter().enumerate() {
+            row.store(&mut out[index * row_len..], ROWS * row_len);
+        }
+    }
+
     /// A different row in each lane.
     #[inline(always)]
     fn gather(isa: Self::Isa, lane: impl Fn(usize) -> [Self::Word; 4]) -> Self {

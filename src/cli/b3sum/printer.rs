@@ -14,7 +14,7 @@ const SHORT_LEN: usize = 1024;
 /// A multiple of the 3 bytes that base64 groups, and of the output that fills all lanes.
 const PART_LEN: usize = 96 << 10;
 /// The parts that one thread makes between meetings with the other.
-const PARTS_PER_TURN: u64 = 8;
+const PARTS_PER_TURN: u64 = 16;
 
 #[derive(Clone, Copy)]
 pub enum Style {

@@ -56,6 +56,29 @@ impl<I: HasAvx512> Register for Zmm<I> {
         }
     }
     #[inline(always)]
+    fn store_side_by_side<const N: usize>(registers: [Self; N], out: &mut [u8], stride: usize) {
+        let [Self(a, _), Self(b, _), Self(c, _), Self(d, _)] = registers[..] else {
+            for (index, register) in registers.into_iter().enumerate() {
+                register.store(&mut out[16 * index..], stride);
+            }
+            return;
+        };
+        // SAFETY: the registers hold a proof of the instructions, and each slice has the 64 bytes.
+        unsafe {
+            let (ab_low, ab_high) = (_mm512_shuffle_i32x4::<0x44>(a, b), _mm512_shuffle_i32x4::<0xee>(a, b));
+            let (cd_low, cd_high) = (_mm512_shuffle_i32x4::<0x44>(c, d), _mm512_shuffle_i32x4::<0xee>(c, d));
+            let pieces = [
+                _mm512_shuffle_i32x4::<0x88>(ab_low, cd_low),
+                _mm512_shuffle_i32x4::<0xdd>(ab_low, cd_low),
+                _mm512_shuffle_i32x4::<0x88>(ab_high, cd_high),
+                _mm512_shuffle_i32x4::<0xdd>(ab_high, cd_high),
+            ];
+            for (piece, four) in pieces.into_iter().enumerate() {
+                _mm512_storeu_si512(out[piece * stride..][..64].as_mut_ptr().cast(), four);
+            }
+        }
+    }
+    #[inline(always)]
     fn rotate_right<W: Word>(self, bits: u32) -> Self {
         // SAFETY: `self.1` proves the instructions.
         unsafe {
