@@ -12,11 +12,11 @@ use std::time::Duration;
 use super::work::{Member, Work};
 use crate::simd::Cpu;
 
-/// The usual kernel has the first turn, which is not timed, so that a short input pays nothing.
+/// The usual kernel has the first turn, in which only long work is timed, so that a short input pays nothing.
 const FIRST_TURNS: u32 = 9;
 /// After those, each kernel has one in this many.
 const TURNS_IN_A_REST: u32 = 128;
-/// Only so much work counts towards those, as threads would otherwise fight over the count.
+/// Only long work counts towards those, as threads would otherwise fight over the count.
 const LONG_LEN: usize = 32 << 10;
 
 pub const MEMBERS: [Member; 5] =
@@ -61,7 +61,8 @@ impl Race {
             return None;
         }
         let turn = self.calls.fetch_add(1, Relaxed) / self.calls_in_a_turn;
-        let is_timed = turn != 0 && (turn < FIRST_TURNS || turn % TURNS_IN_A_REST < 2);
+        let is_timed =
+            if turn == 0 { len >= LONG_LEN } else { turn < FIRST_TURNS || turn % TURNS_IN_A_REST < 2 };
         is_timed.then_some(if turn.is_multiple_of(2) { Runner::Usual } else { Runner::Rival })
     }
 
