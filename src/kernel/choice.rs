@@ -74,7 +74,8 @@ mod tests {
             let racing = backend.racing(Box::leak(Box::new(Races::new(|_| true))));
             assert!(digests(racing) == expected, "{backend:?}");
             let cpu = backend.cpu();
-            let races = 5 * cpu.in_ordinary_registers().iter().len() + 4 * cpu.in_two_groups().iter().len();
+            let in_groups = cpu.in_two_groups().map_or(0, |two| if two.lanes::<u32>() > 16 { 3 } else { 4 });
+            let races = 5 * cpu.in_ordinary_registers().iter().len() + in_groups;
             assert_eq!(racing.choices().count(), races, "{backend:?}");
         }
         let distrusting = Backend::best().racing(Box::leak(Box::new(Races::new(|_| false))));

@@ -5,8 +5,10 @@ use arrayvec::ArrayVec;
 use super::backend::Backend;
 use super::chain::{Chained, Job, MAX_BLOCK, halves};
 use super::work::Work;
-use crate::simd::{MAX_LANES, Rows, Task, Word, prefetch};
+use crate::simd::{Rows, Task, Word, prefetch};
 
+/// All lanes stop whenever one job ends, so more than this lose what they gain.
+const MOST_LANES: usize = 16;
 /// How far ahead of each lane input is asked for.
 const PREFETCH_BLOCKS: usize = 8;
 
@@ -19,11 +21,11 @@ pub fn run_jobs<'j, 'a: 'j, F: Chained + 'j>(
     stride: usize,
 ) {
     let mut waiting = jobs.into_iter().filter(|job| !job.is_done()).fuse();
-    let mut active = ArrayVec::<_, MAX_LANES>::new();
+    let mut active = ArrayVec::<_, MOST_LANES>::new();
     // Room to pad a last block for each lane.
     let mut spares = ArrayVec::new();
     loop {
-        let width = backend.widest(Work::ManyMessages(F::MEMBER)).lanes::<F::Word>();
+        let width = backend.widest(Work::ManyMessages(F::MEMBER)).lanes::<F::Word>().min(MOST_LANES);
         active.extend(waiting.by_ref().take(width.saturating_sub(active.len())));
         match &mut active[..] {
             [] => return,
@@ -39,13 +41,13 @@ fn advance_together<F: Chained>(
     backend: Backend,
     jobs: &mut [&mut Job<'_, F>],
     stride: usize,
-    spares: &mut ArrayVec<[u8; MAX_BLOCK], MAX_LANES>,
+    spares: &mut ArrayVec<[u8; MAX_BLOCK], MOST_LANES>,
 ) {
     while spares.len() < jobs.len() {
         spares.push([0; MAX_BLOCK]);
     }
     let mut blocks = usize::MAX;
-    let mut lanes = ArrayVec::<_, MAX_LANES>::new();
+    let mut lanes = ArrayVec::<_, MOST_LANES>::new();
     for (job, spare) in jobs.iter().zip(spares) {
         let before_last = job.input.len().div_ceil(stride).saturating_sub(job.ends.into());
         blocks = blocks.min(before_last.min(job.position.steady_blocks()).max(1));
@@ -79,6 +81,7 @@ struct Together<'l, 'a, F: Chained> {
 impl<F: Chained> Task<F::Word> for Together<'_, '_, F> {
     #[inline(always)]
     fn run<R: Rows<Word = F::Word>>(self, isa: R::Isa) {
+        assert!(R::LANES <= MOST_LANES, "no more jobs than that come together");
         let Self { lanes, blocks, stride } = self;
         // Spare lanes repeat the last one's work.
         let lane = |index: usize| &lanes[index.min(lanes.len() - 1)];
@@ -89,7 +92,7 @@ impl<F: Chained> Task<F::Word> for Together<'_, '_, F> {
 
         // With all inputs of one length, one bounds check serves them all.
         let span = (blocks - 1) * stride + F::Word::BLOCK;
-        let mut inputs = [&lane(0).input[..span]; MAX_LANES];
+        let mut inputs = [&lane(0).input[..span]; MOST_LANES];
         for (index, input) in inputs[..R::LANES].iter_mut().enumerate() {
             *input = &lane(index).input[..span];
         }
