@@ -379,9 +379,8 @@ impl Node {
 
     #[inline]
     fn output_block(&self, counter: u64, flags: u32, out: &mut [[u8; BLOCK_LEN]]) {
-        self.backend.run_one_message(Member::Blake3, 0, |cpu, _| {
-            cpu.run_single(Output { node: self, counter, flags, out })
-        });
+        let cpu = self.backend.leader(Work::OneMessage(Member::Blake3));
+        cpu.run_single(Output { node: self, counter, flags, out });
     }
 }
 

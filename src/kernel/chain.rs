@@ -2,6 +2,7 @@
 
 use super::backend::Backend;
 use super::round::Rounds;
+use super::work::{SHORTEST_TIMED_LEN, Work};
 use crate::simd::{Rows, Task, Word};
 
 /// The longest block of any function.
@@ -46,12 +47,20 @@ impl<'a, F: Chained> Job<'a, F> {
 
     #[inline]
     pub(super) fn run_strided(&mut self, backend: Backend, stride: usize) {
-        if !self.is_done() {
-            let len = self.input.len() / (stride / F::Word::BLOCK);
-            backend.run_one_message(F::MEMBER, len, |cpu, most| {
-                cpu.run_single(Serial { job: self, stride, most_blocks: most.div_ceil(F::Word::BLOCK) });
-            });
+        // A call or a copy on the way would cost a one-block input a third of its speed.
+        if self.input.len() >= SHORTEST_TIMED_LEN {
+            self.run_long(backend, stride);
+        } else if !self.is_done() {
+            let task = Serial { job: self, stride, most_blocks: usize::MAX };
+            backend.leader(Work::OneMessage(F::MEMBER)).run_single(task);
         }
+    }
+
+    #[inline(never)]
+    fn run_long(&mut self, backend: Backend, stride: usize) {
+        backend.run_one_message(F::MEMBER, self.input.len() / (stride / F::Word::BLOCK), |cpu, most| {
+            cpu.run_single(Serial { job: self, stride, most_blocks: most.div_ceil(F::Word::BLOCK) });
+        });
     }
 
     #[inline(always)]

@@ -71,7 +71,7 @@ impl Backend {
     }
 
     #[inline]
-    fn leader(self, work: Work) -> Cpu {
+    pub(super) fn leader(self, work: Work) -> Cpu {
         self.race(work)
             .filter(|(race, _)| race.leader() == Runner::Rival)
             .map_or(self.cpu(), |(_, rival)| rival)

@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::time::Duration;
 
-use super::work::{Member, Work};
+use super::work::{Member, SHORTEST_TIMED_LEN, Work};
 use crate::simd::Cpu;
 
 /// The usual kernel has the first turn, in which only long work is timed, so that a short input pays nothing.
@@ -89,7 +89,7 @@ pub struct Races {
 impl Races {
     pub const fn new(is_sound: fn(Cpu) -> bool) -> Self {
         Self {
-            one_message: [const { Race::new(256, 16) }; _],
+            one_message: [const { Race::new(SHORTEST_TIMED_LEN, 16) }; _],
             many_messages: [const { Race::new(2 << 10, 16) }; _],
             chunks: Race::new(16 << 10, 2),
             output: Race::new(16 << 10, 2),

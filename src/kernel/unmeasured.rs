@@ -9,8 +9,12 @@ impl Backend {
         run(self.cpu());
     }
 
-    pub(super) fn run_one_message(self, member: Member, len: usize, mut compress: impl FnMut(Cpu, usize)) {
-        self.run(Work::OneMessage(member), len, |cpu| compress(cpu, usize::MAX));
+    pub(super) fn run_one_message(self, _: Member, _: usize, mut compress: impl FnMut(Cpu, usize)) {
+        compress(self.cpu(), usize::MAX);
+    }
+
+    pub(super) fn leader(self, _: Work) -> Cpu {
+        self.cpu()
     }
 
     pub(super) fn widest(self, _: Work) -> Cpu {

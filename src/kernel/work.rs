@@ -1,5 +1,8 @@
 //! The kinds of work for which there are two kernels, each of which wins on some cores.
 
+/// Less of one message is over too soon for the clock.
+pub const SHORTEST_TIMED_LEN: usize = 256;
+
 /// A compression function.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Member {

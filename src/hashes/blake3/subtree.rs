@@ -21,10 +21,16 @@ pub fn cv(tree: &Tree, input: &[u8], counter: u64) -> Cv {
 /// The default-length digest of a whole input.
 #[inline]
 pub fn root_hash(tree: &Tree, input: &[u8]) -> Cv {
-    with_top_job(tree, input, 0, |mut job| {
-        job.position.last_flags |= ROOT;
-        tree.cv(job)
-    })
+    with_top_job(
+        tree,
+        input,
+        0,
+        #[inline(always)]
+        |mut job| {
+            job.position.last_flags |= ROOT;
+            tree.cv(job)
+        },
+    )
 }
 
 #[inline]
