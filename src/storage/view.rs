@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{LazyLock, Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::holes::{self, Part};
 use super::scan::Stretch;
@@ -52,10 +52,10 @@ impl<'a> View<'a> {
     fn lend_once(&self, range: Range<u64>, borrow: &mut dyn FnMut(&[u8])) -> Option<()> {
         let Some(window) = &self.window else { return self.lend_copied(range, borrow) };
         let (len, pages) = (range.end - range.start, range.start as usize..range.end as usize);
-        let mut lend = |way, is_timed| {
+        let mut lend = |way| {
             let Way::Mapping = way else { return self.lend_copied(range.clone(), borrow) };
             let is_whole = window.read(pages.clone(), &mut *borrow);
-            if is_timed || self.threads == 1 {
+            if self.threads == 1 {
                 window.release(pages.clone());
             } else if self.resident.fetch_add(len, Relaxed) + len >= self.threads * RESIDENT_LEN {
                 self.resident.store(0, Relaxed);
@@ -67,7 +67,7 @@ impl<'a> View<'a> {
         if self.stretch.is_cached && self.len() >= WORTH_A_RACE_LEN {
             self.race.run(len, lend)
         } else {
-            lend(Way::Mapping, false)
+            lend(Way::Mapping)
         }
     }
 
@@ -121,44 +121,64 @@ impl Splittable for View<'_> {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 enum Way {
     Mapping,
     Reading,
 }
 
 /// Finds the quicker way into the page cache by trying both. Mapping wins where the cache holds
-/// the file in large pieces, and reading where it is in single pages, as after small writes.
+/// the file in large pieces, and reading where it is in single pages, as after small writes. One
+/// file may have both, so the race never ends.
 #[derive(Default)]
-pub struct Race(Mutex<Trials>);
-
-#[derive(Default)]
-struct Trials {
-    started: usize,
-    /// For a mebibyte.
-    best: [Option<Duration>; 2],
-}
+pub struct Race(Mutex<Paces>);
 
 impl Race {
-    const TRIALS: usize = 8;
-
-    fn run<T>(&self, len: u64, lend: impl FnOnce(Way, bool) -> T) -> T {
+    fn run<T>(&self, len: u64, lend: impl FnOnce(Way) -> T) -> T {
         let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut trials = lock();
-        let (number, [mapping, reading]) = (trials.started, trials.best);
-        trials.started += 1;
-        drop(trials);
-        if number >= Self::TRIALS {
-            return lend(
-                if reading.is_some() && reading < mapping { Way::Reading } else { Way::Mapping },
-                false,
-            );
-        }
-        let (way, start) = ([Way::Mapping, Way::Reading][number % 2], Instant::now());
-        let result = lend(way, true);
-        let time = start.elapsed().mul_f64((1 << 20) as f64 / len.max(1) as f64);
-        let best = &mut lock().best[way as usize];
-        *best = Some(best.map_or(time, |best| best.min(time)));
+        let (way, start) = (lock().quicker(), Instant::now());
+        let result = lend(way);
+        lock().record(way, start.elapsed().as_secs_f64() / len.max(1) as f64);
         result
+    }
+}
+
+/// For each way that has been tried, its recent seconds a byte.
+#[derive(Default)]
+struct Paces([Option<f64>; 2]);
+
+impl Paces {
+    fn quicker(&self) -> Way {
+        if self.0[Way::Reading as usize] < self.0[Way::Mapping as usize] {
+            Way::Reading
+        } else {
+            Way::Mapping
+        }
+    }
+
+    fn record(&mut self, way: Way, pace: f64) {
+        // The other way slowly gains the benefit of the doubt, and one interrupt spoils neither.
+        self.0.iter_mut().flatten().for_each(|known| *known *= 0.996);
+        let known = &mut self.0[way as usize];
+        *known = Some(known.map_or(pace, |known| pace.min(1.25 * known)));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_way_follows_the_cache_through_a_file() {
+        let mut paces = Paces::default();
+        for (mapping, quicker) in [(3.0, Way::Mapping), (11.0, Way::Reading), (3.0, Way::Mapping)] {
+            let mut right = 0;
+            for loan in 0..1000 {
+                let (way, interrupt) = (paces.quicker(), if loan % 50 == 7 { 100.0 } else { 0.0 });
+                paces.record(way, if way == Way::Mapping { mapping } else { 5.0 } + interrupt);
+                right += u32::from(way == quicker);
+            }
+            assert!(right > 850, "{right} of 1000 by {quicker:?}");
+        }
     }
 }
