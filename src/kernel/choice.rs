@@ -62,7 +62,7 @@ mod tests {
                 blake2::Params::<blake2::S>::new().with_backend(backend),
             );
             let mut all = vec![b.hash(&input), s.hash(&input)];
-            let many: Vec<_> = (0..999).map(|start| &input[start..][..3000 + start]).collect();
+            let many: Vec<_> = (0..2400).map(|start| &input[start..][..1000 + start / 8]).collect();
             all.extend(b.hash_many(&many).into_iter().chain(s.hash_many(&many)));
             for size in [blake::Size::Bits256, blake::Size::Bits512] {
                 all.push(blake::Hasher::new(size).with_backend(backend).update(&input).finalize());
@@ -80,7 +80,7 @@ mod tests {
         }
         let distrusting = Backend::best().racing(Box::leak(Box::new(Races::new(|_| false))));
         assert!(digests(distrusting) == expected);
-        assert!(distrusting.choices().all(|(_, chosen)| !chosen.name().ends_with("x2")));
+        assert!(distrusting.choices().all(|(_, chosen)| chosen == distrusting));
     }
 
     fn widest_by_the_cpus_features() -> &'static str {

@@ -36,6 +36,26 @@ pub fn hold_on(backend: Backend) -> bool {
         |backend, width| (blake3_tree(backend, width), blake512(backend, &blake2b_tree(backend, width / 2)));
     trees(backend, WIDTH) == (ANSWER_32, ANSWER_64)
         && (width <= WIDTH || trees(backend, width) == trees(portable, width))
+        && (width == backend.cpu().group_lanes::<u32>()[0] || two_groups_agree_with_one(backend, width))
+}
+
+/// Chunks and output are what two groups mostly run. The counter's low word carries among the lanes.
+#[inline(never)]
+fn two_groups_agree_with_one(backend: Backend, width: usize) -> bool {
+    const COUNTER: u64 = (1 << 32) - 3;
+    let tree = blake3::Tree { backend, key: blake3::IV, flags: 0 };
+    let chunks: [_; MAX_LANES] =
+        core::array::from_fn(|lane| core::array::from_fn(|at| (lane + at + at / 251) as u8));
+    let root = blake3::Node::from_job(backend, tree.chunk_job(&chunks[0][..64], 0));
+    let results = |counter: u64, lanes: usize| {
+        let (mut cvs, mut blocks) = ([[0; 32]; MAX_LANES], [[0; 64]; MAX_LANES]);
+        for first in (0..width).step_by(lanes) {
+            tree.chunks(&chunks[first..][..lanes], counter + first as u64, &mut cvs[first..]);
+            root.root_output(counter + first as u64, &mut blocks[first..][..lanes]);
+        }
+        (cvs, blocks)
+    };
+    [0, COUNTER].into_iter().all(|counter| results(counter, width) == results(counter, width / 2))
 }
 
 fn input() -> [Cv; 2 * MAX_LANES] {

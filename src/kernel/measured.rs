@@ -77,7 +77,7 @@ impl Backend {
             .map_or(self.cpu(), |(_, rival)| rival)
     }
 
-    /// A rival that gives wrong answers never runs, and so never leads.
+    /// A rival that fails its test never runs, and so never leads.
     #[cold]
     #[inline(never)]
     fn time(self, work: Work, (race, runner): (&Race, Runner), len: usize, run: impl FnOnce(Cpu)) {

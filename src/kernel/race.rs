@@ -81,9 +81,9 @@ pub struct Races {
     many_messages: [Race; MEMBERS.len()],
     chunks: Race,
     output: Race,
-    /// The test that two groups of lanes must pass before they first run, and its result.
+    /// The test that a rival must pass before it first runs, and its result for two groups and for scalar code.
     is_sound: fn(Cpu) -> bool,
-    is_admitted: OnceLock<bool>,
+    is_admitted: [OnceLock<bool>; 2],
 }
 
 impl Races {
@@ -94,13 +94,12 @@ impl Races {
             chunks: Race::new(16 << 10, 2),
             output: Race::new(16 << 10, 2),
             is_sound,
-            is_admitted: OnceLock::new(),
+            is_admitted: [const { OnceLock::new() }; _],
         }
     }
 
-    /// The portable kernels are what all else falls back on, and the races have only one other rival.
     pub fn admits(&self, rival: Cpu) -> bool {
-        rival == Cpu::PORTABLE || *self.is_admitted.get_or_init(|| (self.is_sound)(rival))
+        *self.is_admitted[usize::from(rival == Cpu::PORTABLE)].get_or_init(|| (self.is_sound)(rival))
     }
 
     #[inline]
