@@ -53,11 +53,15 @@ fn print(console: &mut Console, line: String) -> Result<()> {
 #[inline(never)]
 pub fn self_test(console: &mut Console) -> Result<bool> {
     let (input, mut all_passed) = (pattern(TEST_INPUT_LEN), true);
+    let portable = Backend::available().last().expect("every CPU has the portable back end");
     for backend in Backend::available() {
         let mut wrong = Vec::from_iter((!backend.gives_known_answers()).then_some("start-up test"));
         for (algorithm, len, answer) in KNOWN_ANSWERS {
-            let function = function(algorithm, len, backend)?;
-            let is_right = |sum: &Sum| text_of(&sum.to_vec()[len as usize - 16..], Encoding::Hex) == answer;
+            // The blocks of a long output are made apart, so its end does not vouch for the rest.
+            let whole = function(algorithm, len, portable)?.hash(&input);
+            let is_known = text_of(&whole.to_vec()[len as usize - 16..], Encoding::Hex) == answer;
+            let (function, is_right) =
+                (function(algorithm, len, backend)?, |sum: &Sum| is_known && *sum == whole);
             let is_batch_right = |count| function.hash_many(&vec![&input[..]; count]).iter().all(is_right);
             if !(is_right(&function.hash(&input)) && TEST_BATCHES.into_iter().all(is_batch_right)) {
                 wrong.push(algorithm.title());
