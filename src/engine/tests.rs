@@ -226,7 +226,10 @@ fn every_medium_gives_the_same_digests_and_errors_in_the_same_order() {
     let mut failing = vec![folder.path().join("0/none"), folder.path().join("1")];
     failing.extend(cfg!(target_os = "linux").then(|| "/proc/self/mem".into()));
     for (index, path) in [40, 41, 250].into_iter().zip(failing) {
-        paths.push((index, path.clone(), Err(fs::read(path).unwrap_err().to_string())));
+        // Windows has no such words of its own.
+        let is_folder = (cfg!(windows) && path.is_dir()).then(|| std::io::ErrorKind::IsADirectory.into());
+        let error = is_folder.unwrap_or_else(|| fs::read(&path).unwrap_err());
+        paths.push((index, path, Err(error.to_string())));
     }
     paths.sort();
     let expected: Vec<_> = paths.iter().map(|(.., result)| result.clone()).collect();
