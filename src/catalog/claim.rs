@@ -7,7 +7,7 @@ use super::spelling;
 use crate::engine::{Hashed, Request, SecondTry};
 use crate::function::{Algorithm, FunctionCache, FunctionSet};
 use crate::storage::Input;
-use crate::sumlist::escape;
+use crate::sumlist::needs_escape;
 use crate::sys;
 
 /// That the file of this name has this digest. It takes little memory, as millions may be held.
@@ -26,7 +26,7 @@ const STDIN: u8 = 4;
 impl Claim {
     /// A claim that no list makes yet.
     pub fn new(name: &[u8], digest: &[u8], candidates: Candidates) -> Self {
-        let marks = if escape(name) == name { 0 } else { ESCAPED };
+        let marks = if needs_escape(name) { ESCAPED } else { 0 };
         Self {
             digest_and_name: [digest, name].concat().into(),
             digest_len: digest.len() as u32,

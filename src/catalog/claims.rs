@@ -12,7 +12,7 @@ use super::spelling;
 use super::statement::{Flaw, Malformed, Statement};
 use crate::function::{Algorithm, Recipe};
 use crate::storage::Input;
-use crate::sumlist::{Entry, Item, Problem, Reader, Syntax, escape};
+use crate::sumlist::{Entry, Item, Problem, Reader, Syntax, needs_escape};
 use crate::sys;
 
 /// A list could otherwise make what is remembered grow with every line.
@@ -130,7 +130,7 @@ impl<'a> Claims<'a> {
             path = folder.join(name);
         }
         entry.name = sys::path_to_bytes(&path).into();
-        entry.escaped = escape(&entry.name) != entry.name;
+        entry.escaped = needs_escape(&entry.name);
         let (_, candidates) = self.candidates(&entry);
         Ok(Statement::Claim(line, claim(entry, candidates, false)?))
     }
@@ -181,7 +181,7 @@ fn starts_with_mode(folder: &Path, name: &[u8]) -> bool {
 fn move_into(folder: &Path, entry: &mut Entry) {
     let (folder, name) = (sys::path_to_bytes(folder), entry.name.strip_prefix(b"./").unwrap_or(&entry.name));
     if !folder.is_empty() && !sys::path_from_bytes(name.into()).is_some_and(|path| path.has_root()) {
-        entry.escaped |= escape(&folder) != folder;
+        entry.escaped |= needs_escape(&folder);
         entry.name = [folder.strip_suffix(b"/").unwrap_or(&folder), b"/", name].concat();
     }
 }

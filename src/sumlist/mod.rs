@@ -29,4 +29,6 @@ pub(crate) use form::Form;
 pub use item::{Entry, Item, Problem};
 pub use line::decode_digest;
 pub use reader::{Reader, Syntax};
+#[cfg(feature = "check")]
+pub(crate) use write::needs_escape;
 pub use write::{Encoding, Format, Layout, escape};

@@ -98,9 +98,13 @@ impl Format {
     }
 }
 
+pub fn needs_escape(name: &[u8]) -> bool {
+    memchr::memchr3(b'\\', b'\n', b'\r', name).is_some()
+}
+
 /// A name with each backslash, LF and CR escaped. It is borrowed if it has none.
 pub fn escape(name: &[u8]) -> Cow<'_, [u8]> {
-    if memchr::memchr3(b'\\', b'\n', b'\r', name).is_none() {
+    if !needs_escape(name) {
         return name.into();
     }
     let escaped = name.iter().flat_map(|byte| match byte {

@@ -14,7 +14,7 @@ use crate::check::Verdict;
 use crate::cli::console::Console;
 use crate::cli::flags::Verbosity;
 use crate::function::Algorithm;
-use crate::sumlist::escape;
+use crate::sumlist::needs_escape;
 use crate::sys;
 
 const LONGEST_SHOWN_NAME: usize = 1024;
@@ -179,10 +179,6 @@ impl<'a> Results<'a> {
         };
         self.printer.json(record, None)
     }
-}
-
-fn needs_escape(name: &[u8]) -> bool {
-    escape(name) != name
 }
 
 pub fn explain_malformed(why: &Malformed) -> String {
