@@ -19,7 +19,7 @@ impl Digest {
 
     /// The first `len` bytes of a chaining value, little-endian.
     #[inline]
-    pub(crate) fn from_words<W: Word>(words: &[W; 8], len: usize) -> Self {
+    pub(crate) fn from_words<W: Word, const N: usize>(words: &[W; N], len: usize) -> Self {
         let mut bytes = [0; Self::MAX_LEN];
         W::write_all(words, &mut bytes);
         Self { bytes, len: len as u8 }

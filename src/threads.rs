@@ -70,6 +70,9 @@ impl Threads {
 
     /// Threads that hash and wait for a solid disk by turns, and so need only part of a core each.
     pub(crate) fn crowd(&self) -> Option<&ThreadPool> {
+        if sys::address_space_limit().is_some() {
+            return self.pool();
+        }
         self.0.crowd.get_or_init(|| self.start(3 * self.count())).as_ref()
     }
 

@@ -14,7 +14,7 @@ use super::plan::{BATCH_LEN, Plan, Step};
 use super::source::Source;
 use crate::hashes::blake3::Hash;
 use crate::kernel::blake3::Cv;
-use crate::storage::LaterRead;
+use crate::storage::{LaterRead, is_bad_sector, salvage};
 use crate::sys::Buffer;
 
 /// Batches start this small, so that a short read after a seek is cheap, and then double.
@@ -32,6 +32,8 @@ pub struct Checked {
     encoded: Buffer,
     /// How much of `content` a separate stream had.
     content_read: usize,
+    /// The parts of `content` that could not be read, if that is no error.
+    unreadable: Option<Vec<Range<usize>>>,
     /// Of `encoded` and of `content`.
     later_reads: [Option<LaterRead>; 2],
     /// What the parent vouches for. `None` if there is nothing left to check.
@@ -168,9 +170,16 @@ impl Checked {
         let read = source.tree.read_now_or_later(self.tree_offset, &mut self.encoded, of_tree)?;
         self.encoded.resize(read);
         self.content.resize(self.subtree.len as usize);
+        self.unreadable = source.passes_bad_sectors.then(Vec::new);
         if let Some(content) = &mut source.content {
+            let (start, buffer) = (self.subtree.start, &mut self.content[..]);
             self.content_read =
-                content.read_now_or_later(self.subtree.start, &mut self.content, of_content)?;
+                match (content.read_now_or_later(start, buffer, of_content), &mut self.unreadable) {
+                    (Err(error), Some(unreadable)) if is_bad_sector(&error) => {
+                        salvage(start, buffer, unreadable, |offset, part| content.read_at(offset, part))?
+                    }
+                    (read, _) => read?,
+                };
         }
         Ok(())
     }
@@ -197,12 +206,19 @@ impl Checked {
         if node.is_root() { self.levels.root_hash(context, &self.content) } else { *self.levels.cv(node) }
     }
 
+    fn is_unreadable(&self, leaf: Subtree) -> bool {
+        let leaf = leaf.range_in(self.subtree);
+        self.unreadable.iter().flatten().any(|bad| bad.start < leaf.end && leaf.start < bad.end)
+    }
+
     fn check(&mut self, node: Subtree, expected: &Cv, context: &Context) {
         let Some(children) = node.children(context.group) else {
             let fault = match node {
                 _ if node.range_in(self.subtree).end > self.content_read => {
                     Fault::DataCutShort { offset: node.start }
                 }
+                // The zeros in its place may be what belongs there.
+                _ if self.is_unreadable(node) => Fault::Data { offset: node.start, len: node.len },
                 _ if constant_time_eq_32(&self.computed(node, context), expected) => return,
                 _ if node.is_root() => Fault::OnlyLeaf,
                 Subtree { start, len, .. } if start + len == self.claimed_len => {
@@ -240,8 +256,15 @@ impl Job for Checked {
 
     fn run(&mut self, context: &Context) -> io::Result<()> {
         let Some(expected) = self.expected.take() else { return Ok(()) };
-        for (read, buffer) in self.later_reads.iter_mut().zip([&mut self.encoded, &mut self.content]) {
-            read.take().map_or(Ok(()), |read| read(buffer))?;
+        let ([of_tree, of_content], start) = (std::mem::take(&mut self.later_reads), self.subtree.start);
+        of_tree.map_or(Ok(()), |read| read(0, &mut self.encoded))?;
+        match (of_content, &mut self.unreadable) {
+            (Some(read), Some(unreadable)) => {
+                salvage(start, &mut self.content, unreadable, |offset, part| {
+                    read(offset - start, part).map(|()| part.len())
+                })?;
+            }
+            (read, _) => read.map_or(Ok(()), |read| read(0, &mut self.content))?,
         }
         if context.kind == Kind::Combined {
             self.gather_content(context);

@@ -38,7 +38,7 @@ impl<T: Read> Decoder<T> {
     /// Decodes a combined encoding.
     pub fn new(encoding: T, hash: Hash, options: &Options) -> Self {
         Self::from_source(
-            Source { tree: Cursor::new(encoding), content: None, is_slice: false },
+            Source { tree: Cursor::new(encoding), content: None, is_slice: false, passes_bad_sectors: false },
             hash,
             0..u64::MAX,
             options,
@@ -48,7 +48,7 @@ impl<T: Read> Decoder<T> {
     /// Decodes the slice that was made for this range. The range is clipped to the content.
     pub fn slice(slice: T, hash: Hash, range: Range<u64>, options: &Options) -> Self {
         Self::from_source(
-            Source { tree: Cursor::new(slice), content: None, is_slice: true },
+            Source { tree: Cursor::new(slice), content: None, is_slice: true, passes_bad_sectors: false },
             hash,
             range,
             options,
@@ -60,7 +60,12 @@ impl<T: Read, C: Read> Decoder<T, C> {
     /// Verifies content against its outboard.
     pub fn outboard(content: C, tree: T, hash: Hash, options: &Options) -> Self {
         Self::from_source(
-            Source { tree: Cursor::new(tree), content: Some(Cursor::new(content)), is_slice: false },
+            Source {
+                tree: Cursor::new(tree),
+                content: Some(Cursor::new(content)),
+                is_slice: false,
+                passes_bad_sectors: false,
+            },
             hash,
             0..u64::MAX,
             options,

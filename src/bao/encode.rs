@@ -145,7 +145,7 @@ impl Job for Piece {
             return Ok(());
         };
         if let Some(read) = later_read.take() {
-            read(content)?;
+            read(0, content)?;
         }
         levels.compute(context, batch.start, content);
         if batch.len != 0 {

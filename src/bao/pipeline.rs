@@ -1,5 +1,7 @@
 //! The calling thread reads ahead, the others hash, and the results come back in order. From a file
 //! in the cache, the others can read too.
+//!
+//! The input is read, and not mapped: on a Xeon, mapping was no faster unless all of it stayed resident.
 
 use std::collections::VecDeque;
 use std::io;

@@ -20,7 +20,12 @@ pub fn slice(
     options: &Options,
 ) -> io::Result<()> {
     cut(
-        Source::<_, io::Empty> { tree: Cursor::seekable(encoding), content: None, is_slice: false },
+        Source::<_, io::Empty> {
+            tree: Cursor::seekable(encoding),
+            content: None,
+            is_slice: false,
+            passes_bad_sectors: false,
+        },
         range,
         output,
         options,
@@ -36,7 +41,12 @@ pub fn slice_outboard(
     options: &Options,
 ) -> io::Result<()> {
     cut(
-        Source { tree: Cursor::seekable(tree), content: Some(Cursor::seekable(content)), is_slice: false },
+        Source {
+            tree: Cursor::seekable(tree),
+            content: Some(Cursor::seekable(content)),
+            is_slice: false,
+            passes_bad_sectors: false,
+        },
         range,
         output,
         options,

@@ -23,6 +23,10 @@ impl<S> Cursor<S> {
         Self { stream, position: 0, seek: None, read_later: None }
     }
 
+    pub fn can_seek(&self) -> bool {
+        self.seek.is_some()
+    }
+
     pub fn into_inner(self) -> S {
         self.stream
     }
@@ -174,6 +178,8 @@ pub struct Source<T, C> {
     pub content: Option<Cursor<C>>,
     /// A slice has only the nodes that are needed, one after another.
     pub is_slice: bool,
+    /// Whether content that cannot be read is only damage. Its stream must then be able to seek.
+    pub passes_bad_sectors: bool,
 }
 
 impl<T: Read, C: Read> Source<T, C> {

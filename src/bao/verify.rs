@@ -11,6 +11,7 @@ use super::fault::Fault;
 use super::options::Options;
 use super::source::{Bookmark, Cursor, Source};
 use crate::hashes::blake3::Hash;
+use crate::storage::is_bad_sector;
 use crate::sys::ReadAt;
 
 /// Succeeds only if all of `content` has the hash, by its outboard `tree`. It stops at the first
@@ -57,7 +58,11 @@ pub(crate) fn verify_from(
     options: &Options,
     damaged: impl FnMut(Range<u64>) -> io::Result<()>,
 ) -> io::Result<()> {
-    let mut checker = Checker::new(Source { tree, content: Some(content), is_slice: false }, hash, options);
+    let mut checker = Checker::new(
+        Source { tree, passes_bad_sectors: content.can_seek(), content: Some(content), is_slice: false },
+        hash,
+        options,
+    );
     let (mut ranges, mut tree_fault) = (Merger { pending: 0..0, report: damaged }, None);
     let (mut places, mut len, mut first_unchecked) = (0, 0, None);
     checker.start(0..u64::MAX)?;
@@ -90,7 +95,8 @@ pub(crate) fn verify_from(
 }
 
 /// Overwrites the damaged leaves of `content` with those of `copy` that verify, and reports what is
-/// still damaged as [`verify`] does. It reads only those ranges of the copy, and never truncates.
+/// still damaged as [`verify`] does. It reads only those ranges of the copy, and never truncates. A bad
+/// sector in either file is only more damage.
 ///
 /// `progress` is told how far the search has come. The caller should sync the file afterwards.
 pub fn repair(
@@ -124,7 +130,7 @@ impl Patient<'_> {
     /// See [`repair`]. `search` reads the content from its start.
     pub fn repair(
         &mut self,
-        search: impl Read,
+        search: impl Read + Seek,
         mut tree: impl Read + Seek,
         copy: impl Read + Seek,
         options: &Options,
@@ -138,6 +144,7 @@ impl Patient<'_> {
                 tree: Cursor::seekable(tree_from_start()),
                 content: Some(Cursor::seekable(copy)),
                 is_slice: false,
+                passes_bad_sectors: true,
             },
             hash,
             options,
@@ -145,7 +152,8 @@ impl Patient<'_> {
         let (len, mut ranges) = (copy.claimed_len()?, Merger { pending: 0..0, report: still_damaged });
         // Mending a missing tail makes the file longer, which the search must not take for its own.
         let old_len = ReadAt { file: content, offset: 0 }.seek(SeekFrom::End(0))?;
-        let searched = verify(search.take(old_len), tree_from_start(), hash, options, |damaged| {
+        let (search, tree) = (Cursor::seekable(search.take(old_len)), Cursor::new(tree_from_start()));
+        let searched = verify_from(search, tree, hash, options, |damaged| {
             if damaged.start < len {
                 copy.start(damaged.clone())?;
                 self.mend(&mut copy, &mut ranges)?;
@@ -166,11 +174,13 @@ impl Patient<'_> {
             for bad in checked.faults.iter().map(|(range, _)| range.clone()).chain(std::iter::once(end..end))
             {
                 if good_from < bad.start {
+                    let good = &checked.content[(good_from - start) as usize..(bad.start - start) as usize];
                     self.content.seek(SeekFrom::Start(good_from))?;
-                    self.content.write_all(
-                        &checked.content[(good_from - start) as usize..(bad.start - start) as usize],
-                    )?;
-                    self.mended += bad.start - good_from;
+                    match self.content.write_all(good) {
+                        Ok(()) => self.mended += bad.start - good_from,
+                        Err(error) if is_bad_sector(&error) => still_damaged.add(good_from..bad.start)?,
+                        Err(error) => return Err(error),
+                    }
                 }
                 good_from = bad.end;
                 still_damaged.add(bad)?;
@@ -211,5 +221,11 @@ impl<F: FnMut(u64)> Read for Watched<'_, F> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         (self.1)(self.0.offset);
         self.0.read(buffer)
+    }
+}
+
+impl<F> Seek for Watched<'_, F> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.0.seek(to)
     }
 }

@@ -12,7 +12,7 @@ use crate::threads::spare_descriptors;
 /// The buffer is hashed at this size, while it is still in the second-level cache.
 const BATCH_LEN: usize = 192 << 10;
 /// With a lane for each file, a longer batch keeps them fuller, until it leaves the cache.
-const WIDE_BATCH_LEN: usize = 448 << 10;
+const WIDE_BATCH_LEN: usize = 896 << 10;
 
 /// Hashes the small regular files among the jobs, and returns the bytes that took. At the first
 /// file that needs a slow device, the rest are left untouched, to be read in a better way.
@@ -115,7 +115,7 @@ impl Batch<'_> {
     fn has_room_for(&self, index: usize) -> bool {
         let Some(first) = self.files.first() else { return true };
         let functions = &self.jobs[index].request.functions;
-        let limit = if functions.has_lane_per_input() { WIDE_BATCH_LEN } else { BATCH_LEN };
+        let limit = if functions.lanes() > 1 { WIDE_BATCH_LEN } else { BATCH_LEN };
         self.filled() < limit && functions.is_clone_of(&self.jobs[first.job].request.functions)
     }
 

@@ -1,6 +1,7 @@
 //! One open input from start to end, by the quickest way that its kind allows.
 
 use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
 
 use super::request::{Hashed, OnBytes, Request};
 use super::stream;
@@ -19,6 +20,13 @@ const STRETCH_LEN_PER_THREAD: u64 = 256 << 20;
 const SCARCE_STRETCH_LEN: u64 = 32 << 20;
 /// The result of each unit is held until the end of its stretch.
 const MOST_UNITS: u64 = 512;
+
+/// Hashers that have had the first `len` bytes of a source, or all of it.
+pub struct Begun {
+    pub hashers: Hashers,
+    pub len: u64,
+    pub is_whole: bool,
+}
 
 #[derive(Debug, Clone, Default)]
 pub struct FileHasher {
@@ -41,7 +49,18 @@ impl FileHasher {
     pub fn answer(
         &self,
         request: &Request,
+        source: Source,
+        on_bytes: OnBytes<'_>,
+    ) -> Result<Hashed, ReadError> {
+        self.answer_after(request, source, None, on_bytes)
+    }
+
+    /// The same, where the source may have been read in part, or have failed.
+    pub(super) fn answer_after(
+        &self,
+        request: &Request,
         mut source: Source,
+        mut begun: Option<io::Result<Begun>>,
         on_bytes: OnBytes<'_>,
     ) -> Result<Hashed, ReadError> {
         let mut was_read = false;
@@ -49,7 +68,15 @@ impl FileHasher {
             if std::mem::replace(&mut was_read, true) {
                 source.start_afresh()?;
             }
-            let (hashers, len) = self.absorb(&mut source, &|| functions.start(), on_bytes)?;
+            let start = &|| functions.start();
+            let (hashers, len) =
+                read_consistently(&mut source, |source| match begun.take().transpose()? {
+                    Some(Begun { hashers, len, is_whole: true }) => Ok((hashers, len)),
+                    Some(Begun { hashers, len, .. }) => {
+                        self.read_through(source, (hashers, len), start, on_bytes)
+                    }
+                    None => self.read_through(source, (start(), 0), start, on_bytes),
+                })?;
             Ok(hashed(&hashers, &source, len))
         })
     }
@@ -61,7 +88,7 @@ impl FileHasher {
         start: &dyn Fn() -> A,
         on_bytes: OnBytes<'_>,
     ) -> Result<(A, u64), ReadError> {
-        read_consistently(source, |source| self.read_through(source, start, on_bytes))
+        read_consistently(source, |source| self.read_through(source, (start(), 0), start, on_bytes))
     }
 
     /// Like [`Self::hash`], and writes exactly the bytes that are hashed to `copy`. It does not
@@ -78,33 +105,35 @@ impl FileHasher {
         Ok(hashed(&hashers, source, len))
     }
 
+    /// Goes on with hashers that have had the first `done` bytes.
     fn read_through<A: Absorb>(
         &self,
         source: &mut Source,
+        (mut hashers, mut done): (A, u64),
         start: &dyn Fn() -> A,
         on_bytes: OnBytes<'_>,
     ) -> io::Result<(A, u64)> {
-        let (likely_len, mut hashers) = (source.likely_len(), start());
+        let likely_len = source.likely_len();
         // A function that is one chain is better served by a second thread that reads for it.
         let suits_stretches = self.threads.is_one() || hashers.split_unit().is_some();
-        if let Some(len @ WORTH_MAPPING_LEN..) = likely_len.filter(|_| suits_stretches) {
-            if let Some(len) = self.read_in_stretches(source, len, &mut hashers, on_bytes) {
+        if let Some(len) = likely_len.filter(|&len| suits_stretches && len >= done + WORTH_MAPPING_LEN) {
+            if let Some(len) = self.read_in_stretches(source, done..len, &mut hashers, on_bytes) {
                 return Ok((hashers, len));
             }
             // The size was a lie, or a read failed. Plain reads find the true end or the true error.
             source.expect_unchanged()?;
             source.restart()?;
-            hashers = start();
+            (hashers, done) = (start(), 0);
         }
         let len = stream::hash(&mut hashers, &mut *source, likely_len, &self.threads, on_bytes)?;
-        Ok((hashers, len))
+        Ok((hashers, done + len))
     }
 
     /// Returns the true length. `None` leaves the hashers spoilt.
     fn read_in_stretches(
         &self,
         source: &mut Source,
-        len: u64,
+        Range { start: done, end: len }: Range<u64>,
         hashers: &mut impl Absorb,
         on_bytes: OnBytes<'_>,
     ) -> Option<u64> {
@@ -118,7 +147,7 @@ impl FileHasher {
         let unit = pool.and_then(|_| hashers.split_unit()).unwrap_or(1);
         let stretch_len = if unit == 1 { stretch_len } else { stretch_len.min(MOST_UNITS * unit) };
         let split_len = if unit == 1 { len } else { (len - 1) / unit * unit };
-        let (mut offset, end, race) = (source.start(), source.start() + split_len, Race::default());
+        let (mut offset, end, race) = (source.start() + done, source.start() + split_len, Race::default());
         while offset < end {
             let wanted = offset..end.min(offset + unit.max(stretch_len / unit * unit));
             let Some(stretch) = source.prepare(wanted, unit, self.mmap) else { break };
@@ -146,7 +175,7 @@ impl FileHasher {
     }
 }
 
-fn hashed(hashers: &Hashers<'_>, source: &Source, len: u64) -> Hashed {
+fn hashed(hashers: &Hashers, source: &Source, len: u64) -> Hashed {
     Hashed::new(hashers.finish(), *source.stat(), len == 0)
 }
 

@@ -17,6 +17,7 @@
 mod batch;
 mod file;
 mod job;
+mod lanes;
 pub(crate) mod one_call;
 mod queue;
 mod request;

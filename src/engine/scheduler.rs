@@ -1,8 +1,8 @@
 //! Getting jobs done in any order, each in the way that suits its device.
 //!
 //! Every run goes first to a thread that hashes what is cached or on a solid disk. What it hands
-//! back is given a thread for each large file, one of many waiting threads for each file on a
-//! network, or a place in a sweep over a spinning disk.
+//! back is given a thread or a lane for each large file, one of many waiting threads for each file
+//! on a network, or a place in a sweep over a spinning disk.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -17,6 +17,7 @@ use rayon::ThreadPool;
 use super::batch;
 use super::file::FileHasher;
 use super::job::{Job, Stage};
+use super::lanes::Lanes;
 use super::sweep::Sweep;
 use crate::storage::{Medium, Opener, Wanted};
 use crate::threads::Threads;
@@ -39,6 +40,7 @@ pub struct Scheduler {
     /// The more that are gathered, the less a disk's head moves, and the more folders are busy at once.
     cold: Vec<Job>,
     sweep: Sweep,
+    lanes: Arc<Lanes>,
     /// Files have been found cold on a solid disk, so large ones are likely to be.
     waits_for_solid_disk: bool,
 }
@@ -47,6 +49,7 @@ impl Scheduler {
     pub fn new(hasher: FileHasher, opener: Opener) -> Self {
         let (finished, bytes, cold, sweep) = Default::default();
         Self {
+            lanes: Arc::new(Lanes::new(hasher.mmap, opener.for_many_at_once())),
             hasher,
             opener,
             finished,
@@ -106,8 +109,18 @@ impl Scheduler {
         if self.wait() {
             return;
         }
-        if self.is_sweeping() {
-            let on_bytes = &mut |len| progress(self.bytes.fetch_add(len, Relaxed) + len);
+        let on_bytes = &mut |len| progress(self.bytes.fetch_add(len, Relaxed) + len);
+        if self.lanes.hire() {
+            // With no other thread, each file that ends is passed on before work goes on.
+            self.lanes.work(
+                on_bytes,
+                || {},
+                |job| {
+                    self.finished.push(job);
+                    false
+                },
+            );
+        } else if self.is_sweeping() {
             self.finished.extend(self.sweep.step(&self.hasher, &self.opener, on_bytes));
         } else {
             self.start_cold_files();
@@ -118,9 +131,8 @@ impl Scheduler {
         let mut jobs = std::mem::take(&mut self.cold);
         jobs.sort_unstable_by_key(|job| job.number);
         let paths: Vec<_> = jobs.iter().filter_map(Job::path).collect();
-        // Measuring leaves a few pages in the cache.
-        let may_measure = !self.opener.bypasses_cache;
-        match Medium::of_cold_files(&paths, may_measure) {
+        let bypasses_cache = self.opener.bypasses_cache;
+        match Medium::of_cold_files(&paths, bypasses_cache) {
             Medium::Remote => {
                 let threads = self.hasher.threads.clone();
                 for job in folders_in_turn(jobs) {
@@ -128,17 +140,22 @@ impl Scheduler {
                     self.send_alone(threads.waiters(), job, ALL_THREADS_LEN, false);
                 }
             }
-            Medium::Solid if may_measure => {
+            Medium::Solid if !bypasses_cache => {
                 self.waits_for_solid_disk = true;
                 let mut jobs = jobs.into_iter().peekable();
                 while jobs.peek().is_some() {
                     self.start(jobs.by_ref().take(SOLID_RUN_LEN).collect());
                 }
             }
-            _ => {
+            medium => {
                 let others;
                 (self.sweep, others) = Sweep::plan(jobs);
                 self.finished.extend(others);
+                if medium == Medium::Solid {
+                    self.waits_for_solid_disk = true;
+                    let files = self.sweep.take_files_for_lanes();
+                    self.send_to_lanes(files);
+                }
             }
         }
     }
@@ -177,16 +194,42 @@ impl Scheduler {
         };
         // A file that is all the work there is may as well have its turn.
         let is_crowded = self.away + jobs.iter().filter(|job| wants_one_thread(job)).count() > 1;
-        let threads = self.hasher.threads.clone();
+        let (threads, mut for_lanes) = (self.hasher.threads.clone(), Vec::new());
         for job in jobs {
             match job.stage {
                 Stage::Cold => self.cold.push(job),
+                Stage::Large(len) if is_crowded && job.request.functions.lanes() > 1 => {
+                    for_lanes.push((job, len))
+                }
                 _ if is_crowded && wants_one_thread(&job) => {
                     let pool = if self.waits_for_solid_disk { threads.crowd() } else { threads.pool() };
                     self.send_alone(pool, job, u64::MAX, self.hasher.mmap);
                 }
                 _ => self.finished.push(job),
             }
+        }
+        self.send_to_lanes(for_lanes);
+    }
+
+    fn send_to_lanes(&mut self, files: Vec<(Job, u64)>) {
+        if files.is_empty() {
+            return;
+        }
+        // In the pool of the runs, workers would hold up the runs that bring them more files.
+        let threads = &self.hasher.threads;
+        let Some(pool) = threads.pool().and_then(|_| threads.crowd()) else {
+            return self.lanes.add(files, 1);
+        };
+        self.away += files.len();
+        self.lanes
+            .add(files, if self.waits_for_solid_disk { pool.current_num_threads() } else { threads.count() });
+        let worker = Worker {
+            lanes: self.lanes.clone(),
+            bytes: self.bytes.clone(),
+            way_back: self.way_back.0.clone(),
+        };
+        if self.lanes.hire() {
+            pool.spawn(|| worker.work());
         }
     }
 
@@ -199,6 +242,27 @@ impl Scheduler {
         self.send(pool, vec![job], move |jobs, bytes| {
             jobs[0].hash_early(&hasher, &opener, most, &mut |len| _ = bytes.fetch_add(len, Relaxed));
         });
+    }
+}
+
+/// A thread that works in the lanes.
+#[derive(Clone)]
+struct Worker {
+    lanes: Arc<Lanes>,
+    bytes: Arc<AtomicU64>,
+    way_back: Sender<Vec<Job>>,
+}
+
+impl Worker {
+    fn work(self) {
+        let share_out = || {
+            if self.lanes.hire() {
+                let worker = self.clone();
+                rayon::spawn(|| worker.work());
+            }
+        };
+        let on_bytes = &mut |len| _ = self.bytes.fetch_add(len, Relaxed);
+        self.lanes.work(on_bytes, share_out, |job| self.way_back.send(vec![job]).is_ok());
     }
 }
 

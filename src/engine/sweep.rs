@@ -52,6 +52,19 @@ impl Sweep {
         (Self { jobs, ..Self::default() }, others.collect())
     }
 
+    /// Gives up the large files that can share lanes, with their sizes, if there are several. Call it before any step.
+    pub fn take_files_for_lanes(&mut self) -> Vec<(Job, u64)> {
+        let suits_lanes =
+            |(job, stat): &(Job, Stat)| stat.len > LONGEST_SMALL_FILE && job.request.functions.lanes() > 1;
+        if self.jobs.iter().filter(|file| suits_lanes(file)).count() < 2 {
+            return Vec::new();
+        }
+        let mut files: VecDeque<_>;
+        (files, self.jobs) = self.jobs.drain(..).partition(suits_lanes);
+        files.make_contiguous().sort_unstable_by_key(|(job, _)| job.number);
+        files.into_iter().map(|(job, stat)| (job, stat.len)).collect()
+    }
+
     pub fn is_over(&self) -> bool {
         self.jobs.is_empty()
     }

@@ -209,7 +209,12 @@ impl Sink<(), ()> for Replies {
 /// The medium is one for the whole process, so other tests may meet any of these. They must not mind.
 #[test]
 fn every_medium_gives_the_same_digests_and_errors_in_the_same_order() {
-    let (folder, function) = (tempfile::tempdir().unwrap(), &functions()[0]);
+    // The second has a lane for each file.
+    functions()[..2].iter().for_each(on_every_medium);
+}
+
+fn on_every_medium(function: &Function) {
+    let folder = tempfile::tempdir().unwrap();
     let mut paths = Vec::new();
     // Written in another order than that of their names.
     for index in (0..300).map(|index| index * 77 % 300) {

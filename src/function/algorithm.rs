@@ -43,6 +43,7 @@ algorithms! {
     Sha512: "sha512", "SHA-512", 64, Fixed, [], Sha2;
     Sha1: "sha1", "SHA-1", 20, Fixed, [], Weak;
     Md5: "md5", "MD5", 16, Fixed, [], Weakest;
+    Crc32: "crc32", "CRC-32", 4, Fixed, [], Weakest;
 }
 
 /// What a recipe can ask for besides a length.

@@ -7,6 +7,7 @@ use super::recipe::{FunctionError, Recipe, TreeShape};
 use super::state::{Blake2, State};
 use super::sum::Sum;
 use crate::hashes::blake2::{self, B, Params, S, Variant};
+use crate::hashes::together::Together;
 use crate::hashes::{blake, blake3};
 
 /// A hash function, ready to run. It is cheap to clone.
@@ -26,7 +27,8 @@ enum Many {
     Blake3(blake3::Mode),
     Blake2b(Params<B>),
     Blake2s(Params<S>),
-    OneByOne,
+    /// A hasher for each input, which share lanes if they can.
+    Hashers,
 }
 
 impl Function {
@@ -34,7 +36,7 @@ impl Function {
     pub fn new(algorithm: Algorithm, len: u64, recipe: &Recipe) -> Result<Self, FunctionError> {
         recipe.check(algorithm, len)?;
         let blake = |size| match recipe.blake(size) {
-            Ok(hasher) => Ok((State::Blake(hasher), Many::OneByOne)),
+            Ok(hasher) => Ok((State::Blake(hasher), Many::Hashers)),
             Err(error) => Err(FunctionError::Salt(algorithm, error)),
         };
         let (fresh, many) = match algorithm {
@@ -44,17 +46,20 @@ impl Function {
             }
             Algorithm::Blake2b | Algorithm::Blake2bp => {
                 let (hasher, params) = blake2(algorithm, len, recipe)?;
-                (State::Blake2b(hasher), params.map_or(Many::OneByOne, Many::Blake2b))
+                (State::Blake2b(hasher), params.map_or(Many::Hashers, Many::Blake2b))
             }
             Algorithm::Blake2s | Algorithm::Blake2sp => {
                 let (hasher, params) = blake2(algorithm, len, recipe)?;
-                (State::Blake2s(hasher), params.map_or(Many::OneByOne, Many::Blake2s))
+                (State::Blake2s(hasher), params.map_or(Many::Hashers, Many::Blake2s))
             }
             Algorithm::Blake224 => blake(blake::Size::Bits224)?,
             Algorithm::Blake256 => blake(blake::Size::Bits256)?,
             Algorithm::Blake384 => blake(blake::Size::Bits384)?,
             Algorithm::Blake512 => blake(blake::Size::Bits512)?,
-            _ => (State::of_other(algorithm).ok_or(FunctionError::NotBuilt(algorithm))?, Many::OneByOne),
+            _ => (
+                State::of_other(algorithm, recipe.backend()).ok_or(FunctionError::NotBuilt(algorithm))?,
+                Many::Hashers,
+            ),
         };
         Ok(Self(Arc::new(Parts { algorithm, len, seek: recipe.seek, fresh, many })))
     }
@@ -80,20 +85,32 @@ impl Function {
     pub fn hash_many(&self, inputs: &[&[u8]]) -> Vec<Sum> {
         match &self.0.many {
             // The outputs hold the key, so they stay where they will be wiped.
-            Many::Blake3(mode) => mode
-                .hash_many(inputs)
-                .iter_mut()
-                .map(|output| Sum::cut(output, self.0.seek, self.0.len))
-                .collect(),
+            Many::Blake3(mode) => mode.hash_many(inputs).iter_mut().map(|output| self.cut(output)).collect(),
             Many::Blake2b(params) => params.hash_many(inputs).into_iter().map(Sum::whole).collect(),
             Many::Blake2s(params) => params.hash_many(inputs).into_iter().map(Sum::whole).collect(),
-            Many::OneByOne => inputs.iter().map(|input| self.hash(input)).collect(),
+            Many::Hashers if self.fresh().lanes() == 1 => {
+                inputs.iter().map(|input| self.hash(input)).collect()
+            }
+            Many::Hashers => {
+                let (mut states, mut together) = (vec![self.start(); inputs.len()], Together::default());
+                for (state, input) in states.iter_mut().zip(inputs) {
+                    state.update_with(input, &mut together);
+                }
+                together.compress();
+                states.iter().map(|state| self.finish(state)).collect()
+            }
         }
     }
 
-    /// Whether a lane takes a whole input, so that it needs many of them to stay full.
-    pub(super) fn has_lane_per_input(&self) -> bool {
-        matches!(self.0.many, Many::Blake2b(_) | Many::Blake2s(_))
+    /// The mode of a function that is BLAKE3.
+    #[cfg(feature = "cli")]
+    pub(crate) fn blake3_mode(&self) -> Option<&blake3::Mode> {
+        if let Many::Blake3(mode) = &self.0.many { Some(mode) } else { None }
+    }
+
+    /// The digest, out of all that such a function puts out.
+    pub(crate) fn cut(&self, output: &mut blake3::OutputReader) -> Sum {
+        Sum::cut(output, self.0.seek, self.0.len)
     }
 
     pub(crate) fn is_clone_of(&self, other: &Self) -> bool {

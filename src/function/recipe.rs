@@ -88,7 +88,7 @@ impl Recipe {
         self.seek.checked_add(len.saturating_sub(1)).map(drop).ok_or(FunctionError::PastTheEnd)
     }
 
-    fn backend(&self) -> Backend {
+    pub(super) fn backend(&self) -> Backend {
         self.backend.unwrap_or_else(Backend::best)
     }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::prepared::Function;
 use super::state::State;
 use super::sum::Sum;
+use crate::hashes::together::Together;
 use crate::threads::{Absorb, Splittable};
 
 /// One function or more, which all see the same bytes. It is cheap to clone.
@@ -36,9 +37,9 @@ impl FunctionSet {
             && self.0.iter().zip(other.functions()).all(|(own, other)| own.is_clone_of(other))
     }
 
-    /// Whether a lane takes a whole input, so that it needs many of them to stay full.
-    pub fn has_lane_per_input(&self) -> bool {
-        self.0.iter().any(Function::has_lane_per_input)
+    /// How many inputs it takes to fill the lanes.
+    pub fn lanes(&self) -> usize {
+        self.0.iter().map(|function| function.fresh().lanes()).fold(1, usize::max)
     }
 
     /// Whether any number of threads can work on one input.
@@ -57,8 +58,8 @@ impl FunctionSet {
         all
     }
 
-    pub fn start(&self) -> Hashers<'_> {
-        Hashers { set: self, states: self.0.iter().map(Function::start).collect() }
+    pub fn start(&self) -> Hashers {
+        Hashers { set: self.clone(), states: self.0.iter().map(Function::start).collect() }
     }
 }
 
@@ -69,12 +70,12 @@ impl From<Function> for FunctionSet {
 }
 
 /// A set of functions, part of the way through one input.
-pub struct Hashers<'a> {
-    set: &'a FunctionSet,
+pub struct Hashers {
+    set: FunctionSet,
     states: Vec<State>,
 }
 
-impl Absorb for Hashers<'_> {
+impl Absorb for Hashers {
     fn update(&mut self, input: &[u8]) {
         for state in &mut self.states {
             state.update(input);
@@ -91,7 +92,16 @@ impl Absorb for Hashers<'_> {
     }
 }
 
-impl Hashers<'_> {
+impl Hashers {
+    /// Gives each its input. Those of one algorithm share lanes.
+    pub fn update_together<'a>(all: impl IntoIterator<Item = (&'a mut Self, &'a [u8])>) {
+        let mut together = Together::default();
+        for (hashers, input) in all {
+            hashers.states.iter_mut().for_each(|state| state.update_with(input, &mut together));
+        }
+        together.compress();
+    }
+
     pub fn finish(&self) -> Vec<Sum> {
         self.set.0.iter().zip(&self.states).map(|(function, state)| function.finish(state)).collect()
     }

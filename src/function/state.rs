@@ -6,7 +6,9 @@ use super::other::Other;
 use super::sum::Sum;
 use crate::digest::Digest;
 use crate::hashes::blake2::{self, B, S, Variant};
+use crate::hashes::together::Together;
 use crate::hashes::{blake, blake3};
+use crate::kernel::Backend;
 use crate::threads::Splittable;
 
 // The default algorithm is the large variant, so boxing would only add an allocation.
@@ -30,9 +32,9 @@ pub enum Blake2<V: Variant> {
 }
 
 impl State {
-    pub fn of_other(_algorithm: Algorithm) -> Option<Self> {
+    pub fn of_other(_algorithm: Algorithm, _backend: Backend) -> Option<Self> {
         #[cfg(feature = "other-algorithms")]
-        return Other::new(_algorithm).map(Self::Other);
+        return Other::new(_algorithm, _backend).map(Self::Other);
         #[cfg(not(feature = "other-algorithms"))]
         return None;
     }
@@ -45,6 +47,30 @@ impl State {
             Self::Blake(hasher) => _ = hasher.update(input),
             #[cfg(feature = "other-algorithms")]
             Self::Other(hasher) => hasher.update(input),
+        }
+    }
+
+    /// Like [`Self::update`], but what can share lanes is left to `others`.
+    pub fn update_with<'a>(&'a mut self, input: &'a [u8], others: &mut Together<'a>) {
+        match self {
+            Self::Blake2b(Blake2::Sequential(hasher)) => others.blake2b.push(hasher.take(input)),
+            Self::Blake2s(Blake2::Sequential(hasher)) => others.blake2s.push(hasher.take(input)),
+            Self::Blake(hasher) => hasher.update_with(input, others),
+            #[cfg(feature = "other-algorithms")]
+            Self::Other(hasher) => hasher.update_with(input, others),
+            alone => alone.update(input),
+        }
+    }
+
+    /// How many inputs can have a lane at once. It is 1 for those that fill the lanes with one input.
+    pub fn lanes(&self) -> usize {
+        match self {
+            Self::Blake2b(Blake2::Sequential(hasher)) => hasher.lanes(),
+            Self::Blake2s(Blake2::Sequential(hasher)) => hasher.lanes(),
+            Self::Blake(hasher) => hasher.lanes(),
+            #[cfg(feature = "other-algorithms")]
+            Self::Other(hasher) => hasher.lanes(),
+            _ => 1,
         }
     }
 

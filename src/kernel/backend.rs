@@ -39,7 +39,7 @@ impl Backend {
         Cpu::detect().map(Self::fixed)
     }
 
-    /// One of `portable`, `sse41`, `avx2`, `avx512`, `avx512x2`, `neon`, `neonx2` and `sve2`.
+    /// One of `portable`, `sse41`, `sha`, `avx2`, `avx512`, `avx512x2`, `neon`, `neonx2` and `sve2`.
     pub fn name(self) -> &'static str {
         self.cpu.name()
     }

@@ -51,11 +51,12 @@ impl BlakeWord for u32 {
     const SCHEDULE: &'static [[usize; 16]] = &sigma::<14>();
 }
 
-/// A chaining value, and the salt that each compression mixes in.
-#[derive(Clone, Copy)]
+/// A chaining value, the salt that each compression mixes in, and the next block's counter.
+#[derive(Clone, Copy, PartialEq)]
 pub struct Chain<W> {
     pub words: [W; 8],
     pub salt: [W; 4],
+    pub counter: u128,
 }
 
 impl<W: BlakeWord> Rounds for Chain<W> {
@@ -67,13 +68,12 @@ impl<W: BlakeWord> Rounds for Chain<W> {
 }
 
 impl<W: BlakeWord> Chain<W> {
-    /// Compresses whole blocks. The first has the counter `bits`, and each later one a block's more.
-    pub fn compress(&mut self, backend: Backend, mut blocks: &[u8], mut bits: u128) {
+    /// Compresses whole blocks. Each adds its bits to the counter.
+    pub fn compress(&mut self, backend: Backend, mut blocks: &[u8]) {
         backend.run_one_message(Self::MEMBER, blocks.len(), |cpu, most| {
             let next;
             (next, blocks) = blocks.split_at(most.min(blocks.len()));
-            cpu.run_single(Blocks { chain: self, blocks: next, bits });
-            bits += 8 * next.len() as u128;
+            cpu.run_single(Blocks { chain: self, blocks: next });
         });
     }
 }
@@ -81,26 +81,47 @@ impl<W: BlakeWord> Chain<W> {
 struct Blocks<'a, W> {
     chain: &'a mut Chain<W>,
     blocks: &'a [u8],
-    bits: u128,
 }
 
 impl<W: BlakeWord> Task<W> for Blocks<'_, W> {
     #[inline(always)]
     fn run<R: Rows<Word = W>>(self, isa: R::Isa) {
-        let Self { chain, blocks, mut bits } = self;
-        let [mut low, mut high] = splat_chain::<R>(isa, chain.words);
-        let [pi_low, pi_high] = splat_chain::<R>(isa, core::array::from_fn(|i| W::PI[i]));
-        let salt = R::splat(isa, chain.salt);
+        let Self { chain, blocks } = self;
+        let (mut rows, salt, mut counter) =
+            (splat_chain::<R>(isa, chain.words), R::splat(isa, chain.salt), chain.counter);
         for block in blocks.chunks_exact(W::BLOCK) {
             let mut swapped = [0; MAX_BLOCK];
-            W::write_all(&W::read_all::<16>(block).map(W::swap_bytes), &mut swapped);
-            let [t0, t1] = W::split(bits);
-            let state = [low, high, pi_low.xor(salt), pi_high.xor(R::splat(isa, [t0, t0, t1, t1]))];
-            let [a, b, c, d] = rounds::<Chain<W>, R>(isa, state, &R::load_block(isa, |_| &swapped));
-            low = low.xor(salt).xor(a).xor(c);
-            high = high.xor(salt).xor(d).xor(b);
-            bits += 8 * W::BLOCK as u128;
+            swap_words::<W>(block, &mut swapped);
+            let block = R::load_block(isa, |_| &swapped);
+            rows = compress_block(isa, rows, salt, R::splat(isa, counter_row(counter)), &block);
+            counter += 8 * W::BLOCK as u128;
         }
-        chain.words = chain_words([low, high]);
+        (chain.words, chain.counter) = (chain_words(rows), counter);
     }
+}
+
+/// BLAKE's words are big-endian, and rows are loaded as little-endian.
+#[inline(always)]
+pub(super) fn swap_words<W: Word>(block: &[u8], swapped: &mut [u8]) {
+    W::write_all(&W::read_all::<16>(block).map(W::swap_bytes), swapped);
+}
+
+#[inline(always)]
+pub(super) fn counter_row<W: Word>(counter: u128) -> [W; 4] {
+    let [low, high] = W::split(counter);
+    [low, low, high, high]
+}
+
+#[inline(always)]
+pub(super) fn compress_block<R: Rows<Word: BlakeWord>>(
+    isa: R::Isa,
+    [low, high]: [R; 2],
+    salt: R,
+    counter: R,
+    block: &R::Block,
+) -> [R; 2] {
+    let [pi_low, pi_high] = splat_chain::<R>(isa, core::array::from_fn(|i| R::Word::PI[i]));
+    let [a, b, c, d] =
+        rounds::<Chain<R::Word>, R>(isa, [low, high, pi_low.xor(salt), pi_high.xor(counter)], block);
+    [low.xor(salt).xor(a).xor(c), high.xor(salt).xor(d).xor(b)]
 }

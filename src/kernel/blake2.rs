@@ -2,7 +2,8 @@
 
 use core::marker::PhantomData;
 
-use super::chain::{Chained, halves};
+use super::backend::Backend;
+use super::chain::{Chained, Job, halves};
 use super::round::{Rounds, rounds, sigma};
 use super::work::Member;
 use crate::simd::{Rows, Word};
@@ -36,7 +37,7 @@ impl Blake2Word for u32 {
 }
 
 /// The position in a node.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Position<W> {
     /// The bytes compressed so far.
     pub count: u128,
@@ -48,6 +49,33 @@ impl<W> Position<W> {
     #[inline]
     pub fn start(last_node: bool) -> Self {
         Self { count: 0, last_node, word: PhantomData }
+    }
+}
+
+/// A node, part of the way through its input.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Chain<W> {
+    pub words: [W; 8],
+    pub position: Position<W>,
+}
+
+impl<W: Blake2Word> Chain<W> {
+    #[inline]
+    pub fn of(job: &Job<'_, Position<W>>) -> Self {
+        Self { words: job.chain, position: job.position }
+    }
+
+    #[inline]
+    pub fn job<'a>(&self, input: &'a [u8], ends: bool) -> Job<'a, Position<W>> {
+        Job { chain: self.words, position: self.position, input, ends }
+    }
+
+    /// Compresses whole blocks, of which none is the last.
+    #[inline]
+    pub fn compress(&mut self, backend: Backend, blocks: &[u8]) {
+        let mut job = self.job(blocks, false);
+        job.run(backend);
+        *self = Self::of(&job);
     }
 }
 

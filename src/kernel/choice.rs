@@ -42,6 +42,23 @@ mod tests {
         assert_eq!(Backend::available().next(), Some(Backend::best()));
     }
 
+    #[test]
+    #[cfg(feature = "other-algorithms")]
+    fn the_lanes_of_every_back_end_agree_with_one_message() {
+        use super::super::together::agrees_with_one_message as agrees;
+        use super::super::{blake, md5, sha2};
+        for backend in
+            Backend::available().chain([Backend::best()]).filter(|backend| backend.name() != "portable")
+        {
+            let (narrow, wide) = ([1, 2, 3, 4, 5, 6, 7, 8], [1, 2, 3, 4, 5, 6, 7, 8]);
+            assert!(agrees(backend, sha2::Chain::<u32>(narrow)) && agrees(backend, sha2::Chain::<u64>(wide)));
+            assert!(agrees(backend, md5::Chain([1, 2, 3, 4])), "{backend:?}");
+            // The counter's low word carries.
+            assert!(agrees(backend, blake::Chain { words: narrow, salt: [9; 4], counter: (1 << 32) - 512 }));
+            assert!(agrees(backend, blake::Chain { words: wide, salt: [9; 4], counter: (1 << 64) - 1024 }));
+        }
+    }
+
     /// The kernels take turns in the middle of each of these.
     #[test]
     #[cfg(feature = "std")]
@@ -70,7 +87,9 @@ mod tests {
             (output, all)
         };
         let expected = digests(Backend::fixed(Cpu::PORTABLE));
-        for backend in Backend::available().filter(|backend| !backend.name().ends_with("x2")) {
+        for backend in
+            Backend::available().filter(|backend| !backend.name().ends_with("x2") && backend.name() != "sha")
+        {
             let racing = backend.racing(Box::leak(Box::new(Races::new(|_| true))));
             assert!(digests(racing) == expected, "{backend:?}");
             let cpu = backend.cpu();

@@ -97,7 +97,7 @@ fn blake2b_tree(backend: Backend, mut width: usize) -> [u8; 64] {
     level.as_flattened().as_chunks().0[0]
 }
 
-/// BLAKE-512 has a kernel of its own, with other rotations, and only ever one lane.
+/// BLAKE-512 has a kernel of its own, with other rotations.
 fn blake512(backend: Backend, message: &[u8; 64]) -> [u64; 8] {
     const BITS: u128 = 512;
     let mut block = [0; 128];
@@ -106,8 +106,8 @@ fn blake512(backend: Backend, message: &[u8; 64]) -> [u64; 8] {
     block[64] = 0x80;
     block[111] = 1;
     block[112..].copy_from_slice(&BITS.to_be_bytes());
-    let mut chain = blake::Chain { words: u64::IV, salt: [0; 4] };
-    chain.compress(backend, &block, BITS);
+    let mut chain = blake::Chain { words: u64::IV, salt: [0; 4], counter: BITS };
+    chain.compress(backend, &block);
     chain.words
 }
 

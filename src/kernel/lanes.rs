@@ -8,7 +8,7 @@ use super::work::Work;
 use crate::simd::{Rows, Task, Word, prefetch};
 
 /// All lanes stop whenever one job ends, so more than this lose what they gain.
-const MOST_LANES: usize = 16;
+pub(super) const MOST_LANES: usize = 16;
 /// How far ahead of each lane input is asked for.
 const PREFETCH_BLOCKS: usize = 8;
 

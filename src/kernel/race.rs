@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::time::Duration;
 
 use super::work::{Member, SHORTEST_TIMED_LEN, Work};
-use crate::simd::Cpu;
+use crate::simd::{Cpu, MAX_LANES};
 
 /// The usual kernel has the first turn, in which only long work is timed, so that a short input pays nothing.
 const FIRST_TURNS: u32 = 9;
@@ -19,8 +19,10 @@ const TURNS_IN_A_REST: u32 = 128;
 /// Only long work counts towards those, as threads would otherwise fight over the count.
 const LONG_LEN: usize = 32 << 10;
 
-pub const MEMBERS: [Member; 5] =
-    [Member::Blake3, Member::Blake2b, Member::Blake2s, Member::Blake256, Member::Blake512];
+pub const MEMBERS: [Member; 8] = {
+    use Member::*;
+    [Blake3, Blake2b, Blake2s, Blake256, Blake512, Sha256, Sha512, Md5]
+};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Runner {
@@ -47,6 +49,13 @@ impl Race {
     #[inline]
     pub fn leader(&self) -> Runner {
         if self.rival_leads.load(Relaxed) { Runner::Rival } else { Runner::Usual }
+    }
+
+    /// The leader, if the usual kernel was timed for all of its lanes, and only some are now in use.
+    pub fn leader_when_filled(&self, used: usize, lanes: usize) -> Option<Runner> {
+        let [usual, rival] = self.best.each_ref().map(|best| u64::from(best.load(Relaxed)));
+        let rival_leads = rival * (used as u64) < usual * lanes as u64;
+        (self.has_result() && rival != 0).then_some(if rival_leads { Runner::Rival } else { Runner::Usual })
     }
 
     #[inline]
@@ -79,6 +88,9 @@ impl Race {
 pub struct Races {
     one_message: [Race; MEMBERS.len()],
     many_messages: [Race; MEMBERS.len()],
+    /// Lanes against taking turns, for each power of two of lanes.
+    lanes: [[Race; MAX_LANES.ilog2() as usize]; MEMBERS.len()],
+    are_lanes_admitted: [OnceLock<bool>; MEMBERS.len()],
     chunks: Race,
     output: Race,
     /// The test that a rival must pass before it first runs, and its result for two groups and for scalar code.
@@ -91,6 +103,8 @@ impl Races {
         Self {
             one_message: [const { Race::new(SHORTEST_TIMED_LEN, 16) }; _],
             many_messages: [const { Race::new(2 << 10, 16) }; _],
+            lanes: [const { [const { Race::new(2 << 10, 4) }; _] }; _],
+            are_lanes_admitted: [const { OnceLock::new() }; _],
             chunks: Race::new(16 << 10, 2),
             output: Race::new(16 << 10, 2),
             is_sound,
@@ -100,6 +114,15 @@ impl Races {
 
     pub fn admits(&self, rival: Cpu) -> bool {
         *self.is_admitted[usize::from(rival == Cpu::PORTABLE)].get_or_init(|| (self.is_sound)(rival))
+    }
+
+    pub fn admits_lanes(&self, member: Member, are_sound: impl FnOnce() -> bool) -> bool {
+        *self.are_lanes_admitted[member as usize].get_or_init(are_sound)
+    }
+
+    /// For two lanes or more.
+    pub fn of_lanes(&self, member: Member, lanes: usize) -> &Race {
+        &self.lanes[member as usize][lanes.ilog2() as usize - 1]
     }
 
     #[inline]
@@ -151,6 +174,17 @@ mod tests {
         let race = Race::new(256, 16);
         run(&race, 999, 1024, |runner, _| if runner == Runner::Usual { 15_000_000 } else { 0 });
         assert_eq!(race.leader(), Runner::Usual);
+    }
+
+    #[test]
+    fn lanes_lead_only_when_enough_of_them_are_in_use() {
+        let race = Race::new(256, 4);
+        assert_eq!(race.leader_when_filled(16, 16), None);
+        run(&race, 36, 1024, |runner, _| [1000, 1500][runner as usize]);
+        assert_eq!(
+            [10, 11].map(|used| race.leader_when_filled(used, 16)),
+            [Some(Runner::Rival), Some(Runner::Usual)]
+        );
     }
 
     #[test]

@@ -7,7 +7,15 @@ use super::rows::{Isa, Rows, Task, Word};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Cpu {
     set: Set,
-    has_two_groups: bool,
+    variant: Variant,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Variant {
+    Plain,
+    TwoGroups,
+    /// SSE4.1, but SHA-256 runs on its own instructions.
+    Sha,
 }
 
 macro_rules! instruction_sets {
@@ -32,13 +40,16 @@ macro_rules! instruction_sets {
             /// Every one that the CPU has, the widest sets first.
             pub fn detect() -> impl Iterator<Item = Self> {
                 let sets = [$($isa::detect().map(Set::$isa),)* Some(Set::Portable(Portable))].into_iter().flatten();
-                sets.map(|set| Self { set, has_two_groups: false }).flat_map(|cpu| [Some(cpu), cpu.in_two_groups()]).flatten()
+                let plain = sets.map(|set| Self { set, variant: Variant::Plain });
+                plain.flat_map(|cpu| [Some(cpu), cpu.in_two_groups(), cpu.with_sha_instructions()]).flatten()
             }
 
             pub fn name(self) -> &'static str {
-                match self.set {
-                    $(Set::$isa(_) => if self.has_two_groups { concat!($name, "x2") } else { $name },)*
-                    Set::Portable(_) => "portable",
+                match (self.set, self.variant) {
+                    (_, Variant::Sha) => "sha",
+                    $((Set::$isa(_), Variant::Plain) => $name,)*
+                    $((Set::$isa(_), Variant::TwoGroups) => concat!($name, "x2"),)*
+                    (Set::Portable(_), _) => "portable",
                 }
             }
         }
@@ -60,13 +71,29 @@ cfg_select! {
 }
 
 impl Cpu {
-    pub const PORTABLE: Self = Self { set: Set::Portable(Portable), has_two_groups: false };
+    pub const PORTABLE: Self = Self { set: Set::Portable(Portable), variant: Variant::Plain };
 
     /// The same with two groups of lanes, if the set has such rows.
     #[inline]
     pub fn in_two_groups(self) -> Option<Self> {
         let [.., wide, twice] = self.widths::<u32>();
-        (twice > wide).then_some(Self { has_two_groups: true, ..self })
+        (twice > wide).then_some(Self { variant: Variant::TwoGroups, ..self })
+    }
+
+    fn with_sha_instructions(self) -> Option<Self> {
+        let has_them = cfg_select! {
+            all(feature = "other-algorithms", target_arch = "x86_64") => {
+                matches!(self.set, Set::Sse41(_)) && super::x86::sha::ShaInstructions::detect().is_some()
+            }
+            _ => false,
+        };
+        has_them.then_some(Self { variant: Variant::Sha, ..self })
+    }
+
+    #[cfg(all(feature = "other-algorithms", target_arch = "x86_64"))]
+    #[inline]
+    pub fn is_for_sha_instructions(self) -> bool {
+        self.variant == Variant::Sha
     }
 
     /// The one that keeps a single lane in ordinary registers, if this one does not. Arm's sets all do.
@@ -87,7 +114,7 @@ impl Cpu {
     #[inline]
     pub fn lanes<W: Word>(self) -> usize {
         let [.., wide, twice] = self.widths::<W>();
-        if self.has_two_groups { twice } else { wide }
+        if self.variant == Variant::TwoGroups { twice } else { wide }
     }
 
     #[cfg(feature = "std")]
@@ -107,6 +134,21 @@ impl Cpu {
     #[inline]
     pub fn run<W: Word>(self, lanes: usize, task: impl Task<W>) {
         with_isa!(self, isa => run_fitting(isa, lanes.min(self.lanes::<W>()), task));
+    }
+
+    /// Runs the task on one group of the widest rows.
+    #[cfg(feature = "std")]
+    pub fn run_wide<W: Word>(self, task: impl Task<W>) {
+        fn run<I: Isa, W: Word>(isa: I, task: impl Task<W>) {
+            isa.enter::<I::Wide<W>>(task);
+        }
+        with_isa!(self, isa => run(isa, task));
+    }
+
+    /// Runs the task on words that have as many lanes as those rows.
+    #[cfg(feature = "other-algorithms")]
+    pub fn run_on_words<W: Word>(self, task: impl super::words::WordTask<W>) {
+        with_isa!(self, isa => super::words::HasWords::enter_with_words(isa, task));
     }
 
     /// Runs the task on rows of one lane.

@@ -23,12 +23,23 @@ mod portable;
 mod register;
 mod rows;
 mod stage;
+#[cfg(all(
+    feature = "other-algorithms",
+    any(target_arch = "x86_64", all(target_arch = "aarch64", target_endian = "little"))
+))]
+mod vector_words;
+#[cfg(feature = "other-algorithms")]
+mod words;
 #[cfg(all(feature = "std", target_arch = "x86_64"))]
 mod x86;
 
 pub use cpu::Cpu;
 pub use rows::{MAX_LANES, Rows, Task, Word};
 pub use stage::Stage;
+#[cfg(feature = "other-algorithms")]
+pub use words::{TwoGroups, WordTask, Words};
+#[cfg(all(feature = "other-algorithms", target_arch = "x86_64"))]
+pub use {words::Plain, x86::sha::ShaInstructions};
 
 /// Asks for the cache line at `offset` from the start of `bytes`, which may lie past their end.
 #[inline(always)]

@@ -149,7 +149,7 @@ pub fn rotation_shuffle<W: Word>(bits: u32) -> &'static [u8; 32] {
 /// A row as four registers, each holding one word of every lane. Shifting a row and picking
 /// message words then cost nothing, and the price is a transposition on the way in and out.
 #[derive(Clone, Copy)]
-pub struct Transposed<V, W>([V; 4], PhantomData<W>);
+pub struct Transposed<V, W>(pub(super) [V; 4], PhantomData<W>);
 
 macro_rules! each_word {
     ($i:ident => $register:expr) => {

@@ -1,7 +1,7 @@
 //! What an algorithm is written over, once: either size of word, in any number of lanes.
 
 use core::fmt::Debug;
-use core::ops::BitXor;
+use core::ops::{BitAnd, BitXor, Shr};
 
 use zeroize::DefaultIsZeroes;
 
@@ -116,7 +116,16 @@ pub trait Isa: Copy {
 
 /// `u32` or `u64`.
 pub trait Word:
-    DefaultIsZeroes + Eq + Debug + Send + Sync + BitXor<Output = Self> + Into<u64> + 'static
+    DefaultIsZeroes
+    + Eq
+    + Debug
+    + Send
+    + Sync
+    + BitXor<Output = Self>
+    + BitAnd<Output = Self>
+    + Shr<u32, Output = Self>
+    + Into<u64>
+    + 'static
 {
     const BYTES: usize;
     /// The bytes in a block of sixteen words.

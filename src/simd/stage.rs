@@ -3,6 +3,7 @@
 //! A register needs 16 bytes from each of four lanes. Joining them in the register takes the vector
 //! units, which set the speed. Copying them side by side takes only the load and store units, which
 //! are idle. The copies must be made a block ahead, as a load waits long for four fresh stores.
+//! On a Skylake the gain turns to a loss of up to 15% while another guest is busy on the same core.
 
 /// One block of 32-bit words for each lane, as four rows of four registers of four pieces.
 #[derive(Default)]

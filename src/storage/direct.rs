@@ -3,6 +3,7 @@
 use std::io::{self, Read};
 use std::ops::Range;
 
+use super::salvage::{SECTOR_LEN, is_bad_sector};
 use crate::sys::Buffer;
 
 /// A multiple of every device's block.
@@ -33,17 +34,33 @@ impl Blocks {
         out: &mut [u8],
         mut device: impl FnMut(u64, &mut [u8]) -> io::Result<usize>,
     ) -> io::Result<usize> {
-        if !self.held.contains(&offset) && offset != self.held.end {
-            // After a jump, the reader may want only a little.
-            let start = offset - offset % BLOCK_LEN;
-            let len = (offset - start + out.len() as u64).next_multiple_of(BLOCK_LEN);
-            self.fetch(start, len, &mut device)?;
-        }
-        if !self.held.contains(&offset) {
-            self.fetch(offset, LONGEST_READ, &mut device)?;
-        }
+        match self.reach(offset, out.len(), (BLOCK_LEN, LONGEST_READ), &mut device) {
+            // It may lie past what is wanted.
+            Err(error) if is_bad_sector(&error) => {
+                self.reach(offset, 1, (SECTOR_LEN as u64, SECTOR_LEN as u64), &mut device)
+            }
+            reached => reached,
+        }?;
         (&self.buffer[(offset - self.held.start) as usize..(self.held.end - self.held.start) as usize])
             .read(out)
+    }
+
+    fn reach(
+        &mut self,
+        offset: u64,
+        wanted: usize,
+        (block_len, longest_read): (u64, u64),
+        mut device: impl FnMut(u64, &mut [u8]) -> io::Result<usize>,
+    ) -> io::Result<()> {
+        if !self.held.contains(&offset) && offset != self.held.end {
+            // After a jump, the reader may want only a little.
+            let start = offset - offset % block_len;
+            self.fetch(start, (offset - start + wanted as u64).next_multiple_of(block_len), &mut device)?;
+        }
+        if !self.held.contains(&offset) {
+            self.fetch(offset, longest_read, &mut device)?;
+        }
+        Ok(())
     }
 
     fn fetch(

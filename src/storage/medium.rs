@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use crate::sys::cache::{self, Peek};
 use crate::sys::disk::{self, Mount};
-use crate::sys::{Access, Folder, Kind, ReadAt, Stat};
+use crate::sys::{Access, Buffer, Folder, Kind, ReadAt, Stat};
 
 /// How many places to offer to [`Medium::measure`].
 pub const SAMPLES: u64 = 8;
@@ -72,13 +72,16 @@ impl Medium {
     /// Times a read at each place in turn, until that tells. The places should be far apart on the
     /// device of `stat`, and go backwards, as a disk reads on by itself.
     pub fn measure(stat: &Stat, places: impl Iterator<Item = (impl Borrow<File>, u64)>) -> Self {
+        Self::of_times(stat, places.filter_map(|(file, offset)| time_cold_read(file.borrow(), offset)))
+    }
+
+    fn of_times(stat: &Stat, times: impl Iterator<Item = Duration>) -> Self {
         let (mut quick, mut slow) = (0, 0);
-        for (file, offset) in places {
-            let (file, start) = (file.borrow(), Instant::now());
-            if cache::peek(file, &mut [0], offset) == Peek::Cold
-                && (ReadAt { file, offset }).read(&mut [0]).is_ok()
-            {
-                if start.elapsed() < SHORTEST_SEEK { quick += 1 } else { slow += 1 }
+        for time in times {
+            if time < SHORTEST_SEEK {
+                quick += 1
+            } else {
+                slow += 1
             }
             // A solid disk may stumble too, but then hardly twice at the start.
             if slow >= quick + 2 {
@@ -91,8 +94,8 @@ impl Medium {
         Self::Unmeasured
     }
 
-    /// The medium under files of which the first, at least, is cold.
-    pub fn of_cold_files(paths: &[&Path], may_measure: bool) -> Self {
+    /// The medium under files of which the first, at least, is cold, or is to be read past the cache.
+    pub fn of_cold_files(paths: &[&Path], bypasses_cache: bool) -> Self {
         let open = |path: &&Path| {
             let stat = Stat::at(path).ok().filter(|stat| stat.kind == Kind::File)?;
             Some((Folder::default().open(path, Access::ReadAtOnce).ok()?, stat))
@@ -100,16 +103,16 @@ impl Medium {
         let Some((file, stat)) = paths.first().and_then(open) else { return Self::Unmeasured };
         let medium = Self::of(&file, &stat);
         let step = paths.len() / (2 * SAMPLES as usize);
-        if medium != Self::Unmeasured || step == 0 || !may_measure {
+        if medium != Self::Unmeasured || step == 0 {
             return medium;
         }
         let others = paths.iter().rev().step_by(step).filter_map(open);
-        Self::measure(
-            &stat,
-            others
-                .filter(|(_, other)| device_of(other) == device_of(&stat) && other.stored_len >= other.len)
-                .map(|(file, _)| (file, 0)),
-        )
+        let others =
+            others.filter(|(_, other)| device_of(other) == device_of(&stat) && other.stored_len >= other.len);
+        let time = |(file, stat)| {
+            if bypasses_cache { time_direct_read(&file, &stat) } else { time_cold_read(&file, 0) }
+        };
+        Self::of_times(&stat, others.filter_map(time))
     }
 
     pub fn remember(self, stat: &Stat) -> Self {
@@ -118,4 +121,17 @@ impl Medium {
         known.push((device_of(stat), self));
         self
     }
+}
+
+fn time_cold_read(file: &File, offset: u64) -> Option<Duration> {
+    let start = Instant::now();
+    (cache::peek(file, &mut [0], offset) == Peek::Cold && ReadAt { file, offset }.read(&mut [0]).is_ok())
+        .then(|| start.elapsed())
+}
+
+/// Leaves nothing in the cache.
+fn time_direct_read(file: &File, stat: &Stat) -> Option<Duration> {
+    let file = &cache::reopen_direct(file).filter(|direct| cache::honours_direct_reads(direct, stat))?;
+    let (mut page, start) = (Buffer::of_pages(4096), Instant::now());
+    matches!(ReadAt { file, offset: 0 }.read(&mut page), Ok(1..)).then(|| start.elapsed())
 }

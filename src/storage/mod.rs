@@ -14,6 +14,7 @@ mod medium;
 mod opener;
 #[cfg(feature = "cli")]
 pub mod output;
+mod salvage;
 mod scan;
 mod small;
 mod source;
@@ -27,6 +28,7 @@ pub use folder_cache::FolderCache;
 pub use input::Input;
 pub use medium::Medium;
 pub use opener::Opener;
+pub use salvage::{is_bad_sector, salvage};
 pub use small::{LONGEST_SMALL_FILE, Skip, SmallFile, SmallFiles, Wanted};
 pub use source::{LaterRead, Source, read_consistently};
 pub use view::{Race, View};
@@ -36,4 +38,4 @@ pub use {
     lookups::stat_all,
 };
 #[cfg(feature = "cli")]
-pub use {eviction::Eviction, input::is_dash, source::ReadLater};
+pub use {eviction::Eviction, input::is_dash, salvage::SECTOR_LEN, source::ReadLater};

@@ -14,6 +14,8 @@ pub struct Opener {
     in_use: Arc<Mutex<InUse>>,
     /// Whether content is read from its device, and not from the page cache.
     pub bypasses_cache: bool,
+    /// Dozens of files are open at once, so each may take only a little memory.
+    is_one_of_many: bool,
 }
 
 #[derive(Debug, Default)]
@@ -26,7 +28,7 @@ struct InUse {
 impl Opener {
     #[cfg(any(feature = "cli", test))]
     pub fn new(bypasses_cache: bool) -> Self {
-        Self { in_use: Arc::default(), bypasses_cache }
+        Self { bypasses_cache, ..Self::default() }
     }
 
     #[cfg(feature = "cli")]
@@ -34,9 +36,13 @@ impl Opener {
         Self { bypasses_cache: true, ..self.clone() }
     }
 
+    pub fn for_many_at_once(&self) -> Self {
+        Self { is_one_of_many: true, ..self.clone() }
+    }
+
     /// Readies a source whose content is to be hashed.
     pub fn for_content(&self, mut source: Source) -> Result<Source, ReadError> {
-        source.start_scan(self.bypasses_cache)?;
+        source.start_scan(self.bypasses_cache, self.is_one_of_many)?;
         Ok(source)
     }
 

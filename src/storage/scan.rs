@@ -51,6 +51,10 @@ impl Scan {
         self.uncached.is_some()
     }
 
+    pub fn may_need_seeks(&self) -> bool {
+        matches!(self.medium, Some(Medium::Spinning | Medium::Unmeasured))
+    }
+
     pub fn is_sparse(&self) -> bool {
         self.holes.is_some()
     }

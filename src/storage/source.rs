@@ -35,8 +35,8 @@ pub struct Source {
     shared: Option<Arc<File>>,
 }
 
-/// A read that another thread can do. It fills the buffer, or fails.
-pub type LaterRead = Box<dyn FnOnce(&mut [u8]) -> io::Result<()> + Send + Sync>;
+/// A read that another thread can do. It fills the buffer from so many bytes into its range, or fails.
+pub type LaterRead = Box<dyn Fn(u64, &mut [u8]) -> io::Result<()> + Send + Sync>;
 
 #[cfg(feature = "cli")]
 pub trait ReadLater {
@@ -85,13 +85,16 @@ impl Source {
     }
 
     /// From now on, reads suit the device and skip holes. The file must not be written through this.
-    pub(super) fn start_scan(&mut self, bypasses_cache: bool) -> io::Result<()> {
+    pub(super) fn start_scan(&mut self, bypasses_cache: bool, is_one_of_many: bool) -> io::Result<()> {
         let Self { file, stat, .. } = self;
         if stat.is_seekable() && (bypasses_cache || stat.len > QUICKLY_READ_LEN || stat.stored_len < stat.len)
         {
             // Dozens of files on a share are read at once.
-            let longest_read =
-                if Medium::known(stat) == Some(Medium::Remote) { QUICKLY_READ_LEN } else { u64::MAX };
+            let longest_read = if is_one_of_many || Medium::known(stat) == Some(Medium::Remote) {
+                QUICKLY_READ_LEN
+            } else {
+                u64::MAX
+            };
             let uncached = bypasses_cache.then(|| Uncached::new(file, stat, longest_read)).transpose()?;
             self.scan = Some(Scan::new(file, stat, self.end, uncached));
         }
@@ -123,6 +126,11 @@ impl Source {
         self.by_ref().take(len).read_to_end(&mut start)?;
         self.restart()?;
         Ok(start)
+    }
+
+    /// Whether some of it has proved not to be cached, on a device that may have a head to move.
+    pub fn may_need_seeks(&self) -> bool {
+        self.scan.as_ref().is_some_and(Scan::may_need_seeks)
     }
 
     pub fn file(&self) -> &File {
@@ -237,8 +245,8 @@ impl ReadLater for Source {
         let file = self.shared.clone().or_else(|| self.file.try_clone().ok().map(Arc::new))?;
         self.shared = Some(file.clone());
         self.seek(SeekFrom::Start(end)).ok()?;
-        Some(Box::new(move |buffer| {
-            let is_whole = fill(ReadAt { file: &file, offset }, buffer)? == buffer.len();
+        Some(Box::new(move |skipped, buffer| {
+            let is_whole = fill(ReadAt { file: &file, offset: offset + skipped }, buffer)? == buffer.len();
             if is_whole { Ok(()) } else { Err(ReadError::Changed.into()) }
         }))
     }

@@ -79,7 +79,7 @@ fn a_read_that_is_put_off_gets_its_own_bytes_or_fails() {
     let (mut file, content) = (tempfile::NamedTempFile::new().unwrap(), crate::testing::noise(1 << 20));
     std::io::Write::write_all(&mut file, &content).unwrap();
     let mut source = super::Source::new(file.reopen().unwrap()).unwrap();
-    source.start_scan(false).unwrap();
+    source.start_scan(false, false).unwrap();
     let (Some(first), Some(second)) = (source.read_later(1000), source.read_later(1000)) else {
         return eprintln!("not run: this file system does not say what is cached");
     };
@@ -89,7 +89,7 @@ fn a_read_that_is_put_off_gets_its_own_bytes_or_fails() {
     assert!(source.read_later(1 << 20).is_none());
 
     file.as_file().set_len(1999).unwrap();
-    first(&mut buffer).unwrap();
+    first(0, &mut buffer).unwrap();
     assert_eq!(buffer, content[..1000]);
-    assert!(second(&mut buffer).unwrap_err().to_string().contains("changed"));
+    assert!(second(0, &mut buffer).unwrap_err().to_string().contains("changed"));
 }

@@ -19,6 +19,19 @@ pub(super) fn type_of(file: &File) -> u32 {
     rustix::fs::fstatfs(file).map_or(0, |system| system.f_type as u32)
 }
 
+/// Whether the file system makes up its files' execute bits, as far as can be told.
+#[cfg(feature = "cli")]
+pub fn lacks_execute_bits(_file: &File) -> bool {
+    #[cfg(target_os = "linux")]
+    {
+        const FAT: u32 = 0x4d44;
+        const EXFAT: u32 = 0x2011_bab0;
+        matches!(type_of(_file), FAT | EXFAT)
+    }
+    #[cfg(not(target_os = "linux"))]
+    cfg!(windows)
+}
+
 #[cfg(target_os = "linux")]
 pub fn mount_of(file: &File, device: u64) -> Mount {
     mount_of_type(type_of(file), device)

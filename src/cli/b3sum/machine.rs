@@ -19,7 +19,7 @@ const TEST_INPUT_LEN: usize = 45_001;
 /// Between them, these numbers of inputs take rows of every width, for both word sizes.
 const TEST_BATCHES: [usize; 4] = [4, 8, 16, 34];
 /// The digest's length, and its last 16 bytes, for the input whose byte `i` is `i % 251`.
-const KNOWN_ANSWERS: [(Algorithm, u64, &str); 10] = [
+const KNOWN_ANSWERS: &[(Algorithm, u64, &str)] = &[
     (Algorithm::Blake3, 32, "4b954abe120e9ac1415fa0aa78770b43"),
     (Algorithm::Blake3, 2048, "f441ee92f5fc675b25fecb2feb956dfc"),
     (Algorithm::Blake2b, 64, "f30b8015a4e27dd0a508a9413d4ace5d"),
@@ -30,6 +30,12 @@ const KNOWN_ANSWERS: [(Algorithm, u64, &str); 10] = [
     (Algorithm::Blake256, 32, "3e32e1b226cd8718bc2f57834292defa"),
     (Algorithm::Blake384, 48, "d24c1e2aeebdd1402a27ad7859497385"),
     (Algorithm::Blake512, 64, "c3feb8683f6a9dbbb01debfc0e2e2925"),
+    #[cfg(feature = "other-algorithms")]
+    (Algorithm::Sha256, 32, "f317ace6260fe8348c22a96da5de84f4"),
+    #[cfg(feature = "other-algorithms")]
+    (Algorithm::Sha512, 64, "63f7a1451ebccb51a03abf1b8926ebf2"),
+    #[cfg(feature = "other-algorithms")]
+    (Algorithm::Md5, 16, "ed19a197f60f97c0f5733d70c41b5568"),
 ];
 
 const BENCHMARK_SIZES: [(usize, &str); 4] =
@@ -56,7 +62,7 @@ pub fn self_test(console: &mut Console) -> Result<bool> {
     let portable = Backend::available().last().expect("every CPU has the portable back end");
     for backend in Backend::available() {
         let mut wrong = Vec::from_iter((!backend.gives_known_answers()).then_some("start-up test"));
-        for (algorithm, len, answer) in KNOWN_ANSWERS {
+        for &(algorithm, len, answer) in KNOWN_ANSWERS {
             // The blocks of a long output are made apart, so its end does not vouch for the rest.
             let whole = function(algorithm, len, portable)?.hash(&input);
             let is_known = text_of(&whole.to_vec()[len as usize - 16..], Encoding::Hex) == answer;
@@ -93,8 +99,8 @@ pub fn benchmark(settings: &Settings, console: &mut Console) -> Result<bool> {
     let family = || Algorithm::ALL.iter().copied().filter(is_own).collect();
     for algorithm in settings.chosen_algorithm.map_or_else(family, |chosen| vec![chosen]) {
         let backends: Vec<_> = match settings.recipe.backend {
-            // The others have their own code for each CPU.
-            _ if !is_own(&algorithm) => vec![("-", Backend::best())],
+            // Their crates have their own code for each CPU.
+            _ if matches!(algorithm, Algorithm::Sha1 | Algorithm::Crc32) => vec![("-", Backend::best())],
             Some(chosen) => vec![(chosen.name(), chosen)],
             None => iter::once(("default", Backend::best()))
                 .chain(Backend::available().map(|one| (one.name(), one)))
@@ -122,6 +128,9 @@ fn describe(work: Work) -> String {
         Member::Blake2s => Algorithm::Blake2s,
         Member::Blake256 => Algorithm::Blake256,
         Member::Blake512 => Algorithm::Blake512,
+        Member::Sha256 => Algorithm::Sha256,
+        Member::Sha512 => Algorithm::Sha512,
+        Member::Md5 => Algorithm::Md5,
     };
     match work {
         Work::OneMessage(member) => format!("one message in {}", algorithm(member)),

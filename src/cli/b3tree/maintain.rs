@@ -37,7 +37,11 @@ fn find_damage(
         {
             return Err(input.changed());
         }
-        let (content, tree) = (Cursor::shared(input), Cursor::shared(&mut *tree));
+        let (can_seek, mut content, tree) =
+            (input.can_seek(), Cursor::shared(input), Cursor::shared(&mut *tree));
+        if can_seek {
+            content.allow_seeking();
+        }
         bao::verify_from(content, tree, hash, &session.options, |range| damage.print(range, session))
     })?;
     Ok(damage)

@@ -121,7 +121,7 @@ impl ReadLater for Named<'_> {
     fn read_later(&mut self, len: usize) -> Option<LaterRead> {
         let (read, name) = (self.source.read_later(len)?, self.name.clone());
         self.count_read(len);
-        Some(Box::new(move |buffer| read(buffer).map_err(|error| with_name(&name, &error))))
+        Some(Box::new(move |skipped, buffer| read(skipped, buffer).map_err(|error| with_name(&name, &error))))
     }
 }
 

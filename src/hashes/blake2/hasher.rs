@@ -6,15 +6,16 @@ use zeroize::Zeroize;
 use super::params::Params;
 use super::variant::{NodeJob, Variant};
 use crate::digest::Digest;
-use crate::kernel::blake2::Position;
-use crate::kernel::{Backend, Job, MAX_BLOCK};
+use crate::kernel::blake2::Chain;
+use crate::kernel::{Backend, MAX_BLOCK};
+#[cfg(feature = "std")]
+use crate::kernel::{Iterated, Message};
 use crate::simd::Word;
 
 /// BLAKE2b or BLAKE2s over input that arrives in pieces.
 #[derive(Clone)]
 pub struct Hasher<V: Variant> {
-    chain: [V::Word; 8],
-    pub(super) position: Position<V::Word>,
+    chain: Chain<V::Word>,
     /// The newest block, whole or not. It may be the last.
     buffer: ArrayVec<u8, MAX_BLOCK>,
     digest_len: usize,
@@ -33,8 +34,7 @@ impl<V: Variant> Hasher<V> {
     #[inline]
     pub(super) fn resume(params: &Params<V>, job: &NodeJob<'_, V>, pending: &[u8]) -> Self {
         Self {
-            chain: job.chain,
-            position: job.position,
+            chain: Chain::of(job),
             buffer: pending.try_into().expect("at most a block is pending"),
             digest_len: params.output_len(),
             backend: params.backend,
@@ -44,45 +44,56 @@ impl<V: Variant> Hasher<V> {
 
     /// Adds input.
     pub fn update(&mut self, input: &[u8]) -> &mut Self {
+        let blocks = self.cut(input);
+        self.chain.compress(self.backend, blocks);
+        self
+    }
+
+    /// Adds input, but for the blocks returned, which must be compressed next.
+    #[cfg(feature = "std")]
+    pub(crate) fn take<'a>(&'a mut self, input: &'a [u8]) -> Message<'a, Chain<V::Word>> {
+        Message { blocks: self.cut(input), chain: &mut self.chain, backend: self.backend }
+    }
+
+    /// How many messages can have a lane at once.
+    #[cfg(feature = "std")]
+    pub(crate) fn lanes(&self) -> usize {
+        Chain::<V::Word>::lanes(self.backend.cpu())
+    }
+
+    #[inline]
+    fn cut<'a>(&mut self, input: &'a [u8]) -> &'a [u8] {
         let block = V::Word::BLOCK;
         let wanted = if self.buffer.is_empty() { 0 } else { block - self.buffer.len() };
         let (head, rest) = input.split_at(input.len().min(wanted));
         self.buffer.try_extend_from_slice(head).expect("only what fits was taken");
         if rest.is_empty() {
-            return self;
+            return rest;
         }
         let (blocks, last) = rest.split_at((rest.len() - 1) / block * block);
-        let mut job = self.job(&self.buffer, false);
-        job.run(self.backend);
-        job.input = blocks;
-        job.run(self.backend);
-        (self.chain, self.position) = (job.chain, job.position);
+        self.chain.compress(self.backend, &self.buffer);
         self.buffer.clear();
         self.buffer.try_extend_from_slice(last).expect("at most a block is left");
-        self
+        blocks
     }
 
     /// The digest of the input so far. More may be added afterwards.
     pub fn finalize(&self) -> Digest {
-        Digest::from_words(&self.final_chain(self.position.last_node), self.digest_len)
+        Digest::from_words(&self.final_chain(self.chain.position.last_node), self.digest_len)
     }
 
     pub(super) fn final_chain(&self, last_node: bool) -> [V::Word; 8] {
-        let mut job = self.job(&self.buffer, true);
+        let mut job = self.chain.job(&self.buffer, true);
         job.position.last_node = last_node;
         job.run(self.backend);
         job.chain
-    }
-
-    fn job<'a>(&self, input: &'a [u8], ends: bool) -> NodeJob<'a, V> {
-        Job { chain: self.chain, position: self.position, input, ends }
     }
 }
 
 impl<V: Variant> Drop for Hasher<V> {
     fn drop(&mut self) {
         if self.keyed {
-            self.chain.zeroize();
+            self.chain.words.zeroize();
             self.buffer.zeroize();
         }
     }

@@ -1,5 +1,7 @@
 //! The instruction sets of AArch64.
 
+#[cfg(feature = "other-algorithms")]
+mod bitwise;
 mod neon;
 mod sve2;
 

@@ -34,16 +34,16 @@ pub unsafe trait HasNeon: Isa {
 unsafe impl HasNeon for Neon {}
 
 #[derive(Clone, Copy)]
-pub struct Quad<I>(uint32x4_t, I);
+pub struct Quad<I>(pub uint32x4_t, pub I);
 
 impl<I: HasNeon> Quad<I> {
     #[inline(always)]
-    fn doubles(self) -> uint64x2_t {
+    pub fn doubles(self) -> uint64x2_t {
         // SAFETY: `self.1` proves the instructions.
         unsafe { vreinterpretq_u64_u32(self.0) }
     }
     #[inline(always)]
-    fn from_doubles(isa: I, x: uint64x2_t) -> Self {
+    pub fn from_doubles(isa: I, x: uint64x2_t) -> Self {
         // SAFETY: `isa` proves the instructions.
         unsafe { Self(vreinterpretq_u32_u64(x), isa) }
     }

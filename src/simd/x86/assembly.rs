@@ -3,6 +3,9 @@
 //! The compiler runs the four columns one after another; here they go in step. With AVX2 the state
 //! fills all sixteen registers, and the compiler spills the words that are needed next; here one
 //! word waits in memory while its register serves the rotations.
+//!
+//! In `llvm-mca`'s model the AVX2 loop has 0.75 of the `blake3` crate's speed on Skylake, where it has not been timed.
+//! The model says the same of Zen 3, where it was timed, and is ahead.
 
 use std::arch::asm;
 use std::arch::x86_64::{__m256i, __m512i};

@@ -2,9 +2,13 @@
 
 mod abreast;
 mod assembly;
+#[cfg(feature = "other-algorithms")]
+mod bitwise;
 mod common;
 mod folded;
 mod sets;
+#[cfg(feature = "other-algorithms")]
+pub mod sha;
 mod whole_row;
 mod xmm;
 mod ymm;

@@ -20,7 +20,8 @@ declare_set!(Sse41 needs "sse4.1" by is_x86_feature_detected {
     type Twice<W: Word> = Self::Wide<W>;
 });
 
-declare_set!(Avx2 needs "avx2" by is_x86_feature_detected {
+// Every CPU with AVX2 has BMI too, whose rotations serve one message of SHA-2.
+declare_set!(Avx2 needs "avx2", "bmi1", "bmi2" by is_x86_feature_detected {
     type Single32 = InOneRegister<Xmm<Self>>;
     type Single64 = InOneRegister<Ymm<Self>>;
     type Narrowest<W: Word> = Self::Narrow<W>;
@@ -29,7 +30,7 @@ declare_set!(Avx2 needs "avx2" by is_x86_feature_detected {
     type Twice<W: Word> = Self::Wide<W>;
 });
 
-declare_set!(Avx512 needs "avx512f", "avx512vl" by is_x86_feature_detected {
+declare_set!(Avx512 needs "avx512f", "avx512vl", "avx512bw", "bmi1", "bmi2" by is_x86_feature_detected {
     type Single32 = InOneRegister<Xmm<Self>>;
     type Single64 = InOneRegister<Ymm<Self>>;
     type Narrowest<W: Word> = Abreast<Self, W>;
