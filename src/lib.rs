@@ -62,6 +62,8 @@ pub mod engine;
 mod function;
 #[cfg(feature = "std")]
 pub mod parts;
+#[cfg(feature = "signatures")]
+pub mod signature;
 #[cfg(feature = "std")]
 mod storage;
 #[cfg(feature = "std")]

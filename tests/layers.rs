@@ -4,9 +4,25 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-const LAYERS: [&str; 17] = [
-    "simd", "sys", "threads", "kernel", "digest", "hashes", "function", "storage", "engine", "bao", "parts",
-    "sumlist", "walk", "catalog", "check", "upkeep", "cli",
+const LAYERS: [&str; 18] = [
+    "simd",
+    "sys",
+    "threads",
+    "kernel",
+    "digest",
+    "hashes",
+    "function",
+    "storage",
+    "engine",
+    "bao",
+    "parts",
+    "sumlist",
+    "signature",
+    "walk",
+    "catalog",
+    "check",
+    "upkeep",
+    "cli",
 ];
 /// These only give the layers their public names and traits. No layer may use them.
 const OUTSIDE: [&str; 5] = ["lib", "bin", "blake3", "rust_crypto", "standard_traits"];

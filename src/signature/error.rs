@@ -1,0 +1,82 @@
+//! Why a signature or a file of keys does not count.
+
+use std::io;
+
+use super::limits::{LONGEST_ENVELOPE, LONGEST_KEYS, LONGEST_SIGNATURE};
+use super::signer::Signer;
+
+/// Why a list does not count as signed. A [`Signer`] in here is only the key that the signature names.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Refusal {
+    /// It is no signature of a document, or it is damaged.
+    #[error("the signature is malformed, or is not a signature")]
+    Malformed,
+    /// None of the keys that were given made it.
+    #[error("the signature is by another key: {0}")]
+    UnknownKey(Signer),
+    /// It is not a signature of these bytes.
+    #[error("bad signature: the list or its signature was changed after signing")]
+    Changed,
+    /// The key or its subkey is revoked, whenever and for whatever reason.
+    #[error("the signature is by a revoked key or subkey: {0}")]
+    Revoked(Signer),
+    /// The key or its subkey had expired at the signature's date.
+    #[error("the signature is by a key or subkey that had expired when it signed: {0}")]
+    KeyExpired(Signer),
+    /// The signature's date is before its key's.
+    #[error("the signature is older than its key: {0}")]
+    OlderThanKey(Signer),
+    /// The key or its subkey is for other uses.
+    #[error("the signature is by a key or subkey that may not sign: {0}")]
+    MayNotSign(Signer),
+    /// Nothing that can be verified ties the key or its subkey to the certificate.
+    #[error("the signature is by a key or subkey with no self-signature that can be verified: {0}")]
+    Unbound(Signer),
+    /// The key's algorithm or size cannot be verified here.
+    #[error("the signature is by a key of an unsupported type or size: {0}")]
+    Unsupported(Signer),
+    /// The signature's own lifetime is over.
+    #[error("the signature has expired")]
+    Expired,
+    /// It uses the hash of this name, which is MD5 or SHA-1.
+    #[error("the signature uses {0}, which is broken")]
+    WeakHash(&'static str),
+    /// It is an SSH signature for this other purpose.
+    #[error("the SSH signature is for the namespace {0:?}, not \"file\"")]
+    WrongNamespace(String),
+    /// It is longer than [`LONGEST_SIGNATURE`].
+    #[error("the signature is too long: the limit is {} MiB", LONGEST_SIGNATURE >> 20)]
+    SignatureTooLong,
+    /// The list must be held in memory, and is longer than [`LONGEST_ENVELOPE`].
+    #[error("too long for this form of signature: the limit is {} MiB", LONGEST_ENVELOPE >> 20)]
+    ListTooLong,
+    /// So many signatures by known keys failed that the rest were not tried.
+    #[error("too many bad signatures to try them all")]
+    TooMany,
+    /// The list could not be read.
+    #[error("cannot read it to verify its signature: {0}")]
+    Io(io::Error),
+}
+
+impl Refusal {
+    /// Whether all that is known against the signature is that its key was not given.
+    pub fn is_by_unknown_key(&self) -> bool {
+        matches!(self, Self::UnknownKey(_))
+    }
+}
+
+/// Why a file of keys was not taken.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum KeyError {
+    /// It is longer than [`LONGEST_KEYS`].
+    #[error("too long for a file of keys: the limit is {} MiB", LONGEST_KEYS >> 20)]
+    TooLong,
+    /// It holds a secret key.
+    #[error("this is a secret key: give the public key instead")]
+    Secret,
+    /// It holds no public key that can be read.
+    #[error("no OpenPGP, minisign, signify or SSH public key found")]
+    NoKey,
+}

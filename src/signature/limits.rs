@@ -1,0 +1,13 @@
+//! How much memory and work a stranger's file may ask for.
+
+/// The most bytes that a detached signature may have.
+pub const LONGEST_SIGNATURE: u64 = 1 << 20;
+
+/// The most bytes that one file of keys may have.
+pub const LONGEST_KEYS: u64 = 64 << 20;
+
+/// The most bytes that a list may have if it holds its own signature, or has minisign's legacy one.
+pub const LONGEST_ENVELOPE: u64 = 16 << 20;
+
+/// The most signatures by known keys that are tried in one file, as each reads all of the list.
+pub const MOST_TRIES: usize = 16;

@@ -1,0 +1,483 @@
+use std::io::{self, Cursor, Read, Seek, SeekFrom};
+
+use data_encoding::BASE64;
+use ed25519_dalek::{Signer as _, SigningKey};
+
+use super::*;
+
+const LIST: &[u8] = b"0123  a\n- dash\n-----BEGIN PGP SIGNATURE-----\n\nFrom here\n4567  caf\xe9\n";
+
+fn keys(files: &[&[u8]]) -> Keys {
+    let mut keys = Keys::default();
+    files.iter().for_each(|file| keys.add(file.to_vec()).unwrap());
+    keys
+}
+
+fn verify(keys: &Keys, list: &[u8], signature: &[u8]) -> Result<Signer, Refusal> {
+    keys.verify_detached(&mut Cursor::new(list), signature)
+}
+
+#[track_caller]
+fn assert_refused<T: std::fmt::Debug>(outcome: Result<T, Refusal>, words: &str) {
+    let message = outcome.unwrap_err().to_string();
+    assert!(message.contains(words) && message.contains("signature"), "{message}");
+}
+
+/// The same text, as editors and shells may save it.
+fn savings(file: &[u8]) -> Vec<Vec<u8>> {
+    let text = str::from_utf8(file).unwrap();
+    let marked = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    vec![
+        file.to_vec(),
+        text.trim_end().into(),
+        format!("\n{text}\n\n").into(),
+        marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        marked.into(),
+    ]
+}
+
+/// A public key and a signature in signify's form.
+fn signify_pair(list: &[u8]) -> (Vec<u8>, Vec<u8>) {
+    let secret = SigningKey::from_bytes(&[7; 32]);
+    let file = |value: &[u8]| {
+        format!("untrusted comment: test\n{}\n", BASE64.encode(&[b"Ed12345678", value].concat())).into_bytes()
+    };
+    (file(secret.verifying_key().as_bytes()), file(&secret.sign(list).to_bytes()))
+}
+
+#[test]
+fn files_work_however_they_were_saved() {
+    let (key, signature) = signify_pair(LIST);
+    for (key, signature) in savings(&key).iter().zip(savings(&signature)) {
+        assert_eq!(detached_kind(&signature), Some(Kind::Signify));
+        assert!(!is_envelope(&signature));
+        let signer = verify(&keys(&[key]), LIST, &signature).unwrap();
+        assert_eq!(signer.to_string(), "signify key 3837363534333231");
+    }
+}
+
+#[test]
+fn an_embedded_signature_covers_all_that_follows() {
+    let (key, signature) = signify_pair(LIST);
+    let (keys, list) = (keys(&[&key]), [&signature, LIST].concat());
+    assert!(is_envelope(&list) && detached_kind(&list).is_none());
+    let opened = keys.open_envelope(&list).unwrap();
+    assert_eq!((&opened.body[..], opened.outside.len(), opened.first_line), (LIST, 0, 3));
+    assert_refused(keys.open_envelope(&[&list[..], b"\n"].concat()), "changed");
+    assert!(Keys::default().open_envelope(&list).unwrap_err().is_by_unknown_key());
+    verify(&keys, LIST, &list).unwrap();
+    assert_refused(verify(&keys, &[LIST, b"more"].concat(), &list), "changed");
+}
+
+#[test]
+fn rubbish_is_neither_key_nor_signature() {
+    let rubbish: [&[u8]; 9] = [
+        b"",
+        b"\n",
+        b"\xff\xfe\x00",
+        b"\x99\xff\xff\x04",
+        b"\xc2\xff\xff\xff\xff\xff\x04",
+        b"\xc5\x81ukasz wrote this",
+        b"untrusted comment: x\nRWQ=\n",
+        b"ssh-ed25519 AAAA\n",
+        b"-----BEGIN PGP PUBLIC KEY BLOCK-----\n\n",
+    ];
+    for file in rubbish {
+        assert_eq!(Keys::default().add(file.to_vec()), Err(KeyError::NoKey));
+        assert!(detached_kind(file).is_none() && !is_envelope(file));
+        assert_refused(verify(&Keys::default(), LIST, file), "malformed");
+        assert_refused(Keys::default().open_envelope(file), "malformed");
+    }
+}
+
+#[test]
+fn a_file_with_a_secret_key_adds_nothing() {
+    let (key, signature) = signify_pair(LIST);
+    let mut keys = Keys::default();
+    assert_eq!(keys.add([&key[..], b"-----BEGIN RSA PRIVATE KEY-----\n"].concat()), Err(KeyError::Secret));
+    assert!(verify(&keys, LIST, &signature).unwrap_err().is_by_unknown_key());
+}
+
+#[test]
+fn limits_hold() {
+    let past = |limit: u64| vec![0; limit as usize + 1];
+    let (key, signature) = signify_pair(LIST);
+    let mut keys = keys(&[&key]);
+    assert_eq!(keys.add(past(LONGEST_KEYS)), Err(KeyError::TooLong));
+    assert_refused(verify(&keys, LIST, &past(LONGEST_SIGNATURE)), "too long");
+    assert_refused(keys.open_envelope(&past(LONGEST_ENVELOPE)), "too long");
+    let legacy = [&signature[..], b"trusted comment: x\n", BASE64.encode(&[0; 64]).as_bytes()].concat();
+    assert_refused(verify(&keys, &past(LONGEST_ENVELOPE), &legacy), "too long");
+}
+
+#[test]
+fn names_cannot_steer_a_terminal() {
+    let signer = Signer::new("SSH", "id".into(), "Zoë O'Neil\x1b[2J\n\u{202e}".as_bytes());
+    assert_eq!(signer.to_string(), r"SSH key id (Zoë O'Neil\u{1b}[2J\n\u{202e})");
+}
+
+struct Unreadable;
+
+impl Read for Unreadable {
+    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+        Err(io::Error::other("bad disk"))
+    }
+}
+
+impl Seek for Unreadable {
+    fn seek(&mut self, _: SeekFrom) -> io::Result<u64> {
+        Ok(0)
+    }
+}
+
+#[test]
+fn a_failure_to_read_is_no_bad_signature() {
+    let (key, signature) = signify_pair(LIST);
+    assert_refused(keys(&[&key]).verify_detached(&mut Unreadable, &signature), "bad disk");
+}
+
+#[cfg(unix)]
+mod with_tools {
+    use std::fs;
+    use std::process::{Command, Output, Stdio};
+
+    use super::*;
+
+    /// How many bytes of each file are changed, one at a time.
+    const CHANGES: usize = 40;
+
+    const PRELUDE: &str = r#"set -e
+        gpg() { command gpg --batch --yes --quiet --pinentry-mode loopback --passphrase '' "$@"; }
+        in_year() { year=$1; shift; gpg --faked-system-time "${year}0101T000000!" "$@"; }
+        fpr() { gpg --with-colons -k "$1" | awk -F: '$1 == "fpr" { print $10; exit }'; }
+        edit() { name=$1; printf "$2" | gpg --command-fd 0 --edit-key "$name"; }
+    "#;
+
+    /// A folder with `LIST` in the file `list`, which is also GnuPG's home.
+    struct Folder(tempfile::TempDir);
+
+    impl Folder {
+        fn new() -> Self {
+            let folder = Self(tempfile::tempdir().unwrap());
+            folder.write("list", LIST);
+            folder.write("gpg.conf", b"disable-dirmngr\nno-auto-check-trustdb\n");
+            folder
+        }
+
+        fn try_run(&self, script: &str) -> Output {
+            let mut shell = Command::new("sh");
+            shell.arg("-c").arg(format!("{PRELUDE}{script}")).current_dir(&self.0).stdin(Stdio::null());
+            shell.env("GNUPGHOME", self.0.path()).env_remove("SSH_AUTH_SOCK").output().unwrap()
+        }
+
+        #[track_caller]
+        fn run(&self, script: &str) -> Vec<u8> {
+            let output = self.try_run(script);
+            assert!(output.status.success(), "{script}: {}", String::from_utf8_lossy(&output.stderr));
+            output.stdout
+        }
+
+        fn read(&self, name: &str) -> Vec<u8> {
+            fs::read(self.0.path().join(name)).unwrap()
+        }
+
+        fn write(&self, name: &str, content: &[u8]) {
+            fs::write(self.0.path().join(name), content).unwrap();
+        }
+
+        /// Our verdict on the files `key`, `sig` and `list`. If `sig` is an envelope, its body.
+        fn verdict(&self) -> Option<Option<Vec<u8>>> {
+            let (mut keys, signature) = (Keys::default(), self.read("sig"));
+            keys.add(self.read("key")).ok()?;
+            if is_envelope(&signature) {
+                keys.open_envelope(&signature).ok().map(|opened| Some(opened.body))
+            } else {
+                verify(&keys, &self.read("list"), &signature).ok().map(|_| None)
+            }
+        }
+
+        /// Changes single bytes of the files. Whenever we accept, `tool` must too, and the body must be `LIST`.
+        fn assert_no_laxer_than(&self, tool: &str, names: &[&str]) {
+            assert!(self.verdict().is_some(), "{tool}");
+            self.run(tool);
+            let mut state = 0x9e37_79b9_7f4a_7c15_u64;
+            let mut below = |bound: usize| {
+                state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+                (state >> 33) as usize % bound
+            };
+            for &name in names {
+                let original = self.read(name);
+                // Unlike the tools, we need no comment before a key, and no line break after the last line.
+                let is_commented = name == "key" && original.starts_with(b"untrusted");
+                let first = if is_commented { memchr::memchr(b'\n', &original).unwrap() + 1 } else { 0 };
+                for _ in 0..CHANGES {
+                    let mut changed = original.clone();
+                    let (at, bit) = (first + below(original.len() - first - 1), below(8));
+                    changed[at] ^= 1 << bit;
+                    self.write(name, &changed);
+                    let Some(body) = self.verdict() else { continue };
+                    let change =
+                        format!("bit {bit} of byte {at} of {name}: {}", const_hex::encode(&original));
+                    assert!(name != "list" && body.is_none_or(|body| body == LIST), "{change}");
+                    assert!(self.try_run(tool).status.success(), "{tool} refuses {change}");
+                }
+                self.write(name, &original);
+            }
+        }
+
+        /// Our verdict on a signature that `gpg` makes, given the key as it is then.
+        fn gpg_verdict(&self, gpg: &str, user: &str) -> Result<Signer, Refusal> {
+            let signature = self.run(&format!("{gpg} -u {user} -b <list"));
+            verify(&keys(&[&self.run(&format!("gpg --export {user}"))]), LIST, &signature)
+        }
+    }
+
+    impl Drop for Folder {
+        fn drop(&mut self) {
+            self.try_run("gpgconf --kill all");
+        }
+    }
+
+    #[test]
+    #[ignore = "needs gpg"]
+    fn every_kind_of_openpgp_key_signs() {
+        let folder = Folder::new();
+        for kind in ["ed25519", "rsa2048", "dsa2048", "nistp256", "nistp384", "nistp521", "secp256k1"] {
+            folder.run(&format!("gpg --quick-gen-key '{kind} <a@b>' {kind} sign"));
+            let fingerprint = String::from_utf8(folder.run(&format!("fpr {kind}"))).unwrap();
+            let signer = folder.gpg_verdict("gpg", kind).unwrap();
+            assert_eq!(signer.to_string(), format!("OpenPGP key {} ({kind} <a@b>)", fingerprint.trim()));
+        }
+        folder.run("gpg --quick-gen-key brainpool brainpoolP256r1 sign");
+        assert_refused(folder.gpg_verdict("gpg", "brainpool"), "unsupported");
+        folder.run("gpg --cert-digest-algo SHA1 --quick-gen-key old rsa2048 cert");
+        folder.run(
+            "gpg --allow-weak-key-signatures --cert-digest-algo SHA1 --quick-add-key $(fpr old) rsa2048 sign",
+        );
+        folder.gpg_verdict("gpg --digest-algo SHA256", "old").unwrap();
+        assert_refused(folder.gpg_verdict("gpg --digest-algo SHA1", "old"), "SHA-1");
+        assert_refused(folder.gpg_verdict("gpg --digest-algo MD5 --allow-weak-digest-algos", "old"), "MD5");
+        assert_refused(folder.gpg_verdict("gpg --sig-notation '!a@b=c'", "old"), "malformed");
+    }
+
+    /// Each of the four signatures that are involved has a high s half of the time.
+    #[test]
+    #[ignore = "needs gpg"]
+    fn secp256k1_signs_every_time() {
+        let folder = Folder::new();
+        for user in ["one", "two", "three", "four", "five", "six"] {
+            folder.run(&format!("gpg --quick-gen-key {user} secp256k1 cert"));
+            folder.run(&format!("gpg --quick-add-key $(fpr {user}) secp256k1/ecdsa sign"));
+            folder.gpg_verdict("gpg", user).unwrap();
+        }
+    }
+
+    #[test]
+    #[ignore = "needs gpg"]
+    fn openpgp_is_no_laxer_than_gpgv() {
+        let folder = Folder::new();
+        folder.run("gpg --quick-gen-key ed ed25519 sign; gpg --quick-gen-key sub rsa2048 cert");
+        folder.run("gpg --quick-add-key $(fpr sub) ed25519 sign");
+        for user in ["ed", "sub"] {
+            folder.run(&format!("gpg --export {user} >key; gpg -u {user} -b <list >sig"));
+            folder.assert_no_laxer_than("gpgv --keyring ./key sig list", &["list", "sig", "key"]);
+            folder.run(&format!("gpg -u {user} --clearsign <list >sig"));
+            folder.assert_no_laxer_than("gpgv --keyring ./key sig", &["sig"]);
+        }
+        folder.run("gpg -a --export ed >key; gpg -u ed -abt <list >sig");
+        let tool = "gpg --dearmor <key >ring; gpgv --keyring ./ring sig list";
+        folder.assert_no_laxer_than(tool, &["list", "sig", "key"]);
+    }
+
+    #[test]
+    #[ignore = "needs gpg"]
+    fn openpgp_files_come_in_many_forms() {
+        let folder = Folder::new();
+        folder.run("gpg --quick-gen-key ed ed25519 sign; gpg --quick-gen-key other ed25519 sign");
+        let file = folder.run(
+            "echo Prose; gpg -k; gpg -a --export other | sed 4d; gpg -a --export other | head -4
+            echo; echo More; gpg -a --comment 'a: b' --export ed",
+        );
+        let signature = folder.run("gpg -u other -u ed -ab <list");
+        for (file, signature) in savings(&file).iter().zip(savings(&signature)) {
+            assert_eq!(detached_kind(&signature), Some(Kind::OpenPgp));
+            verify(&keys(&[file]), LIST, &signature).unwrap();
+        }
+        let keys = keys(&[&[b"\x98\x02\x04\x00", &folder.run("gpg --export ed")[..], b"\x99\xff"].concat()]);
+        let (crlf, binary) = (folder.run("LC_ALL=C sed 's/$/\r/' list"), folder.run("gpg -u ed -b <list"));
+        verify(&keys, &crlf, &folder.run("gpg -u ed -bt <list")).unwrap();
+        assert_refused(verify(&keys, &crlf, &binary), "changed");
+        assert_refused(keys.verify_detached(&mut Unreadable, &binary), "bad disk");
+        assert_refused(verify(&keys, b"", &binary.repeat(5000)), "too many");
+        let by_other = folder.run("gpg -u other -b <list");
+        assert_refused(
+            verify(&keys, LIST, &by_other),
+            str::from_utf8(&folder.run("fpr other")).unwrap().trim(),
+        );
+        verify(&keys, LIST, &[by_other.repeat(5000), binary].concat()).unwrap();
+        for script in ["gpg --store <list", "gpg -u ed -s <list", "gpg -u ed --clearsign <list"] {
+            assert_eq!(detached_kind(&folder.run(script)), None);
+            assert_refused(verify(&keys, LIST, &folder.run(script)), "not a signature");
+        }
+        for script in ["gpg --export-secret-keys ed", "gpg -a --export-secret-keys ed"] {
+            assert_eq!(Keys::default().add(folder.run(script)), Err(KeyError::Secret));
+        }
+    }
+
+    #[test]
+    #[ignore = "needs gpg"]
+    fn only_signed_text_is_in_the_body() {
+        let folder = Folder::new();
+        let keys = keys(&[&folder.run("gpg --quick-gen-key ed ed25519 sign; gpg --export ed")]);
+        let signed = String::from_utf8(folder.run(r"printf 'one \t\n-two\n' | gpg --clearsign")).unwrap();
+        for list in savings(signed.as_bytes()) {
+            assert!(is_envelope(&list));
+            assert_eq!(keys.open_envelope(&list).unwrap().body, b"one\n-two\n");
+        }
+        let opened = keys.open_envelope(format!("before\n{signed}after\n{signed}").as_bytes()).unwrap();
+        assert_eq!((&opened.body[..], opened.first_line), (&b"one\n-two\n"[..], 5));
+        assert_eq!(opened.outside, format!("before\nafter\n{signed}").as_bytes());
+        for (old, new) in [
+            ("\n\none", "\nComment: more\n\none"),
+            ("\n\none", "\rmore\n\none"),
+            ("\n\none", "\n\x0b\none"),
+            ("\n\none", "\n\n\none"),
+            ("one", "one\0"),
+            ("one \t\n", "one\r"),
+            ("two\n", "two\n\n"),
+            ("END PGP SIGNATURE-----", "END PGP SIGNATURE-----more"),
+        ] {
+            assert_refused(keys.open_envelope(signed.replacen(old, new, 1).as_bytes()), "");
+        }
+    }
+
+    #[test]
+    #[ignore = "needs gpg"]
+    fn expiry_is_judged_at_the_time_of_signing() {
+        let folder = Folder::new();
+        folder.run("in_year 2010 --quick-gen-key ed ed25519 sign never");
+        folder.run("in_year 2010 --quick-gen-key sub ed25519 cert never");
+        folder.run("in_year 2010 --quick-add-key $(fpr sub) ed25519 sign never");
+        assert_refused(
+            folder.gpg_verdict("in_year 2011 --default-sig-expire 1y", "ed"),
+            "signature has expired",
+        );
+        assert_refused(
+            folder.gpg_verdict("in_year 2009 --ignore-time-conflict --ignore-valid-from", "ed"),
+            "older",
+        );
+        for (user, subkeys) in [("ed", ""), ("sub", "'*'")] {
+            let [early, late] =
+                [2011, 2015].map(|year| folder.run(&format!("in_year {year} -u {user} -b <list")));
+            let export_with_lifetime = |year: u32, lifetime: &str| {
+                folder.run(&format!(
+                    "in_year {year} --quick-set-expire $(fpr {user}) {lifetime} {subkeys}; gpg --export {user}"
+                ))
+            };
+            let (short, renewed) = (export_with_lifetime(2012, "2y"), export_with_lifetime(2013, "5y"));
+            verify(&keys(&[&short]), LIST, &early).unwrap();
+            assert_refused(verify(&keys(&[&short]), LIST, &late), "had expired");
+            verify(&keys(&[&renewed, &short]), LIST, &late).unwrap();
+        }
+    }
+
+    #[test]
+    #[ignore = "needs gpg"]
+    fn a_revocation_in_any_copy_wins() {
+        let folder = Folder::new();
+        folder.run("in_year 2020 --quick-gen-key ed ed25519 sign never; gpg -b <list >by_primary");
+        let without_subkey = folder.run("gpg --export");
+        folder.run("in_year 2020 --quick-add-key $(fpr ed) ed25519 sign never; gpg -b <list >by_subkey");
+        let (by_primary, by_subkey) = (folder.read("by_primary"), folder.read("by_subkey"));
+        let (old, armoured) = (folder.run("gpg --export"), folder.run("gpg -a --export"));
+        assert!(verify(&keys(&[&without_subkey]), LIST, &by_subkey).unwrap_err().is_by_unknown_key());
+
+        let only_certifies = folder.run(r"edit ed 'change-usage\nS\nQ\nsave\n'; gpg --export");
+        assert_refused(verify(&keys(&[&only_certifies, &old]), LIST, &by_primary), "may not sign");
+
+        let subkey_revoked = folder.run(r"edit ed 'key 1\nrevkey\ny\n3\n\ny\nsave\n'; gpg --export");
+        let revocation = folder.run("sed 's/^:-----/-----/' openpgp-revocs.d/*.rev | tee revocation");
+        let revoked = folder.run("gpg --import revocation; gpg --export");
+        for (new, signature) in [(&subkey_revoked, &by_subkey), (&revoked, &by_primary)] {
+            let (old, new) = (&old[..], &new[..]);
+            for files in [&[new][..], &[old, new], &[new, old], &[&[old, new].concat()]] {
+                assert_refused(verify(&keys(files), LIST, signature), "revoked");
+            }
+        }
+        assert_refused(verify(&keys(&[&[armoured, revocation].concat()]), LIST, &by_subkey), "revoked");
+    }
+
+    #[test]
+    #[ignore = "needs gpg, debian-keyring and debian-archive-keyring"]
+    fn a_key_is_found_after_all_of_debians() {
+        let folder = Folder::new();
+        let file = folder.run(
+            "gpg --quick-gen-key ed ed25519 sign; cat /usr/share/keyrings/debian-keyring.gpg; gpg --export ed",
+        );
+        let keys = keys(&[&fs::read("/usr/share/keyrings/debian-archive-keyring.gpg").unwrap(), &file]);
+        verify(&keys, LIST, &folder.run("gpg -b <list")).unwrap();
+    }
+
+    #[test]
+    #[ignore = "needs minisign"]
+    fn minisign_is_no_laxer_than_its_tool() {
+        let folder = Folder::new();
+        folder.run("minisign -G -W -p key -s secret");
+        assert_eq!(Keys::default().add(folder.read("secret")), Err(KeyError::Secret));
+        let bare_key = keys(&[&folder.run("tail -1 key")]);
+        for form in ["", "-l"] {
+            folder.run(&format!("minisign -S {form} -s secret -m list -x sig -t 'ends in a blank '"));
+            for signature in savings(&folder.read("sig")) {
+                assert!(detached_kind(&signature) == Some(Kind::Minisign) && !is_envelope(&signature));
+                verify(&bare_key, LIST, &signature).unwrap();
+            }
+            assert_refused(verify(&bare_key, LIST, &folder.run("sed 's/ends/Ends/' sig")), "changed");
+            folder.assert_no_laxer_than("minisign -V -p key -m list -x sig", &["list", "sig", "key"]);
+        }
+    }
+
+    #[test]
+    #[ignore = "needs signify-openbsd"]
+    fn signify_is_no_laxer_than_its_tool() {
+        let folder = Folder::new();
+        folder.run("signify-openbsd -G -n -p k.pub -s k.sec; cp k.pub key");
+        assert_eq!(Keys::default().add(folder.read("k.sec")), Err(KeyError::Secret));
+        folder.run("signify-openbsd -S -s k.sec -m list -x sig");
+        folder.assert_no_laxer_than("signify-openbsd -V -p key -m list -x sig", &["list", "sig", "key"]);
+        folder.run("signify-openbsd -S -e -s k.sec -m list -x sig");
+        folder.assert_no_laxer_than("signify-openbsd -V -e -p key -m out -x sig", &["sig", "key"]);
+    }
+
+    #[test]
+    #[ignore = "needs ssh-keygen"]
+    fn ssh_is_no_laxer_than_its_tool() {
+        let folder = Folder::new();
+        let tool =
+            "{ printf 'me '; cat key; } >allowed; ssh-keygen -Y verify -f allowed -I me -n file -s sig <list";
+        for kind in ["ed25519", "rsa -b 2048", "ecdsa -b 256", "ecdsa -b 384", "ecdsa -b 521"] {
+            folder.run(&format!("rm -f id; ssh-keygen -q -t {kind} -N '' -C me -f id; cp id.pub key"));
+            assert_eq!(Keys::default().add(folder.read("id")), Err(KeyError::Secret));
+            let keys = keys(&[&folder.run("echo '# a comment'; echo; cat key")]);
+            let sign =
+                |options: &str| folder.run(&format!("ssh-keygen -Y sign -f id {options} <list | tee sig"));
+            assert_refused(verify(&keys, LIST, &sign("-n git")), "namespace");
+            let fingerprint = String::from_utf8(folder.run("ssh-keygen -l -f key | cut -d' ' -f2")).unwrap();
+            let signer = verify(&keys, LIST, &sign("-n file -O hashalg=sha256")).unwrap();
+            assert_eq!(signer.to_string(), format!("SSH key {} (me)", fingerprint.trim()));
+            let signature = sign("-n file");
+            assert!(verify(&Keys::default(), LIST, &signature).unwrap_err().is_by_unknown_key());
+            if kind == "ed25519" {
+                for signature in savings(&signature) {
+                    assert_eq!(detached_kind(&signature), Some(Kind::Ssh));
+                    verify(&keys, LIST, &signature).unwrap();
+                }
+                assert_refused(verify(&keys, b"", &signature.repeat(1000)), "too many");
+            }
+            // The larger curves differ only in being slow.
+            if !kind.ends_with("384") && !kind.ends_with("521") {
+                folder.assert_no_laxer_than(tool, &["list", "sig", "key"]);
+            }
+        }
+    }
+}
