@@ -107,6 +107,16 @@ mod unix {
         }
 
         #[cfg(feature = "cli")]
+        pub fn link(&self, file: &Path, second_name: &Path) -> io::Result<()> {
+            Ok(fs::linkat(self, file, self, second_name, AtFlags::empty())?)
+        }
+
+        #[cfg(feature = "cli")]
+        pub fn make_folder(&self, path: &Path, mode: u16) -> io::Result<()> {
+            Ok(fs::mkdirat(self, path, Mode::from_raw_mode(mode as _))?)
+        }
+
+        #[cfg(feature = "cli")]
         pub fn remove(&self, path: &Path) -> io::Result<()> {
             Ok(fs::unlinkat(self, path, AtFlags::empty())?)
         }
@@ -161,6 +171,14 @@ impl Folder {
 
     pub fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
         std::fs::rename(self.0.join(from), self.0.join(to))
+    }
+
+    pub fn link(&self, file: &Path, second_name: &Path) -> io::Result<()> {
+        std::fs::hard_link(self.0.join(file), self.0.join(second_name))
+    }
+
+    pub fn make_folder(&self, path: &Path, _mode: u16) -> io::Result<()> {
+        std::fs::create_dir(self.0.join(path))
     }
 
     pub fn remove(&self, path: &Path) -> io::Result<()> {

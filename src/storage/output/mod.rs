@@ -2,9 +2,13 @@
 
 mod file;
 mod footprint;
+pub mod kept;
 mod place;
+mod syncs;
 mod temporary;
 
 pub use file::{Fallback, OutputFile, is_stdout, put_in_place, replace};
 pub use footprint::Footprint;
 pub use place::Place;
+pub use syncs::Syncs;
+pub use temporary::Temporary;

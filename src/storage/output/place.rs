@@ -58,11 +58,12 @@ impl Place {
     /// The folder for temporary files, with no name in it yet.
     pub fn for_temporary_files() -> io::Result<Self> {
         let path = std::env::temp_dir();
-        Ok(Self {
-            folder: Arc::new(Folder::default().hold(&path)?),
-            name: PathBuf::new(),
-            shown_folder: path,
-        })
+        Ok(Self::in_folder(Folder::default().hold(&path)?, &path))
+    }
+
+    /// A folder that is already held, with no name in it yet.
+    pub fn in_folder(folder: Folder, shown: &Path) -> Self {
+        Self { folder: Arc::new(folder), name: PathBuf::new(), shown_folder: shown.into() }
     }
 
     pub fn beside(&self, name: impl Into<PathBuf>) -> Self {

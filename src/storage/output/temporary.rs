@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::hash::{BuildHasher, RandomState};
 use std::io;
+use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
 
 use super::place::Place;
@@ -38,6 +39,20 @@ impl Temporary {
         }
         let file = give_name(&place, || place.folder.open(&place.name, Access::Create(mode)))?;
         Ok(Self { file: Arc::new(file), place, has_name: true })
+    }
+
+    /// Gives it a name in its own folder, and fails if another file has that.
+    pub fn take_free_name(self, name: &Path) -> io::Result<()> {
+        if !self.has_name {
+            return sys::written::link_unnamed(&self.file, &self.place.folder, name);
+        }
+        let Place { folder, name: own, .. } = &self.place;
+        // Dropping it takes its own name away. A file system without links leaves a moment for a race.
+        match folder.link(own, name) {
+            Err(_) if folder.stat_without_following(name).is_err() => folder.rename(own, name),
+            Err(_) => Err(io::ErrorKind::AlreadyExists.into()),
+            linked => linked,
+        }
     }
 
     /// Runs `hand_over`, which no signal interrupts. The file is its business from then on.

@@ -1,0 +1,89 @@
+//! Getting many new files onto their disk, without waiting for each.
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use crate::sys::written::{can_sync_file_system, confirm, sync_file_system};
+use crate::sys::{FileId, Folder, cache};
+
+/// Syncing a whole file system also waits for everyone else's writes, which a few files would not repay.
+const FEW_FILES: u64 = 32;
+const PAUSE: Duration = Duration::from_millis(200);
+
+#[derive(Default)]
+pub struct Syncs {
+    files: u64,
+    /// The file systems that will be synced whole.
+    devices: Vec<(u64, Syncer)>,
+    /// It has new names, and may get more.
+    folder: Option<PathBuf>,
+}
+
+impl Syncs {
+    pub fn add_content(&mut self, file: &File) -> io::Result<()> {
+        self.files += 1;
+        match FileId::of(file) {
+            id if self.covers(id) => {}
+            Some(id) if self.files > FEW_FILES && can_sync_file_system(file) => {
+                self.devices.push((id.device, Syncer::start(file.try_clone()?)?))
+            }
+            _ => return cache::write_back(file).and_then(|()| confirm(file)),
+        }
+        Ok(())
+    }
+
+    /// For a file or a folder that has just got this name.
+    pub fn add_name(&mut self, path: &Path) -> io::Result<()> {
+        let folder = Path::new(".").join(path.parent().unwrap_or(path));
+        if self.folder.as_ref() != Some(&folder) {
+            self.sync_folder()?;
+            self.folder = Some(folder);
+        }
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> io::Result<()> {
+        self.sync_folder()?;
+        self.devices.into_iter().try_for_each(|(_, syncer)| syncer.finish())
+    }
+
+    fn covers(&self, id: Option<FileId>) -> bool {
+        id.is_some_and(|id| self.devices.iter().any(|(device, _)| *device == id.device))
+    }
+
+    fn sync_folder(&mut self) -> io::Result<()> {
+        match self.folder.take() {
+            Some(folder) if !self.covers(FileId::at(&folder)) => Folder::default().hold(&folder)?.sync(),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Syncs a file system again and again, so that the disk works while the files are made, and not after.
+struct Syncer {
+    /// Dropping it asks for the last sync.
+    goes_on: Sender<()>,
+    thread: JoinHandle<io::Result<()>>,
+}
+
+impl Syncer {
+    fn start(file: File) -> io::Result<Self> {
+        let (goes_on, end) = mpsc::channel();
+        let thread = thread::Builder::new().spawn(move || {
+            while end.recv_timeout(PAUSE) == Err(RecvTimeoutError::Timeout) {
+                sync_file_system(&file)?;
+            }
+            sync_file_system(&file)
+        })?;
+        Ok(Self { goes_on, thread })
+    }
+
+    fn finish(self) -> io::Result<()> {
+        drop(self.goes_on);
+        self.thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    }
+}
