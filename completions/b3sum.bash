@@ -16,38 +16,41 @@ _b3sum() {
         option=-${3: -1}
     fi
     case $subcommand in
-        '') flags='-a --algorithm -l --length --bits --seek --keyed --key-file --key-format --derive-key -r --recursive -L --follow --exclude --gitignore --dirhash --manifest --files-from --files0-from -C --directory -o --output --sidecar --tee --tag --no-names --raw --base64 --json -z --zero -b --binary -t --text --progress --color -q --quiet -c --check --only --audit --convert --strip-prefix --expect --passthrough --ignore-missing --status -w --warn --strict --update --scrub --accept-edits --accept --prune --dry-run --diff --salt --personal --tree --fanout --depth --leaf-size --num-threads --no-mmap --no-cache --self-test --benchmark -h --help -V --version' ;;
+        '') flags='-a --algorithm -l --length -r --recursive -o --output --sidecar --dirhash --manifest --tee --verify --signed-by --signature --expect --passthrough -c --check --ignore-missing --only --audit --convert --strip-prefix --status -w --warn --strict --update --scrub --accept-edits --accept --prune --dry-run --diff --restore-from -C --directory --exclude --gitignore -L --follow --files-from --files0-from -q --quiet --tag --no-names --json --base64 --raw -z --zero -b --binary -t --text --progress --color --keyed --key-file --key-format --derive-key --no-cache --num-threads --no-mmap --self-test --benchmark --bits --seek --salt --personal --tree --fanout --depth --leaf-size -h --help -V --version' ;;
     esac
     case $subcommand:$option in
-        :-a=|:-a|:--algorithm=|:--algorithm) words='blake3 blake2b blake2s blake2bp blake2sp blake224 blake256 blake384 blake512 sha224 sha256 sha384 sha512 sha1 md5' ;;
+        :-a=|:-a|:--algorithm=|:--algorithm) words='blake3 blake2b blake2s blake2bp blake2sp blake224 blake256 blake384 blake512 sha224 sha256 sha384 sha512 sha1 md5 crc32' ;;
         :-l=|:-l|:--length=|:--length) words='' ;;
-        :--bits=|:--bits) words='' ;;
-        :--seek=|:--seek) words='' ;;
-        :--key-file=|:--key-file) return ;;
-        :--key-format=|:--key-format) words='raw hex' ;;
-        :--derive-key=|:--derive-key) words='' ;;
-        :--exclude=|:--exclude) words='' ;;
-        :--files-from=|:--files-from) return ;;
-        :--files0-from=|:--files0-from) return ;;
-        :-C=|:-C|:--directory=|:--directory) compopt +o default -o dirnames 2>/dev/null; return ;;
         :-o=|:-o|:--output=|:--output) return ;;
         :--tee=|:--tee) return ;;
-        :--progress=) words='auto always never' ;;
-        :--color=) words='auto always never' ;;
+        :--signed-by=|:--signed-by) return ;;
+        :--signature=|:--signature) return ;;
+        :--expect=|:--expect) words='' ;;
         :--only=|:--only) return ;;
         :--audit=|:--audit) compopt +o default -o dirnames 2>/dev/null; return ;;
         :--convert=|:--convert) return ;;
         :--strip-prefix=|:--strip-prefix) compopt +o default -o dirnames 2>/dev/null; return ;;
-        :--expect=|:--expect) words='' ;;
         :--update=|:--update) return ;;
         :--scrub=) words='' ;;
         :--accept=|:--accept) return ;;
+        :--restore-from=|:--restore-from) compopt +o default -o dirnames 2>/dev/null; return ;;
+        :-C=|:-C|:--directory=|:--directory) compopt +o default -o dirnames 2>/dev/null; return ;;
+        :--exclude=|:--exclude) words='' ;;
+        :--files-from=|:--files-from) return ;;
+        :--files0-from=|:--files0-from) return ;;
+        :--progress=) words='auto always never' ;;
+        :--color=) words='auto always never' ;;
+        :--key-file=|:--key-file) return ;;
+        :--key-format=|:--key-format) words='raw hex' ;;
+        :--derive-key=|:--derive-key) words='' ;;
+        :--num-threads=|:--num-threads) words='' ;;
+        :--bits=|:--bits) words='' ;;
+        :--seek=|:--seek) words='' ;;
         :--salt=|:--salt) words='' ;;
         :--personal=|:--personal) words='' ;;
         :--fanout=|:--fanout) words='' ;;
         :--depth=|:--depth) words='' ;;
         :--leaf-size=|:--leaf-size) words='' ;;
-        :--num-threads=|:--num-threads) words='' ;;
         *)
             if [[ $2 == -* ]]; then
                 words=$flags

@@ -12,7 +12,8 @@
 //! | Hash bytes | [`blake3`], [`blake2`], [`blake`] |
 //! | Hash a file | [`blake3::hash_file`] |
 //! | Hash many files, or with another algorithm | [`engine`] |
-//! | Check a sum list | `check_list` |
+//! | Check a sum list | `check_list`, `check_signed_list` |
+//! | Find out who signed some bytes | `signature` |
 //! | Verify a stream as it arrives, find damage, re-hash after an edit | [`bao`] |
 //! | Hash one file on many machines | [`parts`] |
 //! | Read and write sum lists | [`sumlist`] |
@@ -21,9 +22,10 @@
 //! | --- | --- | --- |
 //! | `std` | Yes | Everything but the three hashes, and for those vector instructions, threads and `std::io` |
 //! | `check` | Yes | `check_list` |
-//! | `other-algorithms` | Yes | SHA-2, SHA-1 and MD5, in the [`engine`] and in lists |
+//! | `signatures` | Yes | `signature` and `check_signed_list` |
+//! | `other-algorithms` | Yes | SHA-2, SHA-1, MD5 and CRC-32, in the [`engine`] and in lists |
 //! | `cli` | Yes | The two programs |
-//! | `digest` | No | RustCrypto's traits, in `rust_crypto` |
+//! | `digest` | Yes | RustCrypto's traits, in `rust_crypto` |
 //!
 //! Without `std` the three hashes need no heap, so they run on a microcontroller. They then lack
 //! `hash_many` and BLAKE2's `TreeHasher`.
@@ -62,6 +64,8 @@ pub mod engine;
 mod function;
 #[cfg(feature = "std")]
 pub mod parts;
+#[cfg(feature = "cli")]
+mod restore;
 #[cfg(feature = "signatures")]
 pub mod signature;
 #[cfg(feature = "std")]
@@ -77,6 +81,8 @@ mod upkeep;
 #[cfg(feature = "check")]
 mod walk;
 
+#[cfg(feature = "signatures")]
+pub use self::check::check_signed_list;
 #[cfg(feature = "check")]
 pub use self::check::{CheckError, CheckFailure, check_list};
 #[cfg(feature = "std")]

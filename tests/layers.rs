@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-const LAYERS: [&str; 18] = [
+const LAYERS: [&str; 19] = [
     "simd",
     "sys",
     "threads",
@@ -22,6 +22,7 @@ const LAYERS: [&str; 18] = [
     "catalog",
     "check",
     "upkeep",
+    "restore",
     "cli",
 ];
 /// These only give the layers their public names and traits. No layer may use them.

@@ -58,7 +58,8 @@ impl Candidates {
         let fit = |algorithm: Algorithm| {
             rules.lengths.check(algorithm, is_tagged, len)?;
             Function::new(algorithm, len, recipe).map_err(Unfit::Impossible)?;
-            let is_asked_for = rules.chosen_algorithm == Some(algorithm) || named.contains(&algorithm);
+            let is_asked_for = rules.chosen_algorithm == Some(algorithm)
+                || named.contains(&algorithm) && !rules.must_be_signed;
             if algorithm.is_weak() && !is_asked_for {
                 Err(Unfit::NotAskedFor(algorithm))
             } else {

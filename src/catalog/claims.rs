@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::candidates::{Candidates, Clues};
 use super::claim::Claim;
 use super::list_file::{Event, ListFile};
-use super::list_name::ListName;
+use super::list_name::{ListName, is_of_a_bag, is_sfv};
 use super::mixed::{Mixed, Rank};
 use super::rules::{Rules, Unfit};
 use super::spelling;
@@ -47,9 +47,18 @@ pub struct Claims<'a> {
 }
 
 impl<'a> Claims<'a> {
-    pub fn new(origin: &'a Origin, file: ListFile, rules: &'a Rules, recipe: &Recipe) -> Self {
+    pub fn new(origin: &'a Origin, mut list_file: ListFile, rules: &'a Rules, recipe: &Recipe) -> Self {
+        match origin.input.as_path() {
+            Some(list) if is_sfv(list) => list_file.reader.expect_sfv(),
+            Some(list) if is_of_a_bag(list) => list_file.reader.mark_as_foreign(),
+            _ if let Some(file) = file_of_sidecar(origin, rules).filter(|file| file.is_file()) => {
+                let name = file.file_name().filter(|_| rules.must_be_signed);
+                list_file.reader.expect_sidecar(name.map(|name| name.as_encoded_bytes()));
+            }
+            _ => {}
+        }
         let (known, mixed, next) = Default::default();
-        Self { origin, rules, recipe: recipe.clone(), file, known, mixed, next }
+        Self { origin, rules, recipe: recipe.clone(), file: list_file, known, mixed, next }
     }
 
     pub fn into_reader(self) -> Reader {
@@ -125,10 +134,7 @@ impl<'a> Claims<'a> {
     }
 
     fn sidecar(&mut self, line: u64, mut entry: Entry) -> Result<Statement, Malformed> {
-        let mut path = self.rules.file_of_sidecar(self.origin.input.name()).ok_or(Malformed::Nameless)?;
-        if let Some((folder, name)) = self.origin.folder.as_ref().zip(path.file_name()) {
-            path = folder.join(name);
-        }
+        let path = file_of_sidecar(self.origin, self.rules).ok_or(Malformed::Nameless)?;
         entry.name = sys::path_to_bytes(&path).into();
         entry.escaped = needs_escape(&entry.name);
         let (_, candidates) = self.candidates(&entry);
@@ -160,6 +166,11 @@ impl Iterator for Claims<'_> {
             };
         }
     }
+}
+
+fn file_of_sidecar(origin: &Origin, rules: &Rules) -> Option<PathBuf> {
+    let path = rules.file_of_sidecar(origin.input.name())?;
+    Some(origin.folder.as_ref().zip(path.file_name()).map(|(folder, name)| folder.join(name)).unwrap_or(path))
 }
 
 fn claim(entry: Entry, candidates: Result<Candidates, Unfit>, is_stdin: bool) -> Result<Claim, Malformed> {

@@ -1,4 +1,4 @@
-//! One list against another. No listed file is read.
+//! One side's claims against another's. No file is read here.
 
 use super::claim::Claim;
 use super::compare::{Comparison, Key};
@@ -6,6 +6,7 @@ use super::locator::Locator;
 use super::spelling::has_others;
 use super::statement::{Flaw, Statement};
 
+#[derive(Default)]
 pub struct Side {
     claims: Comparison<Claim>,
     pub is_signed: bool,
@@ -13,7 +14,7 @@ pub struct Side {
 
 impl Side {
     pub fn read(statements: impl Iterator<Item = Statement>) -> Result<Self, Flaw> {
-        let mut side = Self { claims: Comparison::default(), is_signed: false };
+        let mut side = Self::default();
         for statement in statements {
             match statement {
                 Statement::Claim(_, claim) | Statement::Unprefixed(_, claim) => side.claims.add(claim),
@@ -23,6 +24,10 @@ impl Side {
             }
         }
         Ok(side)
+    }
+
+    pub(super) fn add(&mut self, claim: Claim) {
+        self.claims.add(claim);
     }
 
     pub fn claims(&self) -> impl Iterator<Item = &Claim> {

@@ -20,8 +20,9 @@ pub enum Event {
 }
 
 pub struct ListFile {
-    /// `None` once nothing more is to be read.
+    /// It is read from one of these two. Both are `None` once nothing more is to be read.
     source: Option<Source>,
+    held: Option<Box<dyn Read>>,
     pub reader: Reader,
     buffer: Vec<u8>,
     /// All that was read, in case it must be compared with a second reading.
@@ -31,13 +32,24 @@ pub struct ListFile {
 
 impl ListFile {
     pub fn new(source: Source, reader: Reader) -> Self {
+        Self { source: Some(source), ..Self::empty(reader) }
+    }
+
+    fn empty(reader: Reader) -> Self {
         Self {
-            source: Some(source),
+            source: None,
+            held: None,
             reader,
             buffer: vec![0; 64 << 10],
             seen: Box::default(),
             has_stalled: false,
         }
+    }
+
+    /// A list that has already been read, and that nobody else can change.
+    #[cfg(feature = "signatures")]
+    pub fn held(bytes: Box<dyn Read>, reader: Reader) -> Self {
+        Self { held: Some(bytes), ..Self::empty(reader) }
     }
 
     /// The list at `input`, if it is a regular file and so can be read without disturbing anyone.
@@ -89,9 +101,20 @@ impl Iterator for ListFile {
         loop {
             if let Some((line, item)) = self.reader.next_item() {
                 if let Item::Broken(_) = item {
-                    self.source = None;
+                    (self.source, self.held) = (None, None);
                 }
                 return Some(Event::Item(line, item));
+            }
+            if let Some(mut held) = self.held.take() {
+                match held.read(&mut self.buffer) {
+                    Ok(0) => self.reader.finish(),
+                    Ok(len) => {
+                        self.reader.feed(&self.buffer[..len]);
+                        self.held = Some(held);
+                    }
+                    Err(error) => return Some(Event::Failed(error.into())),
+                }
+                continue;
             }
             let source = self.source.as_ref()?;
             self.has_stalled =

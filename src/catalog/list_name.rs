@@ -36,6 +36,7 @@ impl ListName {
         }
         let algorithm = match &*word {
             "checksum" | "checksums" | "sums" | "digests" | "hashes" => None,
+            "sfv" if is_sfv(path) => Some(Algorithm::Crc32),
             "shasums256" => Some(Algorithm::Sha256),
             "shasums512" => Some(Algorithm::Sha512),
             // Such a word ends many names by chance.
@@ -50,6 +51,19 @@ impl ListName {
     pub fn algorithm_of(path: &Path) -> Option<Algorithm> {
         Self::of(path)?.algorithm
     }
+}
+
+pub fn is_sfv(list: &Path) -> bool {
+    let name = list.file_name().unwrap_or_default().as_encoded_bytes().to_ascii_lowercase();
+    let name = without_number(&name, b".", b"");
+    name.strip_suffix(b".asc").or(name.strip_suffix(b".txt")).unwrap_or(name).ends_with(b".sfv")
+}
+
+/// Whether it is a manifest of a BagIt bag.
+pub fn is_of_a_bag(list: &Path) -> bool {
+    let name = list.file_name().unwrap_or_default().as_encoded_bytes();
+    name.strip_prefix(b"tag").unwrap_or(name).starts_with(b"manifest-")
+        && list.with_file_name("bagit.txt").is_file()
 }
 
 fn algorithm_in(word: &str) -> Option<Algorithm> {
@@ -93,6 +107,7 @@ mod tests {
             ("manifest-md5.txt", "md5", "manifest"),
             ("Fedora-40-CHECKSUM", "", "Fedora-40"),
             ("checksums.txt", "", ""),
+            ("Album.SFV", "crc32", "Album"),
         ];
         for (list, algorithm, file) in lists {
             let name = ListName::of(list.as_ref()).unwrap();

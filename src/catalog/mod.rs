@@ -15,6 +15,8 @@ mod compare;
 mod confinement;
 #[cfg(feature = "cli")]
 pub mod diff;
+#[cfg(feature = "cli")]
+pub mod folder_side;
 mod list_file;
 mod list_name;
 mod locator;
@@ -42,6 +44,7 @@ pub use statement::{Flaw, Malformed, Statement};
 #[cfg(feature = "cli")]
 pub use {
     list_file::Event,
+    list_name::is_sfv,
     new_list::{Endangered, NewList},
     reconcile::{Unlisted, find},
     rules::LengthRule,

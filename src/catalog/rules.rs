@@ -18,6 +18,8 @@ pub struct Rules {
     pub prefix: Option<Vec<u8>>,
     /// The files are in a folder that the user chose, away from the list.
     pub has_own_folder: bool,
+    /// A signature covers the list, but not its name, which must then vouch for less.
+    pub must_be_signed: bool,
 }
 
 /// Those of `b3sum` with no flag.
@@ -30,6 +32,7 @@ impl Default for Rules {
             mends_names: true,
             prefix: None,
             has_own_folder: false,
+            must_be_signed: false,
         }
     }
 }

@@ -10,6 +10,8 @@ use super::audit::Findings;
 use super::judge::{Judge, Note, Purpose};
 use super::only::Selection;
 use super::policy::Policy;
+#[cfg(feature = "signatures")]
+use super::signed::{HeldList, Trust};
 use super::sink::{List, Remark, Sink};
 use super::tally::Tally;
 use super::verdict::{Fault, Refusal, Verdict};
@@ -18,7 +20,7 @@ use crate::catalog::{
 };
 use crate::engine::{Engine, FileHasher, Outcome, Request, Sink as _};
 use crate::function::{Algorithm, FunctionCache, FunctionSet};
-use crate::storage::{Input, Opener, Role};
+use crate::storage::{Input, Opener, Role, Source};
 use crate::sumlist::Reader;
 use crate::sys::{self, Folder, Kind};
 use crate::walk::manifest::Describer;
@@ -38,6 +40,9 @@ pub struct Checker<'a> {
     pub confinement: Option<Confinement>,
     /// Each file is hashed with these too, in the same read. Their digests come last in its verdict.
     pub extra: Option<FunctionSet>,
+    /// With this, a list counts only if it is signed.
+    #[cfg(feature = "signatures")]
+    pub trust: Option<Trust<'a>>,
     engine: Engine<Purpose, Note>,
     judge: Judge<'a>,
 }
@@ -50,7 +55,7 @@ impl<'a> Checker<'a> {
         opener: Opener,
         sinks: Vec<&'a mut dyn Sink>,
     ) -> Self {
-        let (audit, absent, matched, total) = Default::default();
+        let (audit, absent, mender, bytes, matched, total) = Default::default();
         Self {
             policy,
             functions,
@@ -60,6 +65,8 @@ impl<'a> Checker<'a> {
             guesses: 0,
             confinement: None,
             extra: None,
+            #[cfg(feature = "signatures")]
+            trust: None,
             engine: Engine::with(hasher.clone(), opener.clone()),
             hasher,
             opener,
@@ -68,6 +75,8 @@ impl<'a> Checker<'a> {
                 sinks,
                 audit,
                 absent,
+                mender,
+                bytes,
                 list: List::new(Input::Stdin, None, false),
                 matched,
                 total,
@@ -78,6 +87,11 @@ impl<'a> Checker<'a> {
     #[cfg(feature = "cli")]
     pub fn audit(&mut self, audit: Audit) {
         self.judge.audit = Some(audit);
+    }
+
+    #[cfg(feature = "cli")]
+    pub fn mend_with(&mut self, mender: &'a mut dyn super::sink::Mender) {
+        self.judge.mender = Some(mender);
     }
 
     /// Queues the entries of a list. Its own name is taken from `folder`, and those in it from
@@ -101,15 +115,39 @@ impl<'a> Checker<'a> {
         if let Some(audit) = &mut self.judge.audit {
             audit.add_own_file(id);
         }
+        self.judge.mender.iter_mut().for_each(|mender| mender.spare(id));
         self.note(Note::Starts(List::new(list.clone(), id, self.selection.is_some())))?;
         match opened {
             Ok(source) => {
-                let reader = std::mem::replace(&mut self.reader, self.policy.rules.reader());
-                self.read_list(&Origin::new(list, names_from), ListFile::new(source, reader))?;
+                if let Some(file) = self.admit(folder, &list, source)? {
+                    self.read_list(&Origin::new(list, names_from), file)?;
+                }
             }
             Err(error) => self.fail(Fault::Unopened(error))?,
         }
         self.note(Note::Ends)
+    }
+
+    /// What counts of a list, if anything does.
+    fn admit(&mut self, _folder: &Folder, _list: &Input, source: Source) -> io::Result<Option<ListFile>> {
+        let reader = std::mem::replace(&mut self.reader, self.policy.rules.reader());
+        #[cfg(feature = "signatures")]
+        if let Some(trust) = self.trust {
+            let fault = match trust.read(_folder, _list, source) {
+                Ok(HeldList { signer: Ok(signer), bytes, signature_files }) => {
+                    if let Some(audit) = &mut self.judge.audit {
+                        signature_files.iter().for_each(|&id| audit.add_own_file(Some(id)));
+                    }
+                    return self
+                        .remark(Remark::SignedBy(signer, signature_files))
+                        .map(|()| Some(ListFile::held(bytes, reader)));
+                }
+                Ok(HeldList { signer: Err(distrust), .. }) => Fault::Distrusted(distrust),
+                Err(error) => Fault::Unreadable(error.into()),
+            };
+            return self.fail(fault).map(|()| None);
+        }
+        Ok(Some(ListFile::new(source, reader)))
     }
 
     pub fn fail(&mut self, fault: Fault) -> io::Result<()> {
@@ -178,6 +216,8 @@ impl<'a> Checker<'a> {
                 }
                 (Statement::Flaw(Flaw::Broken(line, problem)), _) => self.fail(Fault::Broken(line, problem)),
                 (Statement::Flaw(Flaw::Unreadable(error)), _) => self.fail(Fault::Unreadable(error)),
+                #[cfg(feature = "signatures")]
+                (Statement::Signed, _) if self.trust.is_some() => Ok(()),
                 (Statement::Signed, _) => self.remark(Remark::SignatureNotChecked),
                 (Statement::Stalled, _) => self.catch_up(),
             }?;
@@ -221,7 +261,10 @@ impl<'a> Checker<'a> {
         let (must_be_regular, respell) = match (&self.judge.audit, input.as_path()) {
             // An audit respells last of all, when it is known which files are spoken for.
             (Some(audit), Some(path)) => (audit.covers(path), None),
-            _ => (false, self.policy.rules.mends_names.then(|| spelling::finder(claim.is_escaped()))),
+            _ => (
+                self.judge.mender.is_some(),
+                self.policy.rules.mends_names.then(|| spelling::finder(claim.is_escaped())),
+            ),
         };
         self.check(line, claim, input, |request| Request { must_be_regular, respell, ..request })?;
         let Some(claim) = of_namesake else { return Ok(()) };

@@ -98,8 +98,10 @@ impl Sink for Conversion {
     }
 
     fn remark(&mut self, remark: &Remark) {
-        if let Remark::NamesakeMatches(file) = remark {
-            self.add_input(FileId::at(file));
+        match remark {
+            Remark::NamesakeMatches(file) => self.add_input(FileId::at(file)),
+            Remark::SignedBy(_, signatures) => signatures.iter().for_each(|&id| self.add_input(Some(id))),
+            _ => {}
         }
     }
 }

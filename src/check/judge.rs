@@ -6,11 +6,12 @@ use std::path::PathBuf;
 use super::absent::Absent;
 use super::audit::Audit;
 use super::policy::Policy;
-use super::sink::{List, Remark, Sink};
+use super::restoration::Unrestored;
+use super::sink::{List, Mender, Remark, Sink};
 use super::tally::Tally;
 use super::verdict::{Fault, Verdict};
 use crate::catalog::{Candidates, Claim, Malformed};
-use crate::engine::{self, Hashed, Outcome};
+use crate::engine::{self, Hashed, Outcome, Sink as _};
 use crate::function::Algorithm;
 use crate::storage::ReadError;
 use crate::sys;
@@ -38,6 +39,9 @@ pub struct Judge<'a> {
     /// An audit has the first while lists are read, and then the second.
     pub audit: Option<Audit>,
     pub absent: Option<Absent>,
+    pub mender: Option<&'a mut dyn Mender>,
+    /// The bytes that the engine has hashed, and those that the mender has.
+    pub bytes: [u64; 2],
     pub list: List,
     /// For each set of candidates, the one that matched last.
     pub matched: Vec<(Candidates, Algorithm)>,
@@ -100,11 +104,25 @@ impl Judge<'_> {
             audit.add(claim.clone(), true);
         }
         let verdict = Verdict::of(claim, result, self.matched_last(listed).or(Some(listed.likeliest())));
-        if let Verdict::Ok(claim, _) = &verdict {
+        let (verdict, unrestored) = self.mend(verdict);
+        if let Verdict::Ok(claim, _) | Verdict::Restored(claim, _) = &verdict {
             self.matched.retain(|(candidates, _)| *candidates != listed);
             self.matched.push((listed, claim.algorithm()));
         }
-        self.pronounce(verdict)
+        self.pronounce(verdict)?;
+        unrestored.map_or(Ok(()), |why| {
+            self.note(Note::Remark(Remark::NotRestored(sys::path_to_bytes(input.name()).into(), why)))
+        })
+    }
+
+    fn mend(&mut self, verdict: Verdict) -> (Verdict, Option<Unrestored>) {
+        let Self { mender: Some(mender), sinks, bytes: [hashed, mended], .. } = self else {
+            return (verdict, None);
+        };
+        mender.mend(verdict, &mut |len| {
+            *mended += len;
+            sinks.iter_mut().for_each(|sink| sink.waiting(*hashed + *mended));
+        })
     }
 
     /// A file that cannot be read stays new.
@@ -125,7 +143,8 @@ impl Judge<'_> {
         let fault = if entries == 0 {
             (tally.faults == 0).then_some(Fault::NoEntries)
         } else {
-            (self.policy.ignores_missing && tally.ok == 0 && !is_searched).then_some(Fault::NothingVerified)
+            (self.policy.ignores_missing && tally.ok + tally.restored == 0 && !is_searched)
+                .then_some(Fault::NothingVerified)
         };
         self.show(|sink, list| sink.lines_end(list));
         if let Some(fault) = fault {
@@ -162,6 +181,8 @@ impl engine::Sink<Purpose, Note> for Judge<'_> {
     }
 
     fn waiting(&mut self, bytes: u64) {
-        self.show(|sink, _| sink.waiting(bytes));
+        self.bytes[0] = bytes;
+        let all = self.bytes.iter().sum();
+        self.show(|sink, _| sink.waiting(all));
     }
 }

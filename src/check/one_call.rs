@@ -5,6 +5,8 @@ use std::{fmt, io};
 
 use super::checker::Checker;
 use super::policy::Policy;
+#[cfg(feature = "signatures")]
+use super::signed::Trust;
 use super::sink::Sink;
 use super::verdict::{Fault, Refusal, Verdict};
 use crate::catalog::{Confinement, Locator, Rules};
@@ -51,6 +53,10 @@ pub enum CheckFailure {
     /// This name is absolute or has `..`, and leads out of the folder, so it says nothing of what is in it.
     #[error("{0:?} is outside the folder")]
     Outside(PathBuf),
+    /// None of the keys has signed the list, for this reason.
+    #[cfg(feature = "signatures")]
+    #[error("the list does not count: {0}")]
+    NotSigned(String),
     /// The list has no entry.
     #[error("the list verifies no file")]
     NothingVerified,
@@ -59,7 +65,8 @@ pub enum CheckFailure {
 /// Checks a sum list by the rules of `b3sum --check`, and returns how many entries verified.
 ///
 /// The names in the list are taken from `folder`. The result is `Ok` only if there was an entry,
-/// and every one verified and lay in that folder. A signature on the list is not checked.
+/// and every one verified and lay in that folder. A signature on the list is not checked:
+/// `check_signed_list` does that.
 ///
 /// `algorithm` is for the lines that have no tag, as `-a` is. Without it such a line passes as BLAKE3, as
 /// what the list's name says, or as the SHA-2 or BLAKE2b of its length.
@@ -82,14 +89,58 @@ pub fn check_list(
     folder: impl AsRef<Path>,
     algorithm: Option<Algorithm>,
 ) -> Result<u64, CheckError> {
-    let (list, folder) = (list.as_ref(), folder.as_ref());
-    let policy =
-        Policy { rules: Rules { chosen_algorithm: algorithm, ..Rules::default() }, ..Policy::default() };
+    check(
+        list.as_ref(),
+        folder.as_ref(),
+        algorithm,
+        #[cfg(feature = "signatures")]
+        None,
+    )
+}
+
+/// Like [`check_list`], but the list counts only if one of the keys has signed it, as with `b3sum --signed-by`.
+///
+/// The signature is in the list, or has its name plus `.sig`, `.asc`, `.gpg`, `.sign` or `.minisig`.
+///
+/// ```no_run
+/// let mut keys = b3sum::signature::Keys::default();
+/// keys.add(std::fs::read("release.pub")?)?;
+/// b3sum::check_signed_list("dist/SHA256SUMS", "dist", None, &keys)?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[cfg(feature = "signatures")]
+pub fn check_signed_list(
+    list: impl AsRef<Path>,
+    folder: impl AsRef<Path>,
+    algorithm: Option<Algorithm>,
+    keys: &crate::signature::Keys,
+) -> Result<u64, CheckError> {
+    check(list.as_ref(), folder.as_ref(), algorithm, Some(Trust { keys, signature: None }))
+}
+
+fn check(
+    list: &Path,
+    folder: &Path,
+    algorithm: Option<Algorithm>,
+    #[cfg(feature = "signatures")] trust: Option<Trust<'_>>,
+) -> Result<u64, CheckError> {
+    let must_be_signed = cfg_select! {
+        feature = "signatures" => trust.is_some(),
+        _ => false,
+    };
+    let policy = Policy {
+        rules: Rules { chosen_algorithm: algorithm, must_be_signed, ..Rules::default() },
+        ..Policy::default()
+    };
     let mut collector = Collector { list, failures: Vec::new() };
     let functions = FunctionCache::new(Recipe::default());
     let mut checker =
         Checker::new(&policy, functions, FileHasher::default(), Opener::default(), vec![&mut collector]);
     checker.confinement = Some(Confinement { locator: Locator::here([]), folder: folder.into() });
+    #[cfg(feature = "signatures")]
+    {
+        checker.trust = trust;
+    }
     let queued = checker.check_list(&Folder::default(), Input::Path(list.into()), Some(folder.into()));
     match queued.and_then(|()| checker.finish()) {
         Ok(tally) if tally.passes(&policy) => return Ok(tally.ok),
@@ -118,6 +169,8 @@ impl Sink for Collector<'_> {
                 unreadable(self.list.into(), error)
             }
             Verdict::Malformed(line, _) | Verdict::Fault(Fault::Broken(line, _)) => CheckFailure::Line(*line),
+            #[cfg(feature = "signatures")]
+            Verdict::Fault(Fault::Distrusted(why)) => CheckFailure::NotSigned(why.to_string()),
             // The tally decides, so a verdict that has no words here still fails the list.
             _ => return Ok(()),
         };

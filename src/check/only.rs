@@ -64,13 +64,18 @@ impl Selection {
 
     /// What the lists claim of a file that was selected, now under its name.
     pub fn claims_about(&self, file: &Path) -> Result<Vec<Claim>, Refusal> {
+        Ok(self.entries_for(file)?.iter().map(|claim| claim.about(&sys::path_to_bytes(file))).collect())
+    }
+
+    /// The same under the names that the lists have.
+    pub fn entries_for(&self, file: &Path) -> Result<&[Claim], Refusal> {
         for (wanted, key) in self.0.iter().zip(keys_of_file(file)) {
             let Matches { claims, disagree, unfit } = &wanted[&key];
             if *disagree {
                 return Err(Refusal::EntriesDiffer);
             }
             if !claims.is_empty() {
-                return Ok(claims.iter().map(|claim| claim.about(&sys::path_to_bytes(file))).collect());
+                return Ok(claims);
             }
             if let Some(why) = unfit {
                 return Err(Refusal::Unfit(why.clone()));
@@ -78,6 +83,13 @@ impl Selection {
         }
         Err(Refusal::NoEntry)
     }
+}
+
+/// All the entries that can be a file's have this in common with it.
+#[cfg(feature = "cli")]
+pub fn last_component(name: &[u8], is_escaped: bool) -> Vec<u8> {
+    let [.., last] = keys(name, is_escaped);
+    last
 }
 
 fn keys_of_file(file: &Path) -> [Vec<u8>; LIKENESSES] {

@@ -1,13 +1,15 @@
 //! The lists under a folder, each checked from its own.
 
-use std::io::{self, Read};
+use std::io;
 use std::path::Path;
 
 use super::checker::Checker;
+use super::signed::{read_signature, signature_paths};
 use super::sink::Remark;
 use super::verdict::Fault;
 use crate::catalog::{Confinement, ListName, Locator};
-use crate::storage::{Input, Opener};
+use crate::signature;
+use crate::storage::Input;
 use crate::sys::Folder;
 use crate::walk::Found;
 
@@ -23,9 +25,16 @@ impl Checker<'_> {
         let (mut has_list, mut not_walked) = (false, 0);
         for found in self.policy.walker.walk(top) {
             match found {
-                Found::File(list) if ListName::of(&list).is_some() && !is_detached_signature(&list) => {
+                Found::File(list) if name_of_list(&list).is_some() => {
                     has_list = true;
-                    self.check_from_its_folder(&list)?;
+                    // Where lists must be signed, the signed copy beside it is checked in its place.
+                    if self.trust.is_none()
+                        || !["asc", "sig"]
+                            .iter()
+                            .any(|ending| is_envelope(&list.with_added_extension(ending)))
+                    {
+                        self.check_from_its_folder(&list)?;
+                    }
                 }
                 Found::Link(list) if ListName::of(&list).is_some() => self.fail(Fault::ListIsLink(list))?,
                 Found::Link(_) | Found::Special(_) => not_walked += 1,
@@ -44,16 +53,23 @@ impl Checker<'_> {
     }
 }
 
-/// It has the name that a clear-signed list would.
-fn is_detached_signature(file: &Path) -> bool {
-    if !file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("asc")) {
-        return false;
+/// What a file's name says, if that is a list's, and the file is no detached signature.
+pub fn name_of_list(file: &Path) -> Option<ListName> {
+    // OpenBSD's `SHA256.sig` is a list with its signature in it.
+    if file.extension().is_some_and(|ending| ending == "sig") {
+        return ListName::of(&file.with_extension("")).filter(|_| is_envelope(file));
     }
-    let mut start = Vec::new();
-    if let Ok(source) = Opener::default().open_regular(&Input::Path(file.into())) {
-        let _ = source.take(256).read_to_end(&mut start);
-    }
-    // Some are saved without their armour. These are the first bytes of a signature packet.
-    start.trim_ascii_start().starts_with(b"-----BEGIN PGP SIGNATURE-----")
-        || matches!(start[..], [0x88 | 0x89 | 0xc2, ..])
+    ListName::of(file).filter(|_| detached_signature(&Folder::default(), file).is_none())
+}
+
+fn is_envelope(file: &Path) -> bool {
+    matches!(read_signature(&Folder::default(), file), Ok(Some(start)) if signature::is_envelope(&start))
+}
+
+/// The kind of signature that a file is, if it is a detached one. It may have the name of a clear-signed list.
+pub fn detached_signature(folder: &Folder, file: &Path) -> Option<signature::Kind> {
+    let has_its_name = signature_paths(&file.with_extension(""))
+        .iter()
+        .any(|path| path.as_os_str().eq_ignore_ascii_case(file));
+    signature::detached_kind(&has_its_name.then(|| read_signature(folder, file).ok())???)
 }

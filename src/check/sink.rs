@@ -3,8 +3,10 @@
 use std::io;
 use std::path::PathBuf;
 
+use super::restoration::Unrestored;
 use super::tally::Tally;
 use super::verdict::Verdict;
+use crate::engine::OnBytes;
 use crate::storage::Input;
 use crate::sys::FileId;
 
@@ -25,12 +27,26 @@ pub trait Sink {
     fn waiting(&mut self, _bytes: u64) {}
 }
 
+/// May put a file right before its verdict is pronounced.
+pub trait Mender {
+    /// Names a file that the run itself reads, and so must not replace.
+    fn spare(&mut self, file: Option<FileId>);
+
+    /// The verdict that now holds and, if that is a failure that it could not mend, why.
+    fn mend(&mut self, verdict: Verdict, on_bytes: OnBytes<'_>) -> (Verdict, Option<Unrestored>);
+}
+
 /// What is worth knowing, and has no part in the result.
 #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the programs put all of it in words"))]
 pub enum Remark {
     SignatureNotChecked,
+    /// With the detached signatures that were read.
+    #[cfg(feature = "signatures")]
+    SignedBy(crate::signature::Signer, Vec<FileId>),
     /// The file that a sidecar is named after matches it, though its entry opens another.
     NamesakeMatches(PathBuf),
+    /// Why the file of this name, which has just failed, was not restored.
+    NotRestored(Vec<u8>, Unrestored),
     /// The next entry is read from standard input.
     ReadsStdin,
     /// An audit found a listed name to be a symbolic link.

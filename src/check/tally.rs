@@ -6,6 +6,7 @@ use super::verdict::Verdict;
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Tally {
     pub ok: u64,
+    pub restored: u64,
     pub differ: u64,
     pub missing: u64,
     pub unreadable: u64,
@@ -22,6 +23,7 @@ impl Tally {
         let count = match verdict {
             Verdict::Ignored(_) | Verdict::PassedOver => return,
             Verdict::Ok(..) => &mut self.ok,
+            Verdict::Restored(..) => &mut self.restored,
             Verdict::Differs(..) => &mut self.differ,
             Verdict::Missing(..) => &mut self.missing,
             Verdict::Unreadable(..) | Verdict::Unwalked(..) => &mut self.unreadable,
@@ -37,8 +39,9 @@ impl Tally {
 
     pub fn passes(&self, policy: &Policy) -> bool {
         // Every field is named, so that a new one cannot be forgotten.
-        let Self { ok, differ, missing, unreadable, malformed, refused, gone, moved, new, faults } = *self;
+        let Self { ok, restored, differ, missing, unreadable, malformed, refused, gone, moved, new, faults } =
+            *self;
         let failures = differ + missing + unreadable + refused + gone + moved + new + faults;
-        ok > 0 && failures == 0 && (malformed == 0 || policy.allows_malformed)
+        ok + restored > 0 && failures == 0 && (malformed == 0 || policy.allows_malformed)
     }
 }

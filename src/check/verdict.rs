@@ -3,6 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
+use super::restoration::Restoration;
 use crate::catalog::{Claim, Malformed, Unfit};
 use crate::engine::Hashed;
 use crate::function::Algorithm;
@@ -12,6 +13,8 @@ use crate::sumlist::Problem;
 #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the programs put all of it in words"))]
 pub enum Verdict {
     Ok(Claim, Hashed),
+    /// It failed, and a file that is OK has taken its place.
+    Restored(Claim, Restoration),
     Differs(Claim, Hashed),
     Missing(Claim, ReadError),
     Unreadable(Claim, ReadError),
@@ -42,6 +45,11 @@ impl Verdict {
             Self::Refused(name, _) => name.len(),
             _ => 0,
         }
+    }
+
+    #[cfg(feature = "cli")]
+    pub fn into_ok(self) -> Option<(Claim, Hashed)> {
+        if let Self::Ok(claim, hashed) = self { Some((claim, hashed)) } else { None }
     }
 
     /// The only place where a file is found to be OK. `result` answers the claim's request. A file that
@@ -79,6 +87,8 @@ pub enum Fault {
     Unreadable(ReadError),
     /// Nothing can be read from this line on.
     Broken(u64, Problem),
+    #[cfg(feature = "signatures")]
+    Distrusted(super::signed::Distrust),
     NoEntries,
     NothingVerified,
     /// A search has found a list to be a symbolic link, and may not follow it.

@@ -12,6 +12,8 @@ pub struct Form {
     comments: Vec<(Vec<u8>, Option<Tag>)>,
     /// That of the first entry.
     pub format: Option<Format>,
+    /// It is in a format that we read, but do not write.
+    pub is_foreign: bool,
 }
 
 impl Form {
@@ -21,6 +23,7 @@ impl Form {
         let mut keep = |tag| self.comments.push((text.into(), tag));
         match parsed {
             Line::Nothing if !text.is_empty() => keep(None),
+            Line::Aside | Line::Columns(_) => self.is_foreign = true,
             Line::Header(tag) => keep(Some(tag.clone())),
             Line::Named { tag, digest, .. } if self.format.is_none() => {
                 let is_hex =

@@ -37,7 +37,7 @@ pub enum Item {
     },
     /// A line of a list that holds only names.
     Name(Vec<u8>),
-    /// A clear-signed body starts here. The signature is not checked.
+    /// A signed body starts here. The signature is not checked.
     Signed,
     /// The line cannot be read. Later ones may.
     Malformed(Problem),
@@ -62,6 +62,8 @@ pub enum Problem {
     Tag,
     #[error("Invalid check line format: a digest with no file name")]
     NoName,
+    #[error("Invalid check line format: expected 'NAME CRC32', or a comment that starts with ';'")]
+    Sfv,
     #[error("Null character in path")]
     Nul,
     #[error("Invalid backslash escape")]

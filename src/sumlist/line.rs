@@ -10,8 +10,40 @@ const BOM: &[u8] = "\u{feff}".as_bytes();
 pub enum Line {
     Nothing,
     Header(Tag),
+    /// It is no entry, but belongs to a format that we do not write.
+    Aside,
+    Columns(Columns),
     Bare(Vec<u8>),
-    Named { tag: Option<Tag>, digest: Vec<u8>, name: Vec<u8>, escaped: bool, may_have_mode: bool },
+    Named {
+        tag: Option<Tag>,
+        digest: Vec<u8>,
+        name: Vec<u8>,
+        escaped: bool,
+        may_have_mode: bool,
+    },
+}
+
+impl Line {
+    pub fn tagged(tag: Tag, digest: Vec<u8>, name: Vec<u8>) -> Self {
+        Self::Named { tag: Some(tag), digest, name, escaped: false, may_have_mode: false }
+    }
+}
+
+/// What the user, the list's name and its earlier lines say of how to read a line.
+#[derive(Debug, Default)]
+pub struct Context {
+    /// The length of digest that was asked for.
+    pub chosen_len: Option<u64>,
+    pub is_sfv: bool,
+    pub columns: Option<Columns>,
+}
+
+/// How many digests each of hashdeep's lines has, and the one that counts.
+#[derive(Debug)]
+pub struct Columns {
+    pub count: usize,
+    pub strongest: usize,
+    pub tag: Tag,
 }
 
 pub fn is_blank(byte: &u8) -> bool {

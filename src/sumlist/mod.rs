@@ -10,11 +10,14 @@
 //! assert_eq!((&entry.name[..], &entry.digest[..]), (&b"notes.txt"[..], &[0x0a, 0xff][..]));
 //! ```
 
+mod dressed;
 mod form;
 mod formats;
 mod gnu;
 mod item;
 mod line;
+#[cfg(feature = "cli")]
+pub(crate) mod pasted;
 mod reader;
 mod signed;
 mod split;
@@ -29,6 +32,8 @@ pub(crate) use form::Form;
 pub use item::{Entry, Item, Problem};
 pub use line::decode_digest;
 pub use reader::{Reader, Syntax};
+#[cfg(feature = "signatures")]
+pub(crate) use signed::has_entries;
 #[cfg(feature = "check")]
 pub(crate) use write::needs_escape;
 pub use write::{Encoding, Format, Layout, escape};

@@ -4,12 +4,12 @@ use std::collections::VecDeque;
 
 use super::form::Form;
 use super::item::{Entry, Item, Problem};
-use super::line::{self, Line};
+use super::line::{self, Context, Line};
 use super::signed::{Action, Envelope};
 use super::split::{Ending, LONGEST_LINE, Splitter};
 use super::tag::Tag;
 use super::text::Decoder;
-use super::{formats, gnu};
+use super::{dressed, formats, gnu};
 use crate::function::Algorithm;
 
 /// Where a NUL ends each line, this many empty lines are damage: an entry could lie under more.
@@ -39,7 +39,10 @@ pub enum Syntax {
 #[derive(Debug, Default)]
 pub struct Reader {
     syntax: Syntax,
-    chosen_len: Option<u64>,
+    context: Context,
+    /// Nothing is read until it is known whether the list is short enough for that.
+    may_be_dressed: bool,
+    sidecar_name: Option<Vec<u8>>,
     form: Option<Form>,
     decoder: Decoder,
     splitter: Splitter,
@@ -94,14 +97,32 @@ impl Reader {
 
     /// Takes a line with a digest of `len` bytes for an entry and never for prose, however short.
     #[cfg(feature = "check")]
-    pub(crate) fn with_chosen_len(self, len: Option<u64>) -> Self {
-        Self { chosen_len: len, ..self }
+    pub(crate) fn with_chosen_len(mut self, len: Option<u64>) -> Self {
+        self.context.chosen_len = len;
+        self
+    }
+
+    /// Also reads `name CRC32` lines, as suits a list that is named `.sfv`. Call it before feeding a list.
+    pub fn expect_sfv(&mut self) {
+        self.context.is_sfv = true;
+        self.mark_as_foreign();
+    }
+
+    /// Also takes a short text with one digest among its words for an [`Item::Sidecar`], as suits a list
+    /// that is named after a file. With a `name`, the text must say that it is about that file. Call it before feeding a list.
+    pub fn expect_sidecar(&mut self, name: Option<&[u8]>) {
+        self.sidecar_name = name.map(Vec::from);
+        self.may_be_dressed = self.syntax == Syntax::Lines;
+    }
+
+    pub(crate) fn mark_as_foreign(&mut self) {
+        self.form.iter_mut().for_each(|form| form.is_foreign = true);
     }
 
     /// Goes on to another list. Under [`Syntax::Gnu`], all lists must separate names alike.
     pub fn restart(&mut self) {
-        let Self { syntax, chosen_len, gnu_one_blank, .. } = *self;
-        *self = Self { chosen_len, gnu_one_blank, ..Self::new(syntax) };
+        let context = Context { chosen_len: self.context.chosen_len, ..Context::default() };
+        *self = Self { context, gnu_one_blank: self.gnu_one_blank, ..Self::new(self.syntax) };
     }
 
     /// Adds bytes. Take the items out before adding more.
@@ -125,6 +146,14 @@ impl Reader {
 
     /// The next item and its line number, or `None` if the bytes so far hold no more.
     pub fn next_item(&mut self) -> Option<(u64, Item)> {
+        if self.may_be_dressed && self.text.len() < dressed::LONGEST {
+            match self.input {
+                InputState::Open => return None,
+                InputState::Ended => self.take_dressed(),
+                _ => {}
+            }
+        }
+        self.may_be_dressed = false;
         while self.items.is_empty() && self.input != InputState::Done {
             let split = self.splitter.first_line(&self.text[self.read..], self.input == InputState::Ended);
             match (split, self.input) {
@@ -146,6 +175,17 @@ impl Reader {
             }
         }
         self.items.pop_front()
+    }
+
+    fn take_dressed(&mut self) {
+        if let Some(digest) = dressed::digest_in(&self.text, &self.context)
+            && self.sidecar_name.as_ref().is_none_or(|name| dressed::is_about(&self.text, name))
+            && let Item::Entry(entry) = self.entry(None, digest, Vec::new(), false)
+        {
+            self.items.push_back((1, Item::Sidecar(entry)));
+            self.input = InputState::Done;
+            self.mark_as_foreign();
+        }
     }
 
     fn give_up(&mut self, problem: Problem) {
@@ -194,7 +234,7 @@ impl Reader {
     }
 
     fn take_enveloped(&mut self, number: u64, text: &[u8]) {
-        match self.envelope.take(number, text, self.chosen_len) {
+        match self.envelope.take(number, text, &self.context) {
             Action::Skip => {}
             Action::Read(content) => {
                 self.take_held();
@@ -218,12 +258,13 @@ impl Reader {
     }
 
     fn take_content(&mut self, number: u64, text: &[u8]) {
-        let parsed = formats::parse(text);
+        let parsed = formats::parse(text, &self.context);
         if let (Some(form), Ok(parsed)) = (&mut self.form, &parsed) {
             form.observe(text, parsed);
         }
         let item = match parsed {
-            Ok(Line::Nothing) => return,
+            Ok(Line::Nothing | Line::Aside) => return,
+            Ok(Line::Columns(columns)) => return self.context.columns = Some(columns),
             Ok(Line::Header(tag)) => return self.header = Some(tag),
             Ok(Line::Bare(digest)) => match self.entry(None, digest, Vec::new(), false) {
                 Item::Entry(entry) if !self.has_spoken && self.sidecar.is_none() => {

@@ -1,4 +1,4 @@
-//! Which lines count in a list that may be clear-signed.
+//! Which lines count in a list that may be clear-signed, or have signify's embedded signature.
 //!
 //! Prose may come before a signed message, and is then ignored. In a plain list the same lines are
 //! errors. Only later lines tell which it is, so what may be prose is held back until an entry, a
@@ -6,11 +6,14 @@
 
 use super::formats;
 use super::item::Problem;
-use super::line::{self, Line};
+use super::line::{self, Context, Line};
 
 const BEGIN_MESSAGE: &[u8] = b"-----BEGIN PGP SIGNED MESSAGE-----";
 const BEGIN_SIGNATURE: &[u8] = b"-----BEGIN PGP SIGNATURE-----";
 const END_SIGNATURE: &[u8] = b"-----END PGP SIGNATURE-----";
+const SIGNIFY_COMMENT: &[u8] = b"untrusted comment: ";
+/// The algorithm, the key's number and the signature.
+const SIGNIFY_SIGNATURE_LEN: usize = 2 + 8 + 64;
 
 /// With more prose than this at its start, a list is taken for a plain one.
 const MOST_HELD_LINES: usize = 4096;
@@ -36,6 +39,8 @@ enum Part {
     Body,
     Signature,
     After,
+    /// All that follows this line is signed.
+    SignifySignature,
 }
 
 /// What to do with a line.
@@ -51,8 +56,8 @@ pub enum Action<'a> {
 }
 
 impl Envelope {
-    /// Takes the next line. `chosen_len` is the length of digest that the user asked for.
-    pub fn take<'a>(&mut self, number: u64, text: &'a [u8], chosen_len: Option<u64>) -> Action<'a> {
+    /// Takes the next line.
+    pub fn take<'a>(&mut self, number: u64, text: &'a [u8], context: &Context) -> Action<'a> {
         // A signature does not cover blanks at the end of a line, so they are no part of a name.
         let trimmed = line::strip_boms(text).trim_ascii_end();
         match (self.part, trimmed) {
@@ -61,14 +66,27 @@ impl Envelope {
                 *self = Self { part: Part::ArmourHeaders, ..Self::default() };
                 Action::Begin { after_unsigned }
             }
+            (Part::Undecided, _) if number == 1 && trimmed.starts_with(SIGNIFY_COMMENT) => {
+                self.enter(Part::SignifySignature)
+            }
+            (Part::SignifySignature, _) => {
+                self.part = Part::Plain;
+                let is_signature =
+                    line::decode_digest(trimmed).is_ok_and(|bytes| bytes.len() == SIGNIFY_SIGNATURE_LEN);
+                if is_signature {
+                    Action::Begin { after_unsigned: false }
+                } else {
+                    Action::Refuse(Problem::Form)
+                }
+            }
             (Part::ArmourHeaders, b"") => self.enter(Part::Body),
             (Part::Body, BEGIN_SIGNATURE) => self.enter(Part::Signature),
             (Part::Signature, END_SIGNATURE) => self.enter(Part::After),
-            (Part::Undecided, _) => self.hold_if_prose(number, text, chosen_len),
+            (Part::Undecided, _) => self.hold_if_prose(number, text, context),
             (Part::Plain, _) => Action::Read(text),
             (Part::Body, _) => Action::Read(trimmed.strip_prefix(b"- ").unwrap_or(trimmed)),
             (Part::ArmourHeaders | Part::Signature | Part::After, _) => {
-                why_not_prose(text, chosen_len).map_or(Action::Skip, Action::Refuse)
+                why_not_prose(text, context).map_or(Action::Skip, Action::Refuse)
             }
         }
     }
@@ -88,13 +106,14 @@ impl Envelope {
         Action::Skip
     }
 
-    fn hold_if_prose<'a>(&mut self, number: u64, text: &'a [u8], chosen_len: Option<u64>) -> Action<'a> {
+    fn hold_if_prose<'a>(&mut self, number: u64, text: &'a [u8], context: &Context) -> Action<'a> {
         let fits = self.held.len() < MOST_HELD_LINES && self.held_bytes + text.len() <= MOST_HELD_BYTES;
         // A comment settles nothing, however many there are.
-        if text.trim_ascii().is_empty() || !fits && matches!(formats::parse(text), Ok(Line::Nothing)) {
+        if text.trim_ascii().is_empty() || !fits && matches!(formats::parse(text, context), Ok(Line::Nothing))
+        {
             return Action::Skip;
         }
-        if !fits || why_not_prose(text, chosen_len).is_some() {
+        if !fits || why_not_prose(text, context).is_some() {
             self.part = Part::Plain;
             return Action::Read(text);
         }
@@ -105,13 +124,24 @@ impl Envelope {
 }
 
 /// Why a line outside the signed body may not be ignored.
-fn why_not_prose(text: &[u8], chosen_len: Option<u64>) -> Option<Problem> {
+pub fn why_not_prose(text: &[u8], context: &Context) -> Option<Problem> {
     // Damage leaves zeros, and there may have been entries under them.
     if text.contains(&0) {
         return Some(Problem::Nul);
     }
-    let Ok(Line::Named { tag, digest, .. }) = formats::parse(text) else { return None };
-    let is_entry =
-        tag.is_some() || digest.len() >= SHORTEST_DIGEST || chosen_len == Some(digest.len() as u64);
+    let is_entry = match formats::parse(text, context).ok()? {
+        Line::Named { tag, digest, .. } => {
+            tag.is_some()
+                || digest.len() >= SHORTEST_DIGEST
+                || context.chosen_len == Some(digest.len() as u64)
+        }
+        other => matches!(other, Line::Columns(_)),
+    };
     is_entry.then_some(Problem::Unsigned)
+}
+
+/// Whether a text is more than the prose that may stand around a signed list.
+#[cfg(feature = "signatures")]
+pub fn has_entries(text: &[u8]) -> bool {
+    text.split(|byte| b"\r\n".contains(byte)).any(|line| why_not_prose(line, &Context::default()).is_some())
 }

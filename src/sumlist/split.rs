@@ -3,7 +3,7 @@
 use memchr::{memchr, memchr2};
 
 use super::formats;
-use super::line::Line;
+use super::line::{Context, Line};
 
 pub const LONGEST_LINE: usize = 1 << 20;
 /// The longest line and a CRLF. Text past this never has a say in where a line ends.
@@ -83,7 +83,7 @@ fn at_any_line_end(text: &[u8], ended: bool, entries: bool) -> Option<Split> {
     if by_lf {
         return Some(Split { len, consumed, lines: 1 });
     }
-    let is_entry = |text| matches!(formats::parse(text), Ok(Line::Named { .. }));
+    let is_entry = |text| matches!(formats::parse(text, &Context::default()), Ok(Line::Named { .. }));
     match next_end(text, consumed, ended) {
         Some((next_len, next_consumed, true))
             if !entries || is_entry(&text[..next_len]) && !is_entry(&text[consumed..next_len]) =>

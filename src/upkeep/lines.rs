@@ -113,6 +113,9 @@ impl Lines {
             }
         }
         lines.form = claims.into_reader().take_form();
+        if lines.form.is_foreign {
+            return Err(Refusal::Foreign.into());
+        }
         if let Some(own) = lines.form.header().filter(|own| lines.entries.is_empty() && !own.is_weak())
             && rules.chosen_algorithm.is_none()
             && origin.named.is_empty()

@@ -25,6 +25,8 @@ pub enum Refusal {
     Emptied(PathBuf),
     Flawed(Flaw),
     Signed,
+    /// It is in a format that we read, but do not write.
+    Foreign,
     /// Its lines were to end in NUL, and all of it would be taken for one.
     LacksNuls,
     /// This line has another algorithm or length than those before it, or than was asked for.
@@ -42,6 +44,8 @@ pub enum Refusal {
     /// Every entry under this folder is missing.
     Unmounted(PathBuf),
     NoEntryHasAFile,
+    /// The same, and the first of these folders seems to have become the second.
+    Renamed(PathBuf, PathBuf),
     NothingVerified,
     NothingToList,
 }

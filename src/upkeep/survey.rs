@@ -11,6 +11,7 @@ use super::origins::{Stamps, may_be_origin};
 use super::record::{Seen, Stamp, now};
 use crate::catalog::{Claim, Comparison, Disk, Presence, Reconciled, Unlisted, reconcile};
 use crate::hashes::blake3::Hasher;
+use crate::storage::output::kept;
 use crate::sys::{self, Folder, Kind, Stat};
 use crate::walk::{Found, Walker};
 
@@ -57,6 +58,8 @@ pub struct Survey {
     /// Entries as they were before their names were mended.
     pub(super) respelled: Vec<Claim>,
     pub(super) failures: Vec<(PathBuf, io::Error)>,
+    /// The names of the damaged files that a restore has left. They are not listed.
+    pub kept_by_restore: Vec<Vec<u8>>,
     pub unread: u64,
     pub passed_over: u64,
     /// How many files and bytes are to be read.
@@ -71,7 +74,7 @@ impl Survey {
         let mut survey = Self { schedule, gone: Comparison::new(list.locator.clone()), ..Self::default() };
         let meet = &mut |place, stat: &Stat| survey.meet(&list.entries[place], place, stat, disk.walker);
         let unknown = vec![Presence::Outside; list.entries.len()];
-        let Reconciled { presences, respelled, unlisted, failures, passed_over, .. } =
+        let Reconciled { presences, respelled, mut unlisted, failures, passed_over, .. } =
             reconcile(&list.entries, unknown, &list.locator, disk, Seen::of, meet);
         for (place, name) in
             respelled.into_iter().filter(|(place, _)| matches!(presences[*place], Presence::Present(_)))
@@ -79,6 +82,9 @@ impl Survey {
             let claim = &mut list.entries[place].claim;
             survey.respelled.push(std::mem::replace(claim, claim.about(&name)));
         }
+        // Such a file would be taken for its original, which has moved and rotted.
+        survey.kept_by_restore =
+            unlisted.extract_if(.., |file| kept::is_kept(&file.name)).map(|file| file.name.into()).collect();
         survey.add_unlisted(unlisted, list);
         survey.find_contested(list, &presences);
         survey.take_out_the_gone(list, &presences);

@@ -17,3 +17,19 @@ pub fn first_emptied<'f, 'n>(
     let emptied = locator.above_none(with_losses, found);
     folders.iter().find(|folder| emptied.contains(&locator.absolute(folder)))
 }
+
+/// A folder above some of the missing `files` that is gone, and one of `folders` that has what was in it.
+pub fn renamed_folder(
+    folders: &[PathBuf],
+    files: impl Iterator<Item = PathBuf>,
+) -> Option<(PathBuf, PathBuf)> {
+    const MOST_SOUGHT: usize = 16;
+    files.take(MOST_SOUGHT).find_map(|file| {
+        let old =
+            file.ancestors().skip(1).filter(|above| above.file_name().is_some() && !above.exists()).last()?;
+        let new = folders
+            .iter()
+            .find(|folder| file.strip_prefix(old).is_ok_and(|rest| folder.join(rest).is_file()))?;
+        Some((old.into(), new.clone()))
+    })
+}

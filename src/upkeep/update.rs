@@ -60,7 +60,13 @@ impl<'a> Update<'a> {
             is_new || list.entries.iter().any(|entry| entry.folder.is_some() || entry.claim.path().exists());
         // An entry that is gone may yet be found to have moved.
         if !has_files && !has_losses {
-            return Err(Refusal::NoEntryHasAFile.into());
+            let renamed = unmounted::renamed_folder(
+                self.disk.folders,
+                list.entries.iter().map(|entry| entry.claim.path()),
+            );
+            return Err(renamed
+                .map_or(Refusal::NoEntryHasAFile, |(old, new)| Refusal::Renamed(old, new))
+                .into());
         }
         for (path, error) in &survey.failures {
             sink.change(&sys::path_to_bytes(path), None, Change::Unreadable(error))?;

@@ -44,6 +44,24 @@ impl Describer<'_> {
         Ok(Hashed::new(sums, stat, false))
     }
 
+    /// Whether the folder would have this digest if none of its files were executable.
+    #[cfg(feature = "cli")]
+    pub fn matches_but_for_execute_bits(
+        &self,
+        folder: &Path,
+        function: crate::function::Function,
+        digest: &[u8],
+    ) -> bool {
+        let functions = FunctionSet::from(function);
+        let mut hashers = functions.start();
+        let absorb = &mut |record: &[u8]| {
+            hashers.update(if record[0] == b'x' { b"f" } else { &record[..1] });
+            hashers.update(&record[1..]);
+            Ok(())
+        };
+        self.describe(folder, &functions, absorb, &mut |_| {}).is_ok() && hashers.finish()[0].matches(digest)
+    }
+
     /// Answers a request for a folder.
     pub fn answer(&self, request: &Request, waiting: OnBytes<'_>) -> Result<Hashed, ReadError> {
         request.answer(true, |functions| self.digest(request.input.name(), functions, waiting))
@@ -80,7 +98,8 @@ impl Describer<'_> {
     }
 }
 
-fn at(path: &Path, error: &dyn std::fmt::Display) -> io::Error {
+/// An error that names the entry at fault.
+pub fn at(path: &Path, error: &dyn std::fmt::Display) -> io::Error {
     io::Error::other(format!("{}: {error}", path.display()))
 }
 

@@ -63,7 +63,7 @@ fn one_tagged_list_mixes_every_algorithm() {
     assert_eq!(
         tags.join(" "),
         "BLAKE3 BLAKE2b BLAKE2s BLAKE2bp BLAKE2sp BLAKE-224 BLAKE-256 BLAKE-384 BLAKE-512 \
-         SHA224 SHA256 SHA384 SHA512 SHA1 MD5 BLAKE2bp-160"
+         SHA224 SHA256 SHA384 SHA512 SHA1 MD5 CRC32 BLAKE2bp-160"
     );
     // The six outside the family are passed over.
     sandbox.check(&list, "").exits(0).prints(&"a: OK\n".repeat(10));

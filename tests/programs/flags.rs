@@ -12,7 +12,6 @@ fn two_values_for_a_flag_that_takes_one_are_refused() {
         ("b3sum a -ox --output=y", "--output"),
         ("b3sum --files-from a --files-from b", "--files-from"),
         ("b3sum -c a --audit x --audit .", "--audit"),
-        ("b3sum -a md5 -a sha1 a", "--algorithm"),
         ("b3sum --key-file a --key-file key a", "--key-file"),
         ("b3tree encode a --outboard x --outboard y", "--outboard"),
         ("b3tree part a --shard 1/2 --shard 2/2", "--shard"),
@@ -43,7 +42,7 @@ fn a_mode_refuses_the_flags_that_it_has_no_use_for() {
         ("--dirhash .", "--files-from a,--tee x,--status"),
         ("--dirhash --manifest .", "--text,--base64,--json"),
         ("--update x .", "--no-names,--output y,--ignore-missing,--tee y"),
-        ("--diff a b", "--seek 1,--salt 00,--tree,--base64,--progress,--exclude x"),
+        ("--diff a b", "--seek 1,--salt 00,--tree,--base64,--progress"),
         ("--self-test", "--algorithm md5,--length 1,--directory .,--tag,--derive-key c,--benchmark"),
         ("--benchmark", "--num-threads 2,--length 1,--tree,--no-cache,--zero,--tee x"),
     ] {
@@ -55,7 +54,7 @@ fn a_mode_refuses_the_flags_that_it_has_no_use_for() {
     sandbox
         .run("b3sum -L a")
         .exits(2)
-        .says("--follow needs --recursive or --check or --update or --dirhash\n");
+        .says("--follow needs --recursive or --check or --update or --diff or --dirhash\n");
     assert_eq!(sandbox.names(), ["a", "b", "key"]);
 }
 

@@ -9,12 +9,17 @@ mod b3tree;
 #[cfg(target_os = "linux")]
 mod changes;
 mod checking;
+mod downloads;
+#[cfg(target_os = "linux")]
+mod failing_disk;
 mod family;
 #[cfg(target_os = "linux")]
 mod faults;
 mod flags;
 #[cfg(target_os = "linux")]
 mod folders;
+#[cfg(target_os = "linux")]
+mod guides;
 mod hashing;
 #[cfg(target_os = "linux")]
 mod histories;
@@ -28,6 +33,8 @@ mod peers;
 mod published;
 #[cfg(target_os = "linux")]
 mod recipes;
+#[cfg(target_os = "linux")]
+mod restoring;
 mod sandbox;
 #[cfg(target_os = "linux")]
 mod sidecars;

@@ -102,3 +102,42 @@ fn only_status_hides_that_a_signature_was_not_checked() {
     sandbox.run("b3sum --diff list list --quiet").exits(0).says("signature was not checked");
     sandbox.check(signed, "--status").exits(0).says_only("");
 }
+
+#[test]
+fn a_folder_that_differs_only_by_its_execute_bits_is_said_to() {
+    let sandbox = Sandbox::new();
+    sandbox.shell("mkdir t; cp a b t; b3sum --dirhash t >list; chmod +x t/*").exits(0);
+    for command in ["b3sum -c list", "b3sum --dirhash t --expect $(cut -c-64 list)"] {
+        sandbox.write("t/a", "abc").shell(command).exits(1).says("differs only in that");
+        sandbox.write("t/a", "rot").shell(command).exits(1).does_not_say("differs only in that");
+    }
+}
+
+#[test]
+fn following_what_an_update_says_works() {
+    let sandbox = Sandbox::new();
+    sandbox.shell("mkdir old; cp a old; touch -d 2020-01-01 old/a; b3sum --update list old").exits(0);
+    sandbox.run("b3sum --update list old --scrub 30d").exits(2).says("--scrub=30d");
+    sandbox
+        .shell("mv old new; b3sum --update list new")
+        .exits(1)
+        .says("run mkdir ./old, and then this command with ./old added");
+    sandbox.shell("mkdir ./old; b3sum --update list new ./old").exits(0).prints("new/a: MOVED from old/a\n");
+}
+
+#[test]
+fn a_file_that_is_no_list_gets_one_message_and_a_hint() {
+    let sandbox = Sandbox::new();
+    let run = sandbox
+        .check(&"no digest here\n".repeat(50), "")
+        .exits(1)
+        .says("none of its 50 lines")
+        .says("--verify");
+    assert_eq!(run.stderr.lines().count(), 2, "{}", run.stderr);
+    sandbox
+        .check(&format!("{}@  a\n", "prose\n".repeat(3)), "")
+        .exits(1)
+        .says("list:1: ")
+        .says("list:3: ")
+        .does_not_say("did NOT match");
+}

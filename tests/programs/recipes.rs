@@ -82,24 +82,9 @@ fn sign_with_gnupg() {
 }
 
 #[test]
-fn audit_an_archive() {
-    follow(RECIPES, "Audit", "", "").exits(0).prints("").says_only("");
-    follow(RECIPES, "Audit", "trap 'cp a archive; b3sum -c archive.b3 --audit archive --quiet' EXIT", "")
-        .prints("archive/a: NEW\n");
-}
-
-#[test]
 fn check_a_copy_on_the_stick() {
     let after = "echo >>$stick/archive/0/'photo 0'; b3sum -C $stick -c archive.b3 --no-cache --quiet";
     follow(RECIPES, "Check a copy", "stick=dist", after).exits(1).prints("archive/0/photo 0: FAILED\n");
-}
-
-#[test]
-fn verify_someone_elses_release() {
-    follow(RECIPES, "Verify someone", "sha256sum a b >SHA256SUMS; rm b", "").exits(0).prints("a: OK\n");
-    follow(RECIPES, "Verify someone", "sha256sum a b >SHA256SUMS; cp a b", "")
-        .exits(1)
-        .prints("a: OK\nb: FAILED\n");
 }
 
 #[test]
@@ -141,22 +126,8 @@ fn the_disk_image_example() {
 }
 
 #[test]
-fn keeping_an_archive() {
-    let page = include_str!("../../docs/archives.md");
-    let files = "cp a archive/0/first; cp a archive/0/second; touch -d 2020-01-01 archive/*/*; mkdir backup; cp -a archive backup";
-    follow(page, "The first list", files, "b3sum -r archive | cmp - archive.b3").exits(0);
-    let listed = format!("{files}; b3sum --update archive.b3 archive --quiet");
-    for heading in ["Every night", "A rolling scrub", "A backup", "Two sites"] {
-        follow(page, heading, &listed, "").exits(0).prints("").says_only("");
-    }
-    let edited =
-        format!("{listed}; echo >archive/0/first; touch -d 2021-01-01 archive/0/first; rm archive/0/second");
-    follow(page, "After you edit", &edited, "")
+fn find_duplicates() {
+    follow(RECIPES, "Find dup", "cp a archive/first; cp a archive/second", "")
         .exits(0)
-        .prints("archive/0/first: CHANGED\narchive/0/second: REMOVED\n");
-    follow(page, "Duplicates", &listed, "").exits(0).prints("@  archive/0/first\n@  archive/0/second\n");
-    follow(page, "One digest", &listed, "").exits(0).prints("backup/archive/: OK\n");
-    let rot = "cp b archive/0/first; cp b archive/0/second; touch -d 2020-01-01 archive/*/*";
-    let failed = format!("{listed}; {rot}; b3sum --update archive.b3 archive --scrub --status || :");
-    follow(page, "What to do", &failed, "").exits(0).prints("archive/0/second: CHANGED\n").says("1 verified");
+        .prints("@  archive/first\n@  archive/second\n");
 }

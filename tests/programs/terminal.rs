@@ -5,9 +5,12 @@ use crate::sandbox::Sandbox;
 #[test]
 fn short_help_fits_a_screen_and_long_help_has_the_rest() {
     let short = Sandbox::new().run("b3sum -h").exits(0).text();
-    assert!(short.lines().count() <= 30 && short.lines().all(|line| line.len() <= 80), "{short}");
-    assert_eq!(short.lines().filter(|line| line.starts_with("  b3sum ")).count(), 3);
-    assert!(short.contains("--check") && short.contains("--help") && !short.contains("--fanout"));
+    assert!(short.lines().count() <= 24 && short.lines().all(|line| line.len() <= 80), "{short}");
+    assert_eq!(short.lines().filter(|line| line.starts_with("  b3sum ")).count(), 4);
+    assert!(
+        ["--check", "--help", "-C", "--ignore-missing"].iter().all(|flag| short.contains(flag))
+            && !short.contains("--fanout")
+    );
     assert!(Sandbox::new().run("b3sum --help").exits(0).text().contains("--fanout"));
 }
 

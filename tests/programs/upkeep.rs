@@ -154,7 +154,7 @@ fn a_dry_run_and_a_refusal_write_nothing() {
         ("echo notes >L.history", "", "did not write L.history"),
         ("ln -sf a L.index", "", "did not write L.index"),
         ("echo b3sum index 10 >L.index", "", "later version"),
-        ("mkdir u; cp -r t u/v", "-C u v #", "none of its files"),
+        ("mkdir u; cp -r t u/v", "-C u v #", "seems to be v now"),
         ("rm L.index", "-a blake2s", "another algorithm"),
         (":", "--key-file key", "its index was made"),
         ("b3sum --tag -a blake2s a >>L", "", "L:3: "),

@@ -10,16 +10,18 @@ use clap::{Arg, ArgGroup, Command, Parser, ValueEnum, ValueHint};
 
 use crate::cli::flags::When;
 
-const DIGEST: &str = "Choosing the digest";
-const KEYS: &str = "Keys";
+const HASH: &str = "Hashing files";
+const DOWNLOAD: &str = "Verifying a download";
+const CHECK: &str = "Checking a list";
+const UPKEEP: &str = "Guarding an archive";
+const RESTORE: &str = "Getting files back";
 const INPUT: &str = "Choosing files";
-const OUTPUT: &str = "Output";
-const CHECK: &str = "Verifying";
-const UPKEEP: &str = "Keeping an archive";
-const BLAKE2: &str = "BLAKE2 and BLAKE";
+const OUTPUT: &str = "What is printed";
+const KEYS: &str = "Keys";
 const MACHINE: &str = "The machine";
+const RARE: &str = "Rare parameters of the digest";
 
-/// Print or check checksums: BLAKE3, and also BLAKE2, BLAKE, SHA-2, SHA-1 and MD5
+/// Print or check checksums: BLAKE3, and also SHA-2, BLAKE2, MD5 and more
 ///
 /// The exit status is 0 only if everything asked for was read, verified and written.
 #[derive(Debug, Default, PartialEq, Parser)]
@@ -40,144 +42,82 @@ pub struct Args {
     /// blake3 (default), blake2b, sha256, or another
     ///
     /// The BLAKE family is blake3, blake2b, blake2s, blake2bp, blake2sp, blake224, blake256, blake384 and
-    /// blake512. For other people's lists there are sha224, sha256, sha384, sha512, sha1 and md5. Letter case
-    /// and a hyphen do not matter. A list is checked without this flag, unless its algorithm is rare or weak.
-    #[arg(short, long, value_name = "NAME", help_heading = DIGEST)]
-    #[arg(ignore_case = true, hide_possible_values = true, value_parser = AlgorithmParser)]
-    pub algorithm: Option<Algorithm>,
+    /// blake512. For other people's lists there are sha224, sha256, sha384, sha512, sha1, md5 and crc32. Letter
+    /// case and a hyphen do not matter. A list is checked without this flag, unless its algorithm is rare or weak.
+    /// Repeat it while hashing to get a tagged line for each algorithm, from one read.
+    #[arg(short, long, value_name = "NAME", help_heading = HASH)]
+    #[arg(hide_possible_values = true, value_parser = AlgorithmParser)]
+    pub algorithm: Vec<Algorithm>,
     /// The digest's length in bytes
-    #[arg(short, long, value_name = "LEN", help_heading = DIGEST, overrides_with = "bits")]
+    #[arg(short, long, value_name = "LEN", help_heading = HASH, overrides_with = "bits")]
     pub length: Option<String>,
-    /// The digest's length in bits
-    #[arg(long, value_name = "N", help_heading = DIGEST)]
-    pub bits: Option<u64>,
-    /// Start the digest at this byte of BLAKE3's output
-    ///
-    /// It is no offset into the input, all of which is hashed.
-    #[arg(long, value_name = "N", help_heading = DIGEST)]
-    pub seek: Option<u64>,
-
-    /// Use the keyed mode, and read the key from stdin
-    ///
-    /// A key is 32 bytes for BLAKE3, 1 to 64 for BLAKE2b and bp, and 1 to 32 for BLAKE2s and sp.
-    #[arg(long, help_heading = KEYS, requires = "inputs")]
-    pub keyed: bool,
-    /// Use the keyed mode, and read the key from PATH
-    #[arg(long, value_name = "PATH", help_heading = KEYS)]
-    pub key_file: Option<PathBuf>,
-    /// How the key is written: raw (default) or hex
-    #[arg(long, value_name = "FORMAT", help_heading = KEYS, hide_possible_values = true, requires = "key")]
-    pub key_format: Option<KeyFormat>,
-    /// Use BLAKE3's key derivation mode with this context
-    #[arg(long, value_name = "CONTEXT", help_heading = KEYS, value_hint = ValueHint::Other)]
-    pub derive_key: Option<String>,
-
     /// Hash the files under each folder, in sorted order
     ///
     /// The order is that of `find DIR -type f | LC_ALL=C sort`. Symbolic links and special files are passed
     /// over and counted. With no FILE, the folder is the current one. With -c, find every list under each
     /// folder, by a name such as SHA256SUMS or FILE.b3, and check it from its own folder.
-    #[arg(short, long, help_heading = INPUT, conflicts_with = "raw")]
+    #[arg(short, long, help_heading = HASH, conflicts_with = "raw")]
     pub recursive: bool,
-    /// Follow symbolic links inside folders
-    #[arg(short = 'L', long, help_heading = INPUT)]
-    pub follow: bool,
-    /// Leave out names or paths that match; repeatable
-    ///
-    /// A file or folder is left out if its base name or its whole path matches. A glob has *, ? and [...],
-    /// which stop at a slash, and **, which does not. On Windows write --exclude=GLOB, or it is
-    /// expanded like any other argument. With -c, the entries that match are not checked.
-    #[arg(long, value_name = "GLOB", help_heading = INPUT)]
-    pub exclude: Vec<String>,
-    /// Leave out .git, and what .gitignore files ignore
-    ///
-    /// Only the .gitignore files in the walked folder and below are read. If one cannot be, or is over 16 MiB,
-    /// its folder fails. The tree decides what is left out, so do not use this where tampering matters.
-    #[arg(long, help_heading = INPUT)]
-    pub gitignore: bool,
-    /// Give each folder one digest
-    ///
-    /// It covers names, contents, links, empty folders and execute bits, but not times, owners or where the
-    /// folder is. In a list, a name that ends in / is checked this way.
-    #[arg(long, help_heading = INPUT)]
-    pub dirhash: bool,
-    /// With --dirhash, print what the digest is of
-    #[arg(long, help_heading = INPUT)]
-    pub manifest: bool,
-    /// Read more names from FILE, one to a line
-    #[arg(long, value_name = "FILE", help_heading = INPUT)]
-    pub files_from: Option<PathBuf>,
-    /// Read more names from FILE, each ended by a NUL
-    #[arg(long, value_name = "FILE", help_heading = INPUT)]
-    pub files0_from: Option<PathBuf>,
-    /// Take the files to hash from DIR
-    ///
-    /// This holds for operands that are hashed, and for names in lists. Lists, keys and --output are not
-    /// affected.
-    #[arg(short = 'C', long, value_name = "DIR", help_heading = INPUT, value_hint = ValueHint::DirPath)]
-    pub directory: Option<PathBuf>,
-
     /// Write the list to FILE, but only on success
     ///
-    /// A name such as SHA256SUMS chooses the algorithm. After any failure the old file stays. If only inputs failed, the lines that were made are kept as
-    /// FILE.partial, unless another kind of file has that name.
-    #[arg(short, long, value_name = "FILE", help_heading = OUTPUT)]
+    /// A name such as SHA256SUMS chooses the algorithm. After any failure the old file stays. If only inputs failed,
+    /// the lines that were made are kept as FILE.partial.
+    #[arg(short, long, value_name = "FILE", help_heading = HASH)]
     pub output: Option<PathBuf>,
     /// Write each file's line to FILE.b3, beside it
     ///
     /// For another algorithm the ending is its name. A walk leaves out the files that are lists themselves.
     /// A sidecar that exists and disagrees is kept, and the run fails: remove it to accept the change.
-    #[arg(long, help_heading = OUTPUT, requires = "inputs")]
+    #[arg(long, help_heading = HASH, requires = "inputs")]
     pub sidecar: bool,
+    /// Give each folder one digest
+    ///
+    /// It covers names, contents, links, empty folders and execute bits, but not times, owners or where the
+    /// folder is. In a list, a name that ends in / is checked this way.
+    #[arg(long, help_heading = HASH)]
+    pub dirhash: bool,
+    /// With --dirhash, print what the digest is of
+    #[arg(long, help_heading = HASH)]
+    pub manifest: bool,
     /// Copy the one input to FILE while it is hashed
     ///
     /// FILE appears only when it is complete and, with --expect, only if it verified.
-    #[arg(long, value_name = "FILE", help_heading = OUTPUT, conflicts_with = "passthrough")]
+    #[arg(long, value_name = "FILE", help_heading = HASH, conflicts_with = "passthrough")]
     pub tee: Option<PathBuf>,
-    /// Write BSD-style lines: BLAKE3 (FILE) = DIGEST
-    #[arg(long, help_heading = OUTPUT)]
-    pub tag: bool,
-    /// Leave out the file names
-    #[arg(long, help_heading = OUTPUT)]
-    pub no_names: bool,
-    /// Write one input's digest as bytes
-    #[arg(long, help_heading = OUTPUT)]
-    pub raw: bool,
-    /// Write digests in base64
-    #[arg(long, help_heading = OUTPUT, conflicts_with = "raw")]
-    pub base64: bool,
-    /// Write one JSON object a line
-    #[arg(long, help_heading = OUTPUT, conflicts_with_all = ["zero", "passthrough"])]
-    pub json: bool,
-    /// End lines with NUL, and do not escape names
-    #[arg(short, long, help_heading = OUTPUT, conflicts_with_all = ["raw", "passthrough"])]
-    pub zero: bool,
-    /// Mark names with *; files are read the same way
-    #[arg(short, long, help_heading = OUTPUT, overrides_with = "text")]
-    pub binary: bool,
-    /// Do not mark names (default)
-    #[arg(short, long, help_heading = OUTPUT)]
-    pub text: bool,
-    /// Show progress: auto (default), always or never
+
+    /// Check each FILE against the lists beside it
     ///
-    /// It goes to stderr: bytes, files, rate and time left. With auto it is shown only on a terminal, after
-    /// one second. The bare flag means always.
-    #[arg(long, value_name = "WHEN", help_heading = OUTPUT, hide_possible_values = true)]
-    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "always")]
-    pub progress: Option<When>,
-    /// Colour verdicts: auto (default), always or never
+    /// The lists are found by their names, such as SHA256SUMS or FILE.sha256. Every one that has an entry for
+    /// FILE must agree. No other file is hashed.
+    #[arg(long, help_heading = DOWNLOAD, requires = "inputs")]
+    pub verify: bool,
+    /// Require a signature by a public key in KEYS
     ///
-    /// With auto they are coloured only on a terminal, and not if NO_COLOR is set. The bare flag means always.
-    #[arg(long, value_name = "WHEN", help_heading = OUTPUT, hide_possible_values = true)]
-    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "always")]
-    pub color: Option<When>,
-    /// Print no OK lines, and no notes if all is well
-    #[arg(short, long, help_heading = OUTPUT)]
-    pub quiet: bool,
+    /// Repeatable. The keys may be of OpenPGP, minisign, signify or SSH. The signature is in the list, or has the
+    /// list's name plus .sig, .asc, .gpg, .sign or .minisig. No other program, keyring or network is used.
+    #[arg(long, value_name = "KEYS", help_heading = DOWNLOAD, value_hint = ValueHint::FilePath)]
+    pub signed_by: Vec<PathBuf>,
+    /// With --signed-by, the list's signature is in FILE
+    #[arg(long, value_name = "FILE", help_heading = DOWNLOAD, requires = "signed_by")]
+    pub signature: Option<PathBuf>,
+    /// Compare one input with DIGEST
+    ///
+    /// Paste it as it is shown: in hex or base64, as sha256:DIGEST or sha512-BASE64, or in groups.
+    #[arg(long, value_name = "DIGEST", help_heading = DOWNLOAD, value_hint = ValueHint::Other)]
+    pub expect: Option<OsString>,
+    /// With --expect, copy the input to stdout once verified
+    ///
+    /// Not one byte is written before all of it has verified. Until then it is held in an unlinked file
+    /// under TMPDIR. In a pipeline, use `set -o pipefail`, or the next command's exit status hides a failure.
+    #[arg(long, help_heading = DOWNLOAD)]
+    pub passthrough: bool,
 
     /// Read sum lists from the FILEs and check them
     #[arg(short, long, help_heading = CHECK)]
     pub check: bool,
+    /// With -c, pass over files that do not exist
+    #[arg(long, help_heading = CHECK)]
+    pub ignore_missing: bool,
     /// Check only this file against the lists; repeatable
     ///
     /// The entry is the one of that name or, if there is none, the one with the same last path component.
@@ -201,18 +141,6 @@ pub struct Args {
     /// that is not in the folder fails.
     #[arg(long, value_name = "PREFIX", help_heading = CHECK, value_hint = ValueHint::DirPath)]
     pub strip_prefix: Option<PathBuf>,
-    /// Compare one input with DIGEST, or ALGORITHM:DIGEST
-    #[arg(long, value_name = "DIGEST", help_heading = CHECK, value_hint = ValueHint::Other)]
-    pub expect: Option<OsString>,
-    /// With --expect, copy the input to stdout once verified
-    ///
-    /// Not one byte is written before all of it has verified. Until then it is held in an unlinked file
-    /// under TMPDIR. In a pipeline, use `set -o pipefail`, or the next command's exit status hides a failure.
-    #[arg(long, help_heading = CHECK)]
-    pub passthrough: bool,
-    /// Pass over listed files that do not exist
-    #[arg(long, help_heading = CHECK)]
-    pub ignore_missing: bool,
     /// Print no results; the exit status tells
     #[arg(long, help_heading = CHECK)]
     pub status: bool,
@@ -223,15 +151,16 @@ pub struct Args {
     #[arg(long, help_heading = CHECK)]
     pub strict: bool,
 
-    /// Add new files to LIST, and follow those that moved
+    /// Make LIST, or add what is new or has moved
     ///
     /// Only what is new or changed is read. A file that differs fails the run and keeps its digest, until you
-    /// accept it. LIST.index and LIST.history are kept beside LIST.
+    /// accept it. LIST.index is kept beside LIST, and so is LIST.history once a line has been replaced or dropped.
     #[arg(long, value_name = "LIST", help_heading = UPKEEP, requires = "inputs")]
     pub update: Option<PathBuf>,
-    /// With --update, also reread files unread for AGE
+    /// With --update, also reread files, to find rot
     ///
-    /// AGE is such as 90s, 12h or 30d. Without it, all files are read. They are read from the device, the longest unread first.
+    /// With an AGE, such as 12h or 30d, only those last read before then. They are read from the device, the
+    /// longest unread first.
     #[arg(long, value_name = "AGE", help_heading = UPKEEP)]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "0s", value_parser = humantime::parse_duration)]
     pub scrub: Option<Duration>,
@@ -249,32 +178,112 @@ pub struct Args {
     /// Drop the entries of files that are gone
     #[arg(long, help_heading = UPKEEP)]
     pub prune: bool,
-    /// Say what an update would do, and write nothing
+    /// Say what an update or a restore would do, and write nothing
     #[arg(long, help_heading = UPKEEP)]
     pub dry_run: bool,
-    /// Compare two lists, and read no listed file
+    /// Compare two folders, two lists, or one of each
+    ///
+    /// Two lists need no listed file. A folder stands for the list of its files, named from that folder.
     #[arg(long, help_heading = UPKEEP)]
     pub diff: bool,
 
-    /// The salt; for BLAKE2 it is padded with zeros
-    #[arg(long, value_name = "HEX", help_heading = BLAKE2, value_parser = hex)]
-    pub salt: Option<Box<[u8]>>,
-    /// BLAKE2's personalisation, padded with zeros
-    #[arg(long, value_name = "HEX", help_heading = BLAKE2, value_parser = hex)]
-    pub personal: Option<Box<[u8]>>,
-    /// Use the tree mode of BLAKE2b or BLAKE2s
-    #[arg(long, help_heading = BLAKE2)]
-    pub tree: bool,
-    /// The tree's fanout (default 2; 0 is unlimited)
-    #[arg(long, value_name = "N", help_heading = BLAKE2, requires = "tree")]
-    pub fanout: Option<u8>,
-    /// The tree's greatest depth (default 255)
-    #[arg(long, value_name = "N", help_heading = BLAKE2, requires = "tree")]
-    pub depth: Option<u8>,
-    /// The bytes in a leaf (default 4096; 0 is unlimited)
-    #[arg(long, value_name = "N", help_heading = BLAKE2, requires = "tree")]
-    pub leaf_size: Option<u32>,
+    /// With -c, get failed files back from DIR
+    ///
+    /// Repeatable. A copy has the same name under DIR, and counts only if it has the listed digest. If every copy is damaged,
+    /// they are combined. An edited file is replaced too; the old file is always kept, as NAME.damaged.
+    #[arg(long, value_name = "DIR", help_heading = RESTORE, value_hint = ValueHint::DirPath)]
+    #[arg(conflicts_with_all = ["audit", "convert"])]
+    pub restore_from: Vec<PathBuf>,
 
+    /// Take the files to hash or check from DIR
+    ///
+    /// This holds for the names in a list too, but not for lists, keys, --output or --restore-from.
+    #[arg(short = 'C', long, value_name = "DIR", help_heading = INPUT, value_hint = ValueHint::DirPath)]
+    pub directory: Option<PathBuf>,
+    /// Leave out names or paths that match; repeatable
+    ///
+    /// A file or folder is left out if its base name or its whole path matches. A glob has *, ? and [...],
+    /// which stop at a slash, and **, which does not. On Windows write --exclude=GLOB, or it is
+    /// expanded like any other argument. With -c, the entries that match are not checked.
+    #[arg(long, value_name = "GLOB", help_heading = INPUT)]
+    pub exclude: Vec<String>,
+    /// Leave out .git, and what .gitignore files ignore
+    ///
+    /// Only the .gitignore files in the walked folder and below are read. If one cannot be, or is over 16 MiB,
+    /// its folder fails. The tree decides what is left out, so do not use this where tampering matters.
+    #[arg(long, help_heading = INPUT)]
+    pub gitignore: bool,
+    /// Follow symbolic links inside folders
+    #[arg(short = 'L', long, help_heading = INPUT)]
+    pub follow: bool,
+    /// Read more names from FILE, one to a line
+    #[arg(long, value_name = "FILE", help_heading = INPUT)]
+    pub files_from: Option<PathBuf>,
+    /// Read more names from FILE, each ended by a NUL
+    #[arg(long, value_name = "FILE", help_heading = INPUT)]
+    pub files0_from: Option<PathBuf>,
+
+    /// Print no OK lines, and no notes if all is well
+    #[arg(short, long, help_heading = OUTPUT)]
+    pub quiet: bool,
+    /// Write BSD-style lines: BLAKE3 (FILE) = DIGEST
+    #[arg(long, help_heading = OUTPUT)]
+    pub tag: bool,
+    /// Leave out the file names
+    #[arg(long, help_heading = OUTPUT)]
+    pub no_names: bool,
+    /// Write one JSON object a line
+    #[arg(long, help_heading = OUTPUT, conflicts_with_all = ["zero", "passthrough"])]
+    pub json: bool,
+    /// Write digests in base64
+    #[arg(long, help_heading = OUTPUT, conflicts_with = "raw")]
+    pub base64: bool,
+    /// Write one input's digest as bytes
+    #[arg(long, help_heading = OUTPUT)]
+    pub raw: bool,
+    /// End lines with NUL, and do not escape names
+    #[arg(short, long, help_heading = OUTPUT, conflicts_with_all = ["raw", "passthrough"])]
+    pub zero: bool,
+    /// Mark names with *; files are read the same way
+    #[arg(short, long, help_heading = OUTPUT, overrides_with = "text")]
+    pub binary: bool,
+    /// Do not mark names (default)
+    #[arg(short, long, help_heading = OUTPUT)]
+    pub text: bool,
+    /// Show progress: auto (default), always or never
+    ///
+    /// It goes to stderr: bytes, files, rate and time left. With auto it is shown only on a terminal, after
+    /// one second. The bare flag means always.
+    #[arg(long, value_name = "WHEN", help_heading = OUTPUT, hide_possible_values = true)]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "always")]
+    pub progress: Option<When>,
+    /// Colour verdicts: auto (default), always or never
+    ///
+    /// With auto they are coloured only on a terminal, and not if NO_COLOR is set. The bare flag means always.
+    #[arg(long, value_name = "WHEN", help_heading = OUTPUT, hide_possible_values = true)]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "always")]
+    pub color: Option<When>,
+
+    /// Use the keyed mode, and read the key from stdin
+    ///
+    /// A key is 32 bytes for BLAKE3, 1 to 64 for BLAKE2b and bp, and 1 to 32 for BLAKE2s and sp.
+    #[arg(long, help_heading = KEYS, requires = "inputs")]
+    pub keyed: bool,
+    /// Use the keyed mode, and read the key from PATH
+    #[arg(long, value_name = "PATH", help_heading = KEYS)]
+    pub key_file: Option<PathBuf>,
+    /// How the key is written: raw (default) or hex
+    #[arg(long, value_name = "FORMAT", help_heading = KEYS, hide_possible_values = true, requires = "key")]
+    pub key_format: Option<KeyFormat>,
+    /// Use BLAKE3's key derivation mode with this context
+    #[arg(long, value_name = "CONTEXT", help_heading = KEYS, value_hint = ValueHint::Other)]
+    pub derive_key: Option<String>,
+
+    /// Read from the device, and leave the page cache as it was
+    ///
+    /// Pending writes go to the device first, so a copy just made to a USB stick is checked on the stick.
+    #[arg(long, help_heading = MACHINE)]
+    pub no_cache: bool,
     /// The most threads to use (default: one for each core)
     ///
     /// By default there are more while files come from a device or a network, as those mostly wait. RAYON_NUM_THREADS, if set, changes
@@ -284,17 +293,39 @@ pub struct Args {
     /// Read files; never map them into memory
     #[arg(long, help_heading = MACHINE)]
     pub no_mmap: bool,
-    /// Read from the device, and leave the page cache as it was
-    ///
-    /// Pending writes go to the device first, so a copy just made to a USB stick is checked on the stick.
-    #[arg(long, help_heading = MACHINE)]
-    pub no_cache: bool,
     /// Test each back end against known answers
     #[arg(long, help_heading = MACHINE)]
     pub self_test: bool,
     /// Measure each algorithm and back end
     #[arg(long, help_heading = MACHINE)]
     pub benchmark: bool,
+
+    /// The digest's length in bits
+    #[arg(long, value_name = "N", help_heading = RARE)]
+    pub bits: Option<u64>,
+    /// Start the digest at this byte of BLAKE3's output
+    ///
+    /// It is no offset into the input, all of which is hashed.
+    #[arg(long, value_name = "N", help_heading = RARE)]
+    pub seek: Option<u64>,
+    /// The salt; for BLAKE2 it is padded with zeros
+    #[arg(long, value_name = "HEX", help_heading = RARE, value_parser = hex)]
+    pub salt: Option<Box<[u8]>>,
+    /// BLAKE2's personalisation, padded with zeros
+    #[arg(long, value_name = "HEX", help_heading = RARE, value_parser = hex)]
+    pub personal: Option<Box<[u8]>>,
+    /// Use the tree mode of BLAKE2b or BLAKE2s
+    #[arg(long, help_heading = RARE)]
+    pub tree: bool,
+    /// The tree's fanout (default 2; 0 is unlimited)
+    #[arg(long, value_name = "N", help_heading = RARE, requires = "tree")]
+    pub fanout: Option<u8>,
+    /// The tree's greatest depth (default 255)
+    #[arg(long, value_name = "N", help_heading = RARE, requires = "tree")]
+    pub depth: Option<u8>,
+    /// The bytes in a leaf (default 4096; 0 is unlimited)
+    #[arg(long, value_name = "N", help_heading = RARE, requires = "tree")]
+    pub leaf_size: Option<u32>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum)]

@@ -1,14 +1,21 @@
-//! `--diff`: two lists compared.
+//! `--diff`: two lists, two folders, or one of each, compared.
+
+use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
+use super::notes;
 use super::results::{Finding, Results, Status, explain_flaw, note_on_signature};
 use super::settings::Settings;
 use crate::catalog::diff::{self, Difference, Side};
-use crate::catalog::{Claim, Claims, ListFile, Origin, Rules};
+use crate::catalog::folder_side::{FolderReader, Other};
+use crate::catalog::{Claim, Claims, ListFile, Origin, Rules, Statement};
 use crate::cli::console::Console;
-use crate::storage::{Input, Opener, Role};
-use crate::sys::Folder;
+use crate::cli::flags::When;
+use crate::cli::progress::{Progress, Totals};
+use crate::storage::{Input, Role};
+use crate::sys::{FileId, Folder};
+use crate::upkeep::side_files;
 
 pub struct Options {
     pub old: Input,
@@ -17,25 +24,9 @@ pub struct Options {
 }
 
 #[inline(never)]
-pub fn run(
-    settings: &Settings,
-    Options { old, new, rules }: &Options,
-    console: &mut Console,
-) -> Result<bool> {
-    let opener = Opener::default();
-    let mut read = |list: &Input| {
-        let (shown, origin) = (settings.dialect.quote_list(list), Origin::new(list.clone(), None));
-        let source = opener.claim(&Folder::default(), list, Role::List).context(shown.clone())?;
-        let side =
-            Side::read(Claims::new(&origin, ListFile::new(source, rules.reader()), rules, &settings.recipe))
-                .map_err(|flaw| anyhow!("{shown}{}", explain_flaw(&flaw, settings)))?;
-        ensure!(side.claims().next().is_some(), "{shown}: no properly formatted checksum lines found");
-        if side.is_signed {
-            console.warn(note_on_signature(&shown));
-        }
-        Ok(side)
-    };
-    let (old_side, new_side) = (read(old)?, read(new)?);
+pub fn run(settings: &Settings, options: &Options, console: &mut Console) -> Result<bool> {
+    let Options { old, new, .. } = options;
+    let (old_side, new_side) = read_sides(settings, options, console)?;
     let most_in_common = old_side.claims().zip(new_side.claims()).count();
 
     let describe = |list, claim: &Claim| {
@@ -65,8 +56,106 @@ pub fn run(
             ..Finding::new(claim.name(), status)
         })?)
     })?;
-    if changed == most_in_common && changed > 1 {
+    if changed == most_in_common && changed > 1 && folder_of(old).and(folder_of(new)).is_none() {
         console.warn("hint: no file is the same, so the lists may be of different algorithms or keys");
     }
     Ok(are_same)
+}
+
+pub fn folder_of(side: &Input) -> Option<&Path> {
+    side.as_path().filter(|path| path.is_dir())
+}
+
+fn read_sides(
+    settings: &Settings,
+    Options { old, new, rules }: &Options,
+    console: &mut Console,
+) -> Result<(Side, Side)> {
+    let (opener, mut cache) = settings.start(settings.chosen_algorithm, console)?;
+    let (recipe, walker) = (cache.recipe().clone(), settings.walker.clone());
+    let folders: Vec<_> = [old, new].into_iter().filter_map(folder_of).map(Path::to_owned).collect();
+    console.progress =
+        Progress::start(if folders.is_empty() { When::Never } else { settings.progress }, move || {
+            let mut totals = Totals::default();
+            folders.iter().try_for_each(|folder| totals.add_folder(&walker, folder)).map(|()| totals)
+        });
+    let reader =
+        FolderReader { walker: &settings.walker, hasher: &settings.hasher, opener: &opener, recipe: &recipe };
+    let mut sides = Sides { settings, rules, reader, console, bytes: 0, passed_over: 0 };
+    let both = match (folder_of(old), folder_of(new)) {
+        (None, None) => (sides.list(old)?, sides.list(new)?),
+        (None, Some(folder)) => sides.list_and_folder(old, folder)?,
+        (Some(folder), None) => sides.list_and_folder(new, folder).map(|(list, folder)| (folder, list))?,
+        (Some(old), Some(new)) => {
+            let is_one = FileId::at(old).is_some_and(|id| FileId::at(new) == Some(id));
+            ensure!(
+                !is_one,
+                "{} and {} are one folder",
+                settings.dialect.quote(old),
+                settings.dialect.quote(new)
+            );
+            let functions = cache.get(settings.algorithm(), settings.len())?;
+            (
+                sides.folder(old, Other::Folder(functions.first()))?,
+                sides.folder(new, Other::Folder(functions.first()))?,
+            )
+        }
+    };
+    notes::after_walking(&settings.walker, sides.passed_over, console);
+    console.progress.finish();
+    Ok(both)
+}
+
+struct Sides<'a> {
+    settings: &'a Settings,
+    rules: &'a Rules,
+    reader: FolderReader<'a>,
+    console: &'a mut Console,
+    /// These two count the folders that have been read.
+    bytes: u64,
+    passed_over: u64,
+}
+
+impl Sides<'_> {
+    fn list(&mut self, list: &Input) -> Result<Side> {
+        let Self { settings, rules, .. } = *self;
+        let (shown, origin) = (settings.dialect.quote_list(list), Origin::new(list.clone(), None));
+        let source = self.reader.opener.claim(&Folder::default(), list, Role::List).context(shown.clone())?;
+        let exclusions = &settings.walker.exclusions;
+        let is_excluded = |statement: &Statement| matches!(statement, Statement::Claim(_, claim) if !exclusions.is_empty() && claim.path().ancestors().any(|path| exclusions.exclude(path)));
+        let claims = Claims::new(&origin, ListFile::new(source, rules.reader()), rules, self.reader.recipe);
+        let side = Side::read(claims.filter(|statement| !is_excluded(statement)))
+            .map_err(|flaw| anyhow!("{shown}{}", explain_flaw(&flaw, settings)))?;
+        ensure!(side.claims().next().is_some(), "{shown}: no properly formatted checksum lines found");
+        if side.is_signed {
+            self.console.warn(note_on_signature(&shown));
+        }
+        Ok(side)
+    }
+
+    fn folder(&mut self, folder: &Path, other: Other<'_>) -> Result<Side> {
+        let before = self.bytes;
+        let (side, passed_over) = self.reader.read(folder, other, &mut |bytes| {
+            self.bytes = before + bytes;
+            self.console.waiting(self.bytes);
+        })?;
+        self.passed_over += passed_over;
+        ensure!(
+            side.claims().next().is_some(),
+            "{}: the folder has no files",
+            self.settings.dialect.quote(folder)
+        );
+        Ok(side)
+    }
+
+    fn list_and_folder(&mut self, list: &Input, folder: &Path) -> Result<(Side, Side)> {
+        let (here, listed) = (Folder::default(), self.list(list)?);
+        let own_files = list
+            .as_path()
+            .into_iter()
+            .flat_map(|list| side_files(&here, list).chain(FileId::at(list)))
+            .collect();
+        let found = self.folder(folder, Other::List(&listed, own_files))?;
+        Ok((listed, found))
+    }
 }

@@ -71,6 +71,12 @@ pub fn run(
             let result = describer.answer(&request, &mut |bytes| console.waiting(bytes));
             let verdict = Verdict::of(claim.about(&name), result, None);
             Results::new(settings, console).print(&verdict)?;
+            if let Verdict::Differs(claim, _) = &verdict
+                && console.shows_warnings()
+                && let Some(hint) = notes::on_execute_bits(settings, cache.recipe(), claim)
+            {
+                console.warn(format_args!("hint: {hint}"));
+            }
             all_done &= matches!(verdict, Verdict::Ok(..));
             continue;
         }

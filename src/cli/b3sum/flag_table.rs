@@ -6,7 +6,7 @@ use clap::parser::ValueSource;
 use super::failure::Usage;
 
 /// A set of the bits below.
-type Modes = u16;
+type Modes = u32;
 
 const HASH: Modes = 1;
 const SIDECAR: Modes = 1 << 1;
@@ -23,12 +23,15 @@ const BENCHMARK: Modes = 1 << 11;
 const RECURSIVE: Modes = 1 << 12;
 const CONVERT: Modes = 1 << 13;
 const JSON: Modes = 1 << 14;
+const VERIFY: Modes = 1 << 15;
+const RESTORE: Modes = 1 << 16;
 
 /// A run is in the first of these whose flags are all given, or else it hashes.
-const MODES: [(Modes, &[&str]); 11] = [
+const MODES: [(Modes, &[&str]); 12] = [
     (SELF_TEST, &["self_test"]),
     (BENCHMARK, &["benchmark"]),
     (CHECK, &["check"]),
+    (VERIFY, &["verify"]),
     (UPDATE, &["update"]),
     (DIFF, &["diff"]),
     (EXPECT_DIRHASH, &["dirhash", "expect"]),
@@ -40,14 +43,15 @@ const MODES: [(Modes, &[&str]); 11] = [
 ];
 
 /// These give a use to more flags, in any mode that takes them.
-const ADDITIONS: [(Modes, &[&str]); 3] =
-    [(RECURSIVE, &["recursive"]), (CONVERT, &["convert"]), (JSON, &["json"])];
+const ADDITIONS: [(Modes, &[&str]); 4] =
+    [(RECURSIVE, &["recursive"]), (CONVERT, &["convert"]), (JSON, &["json"]), (RESTORE, &["restore_from"])];
 
 const DESCRIBING: Modes = DIRHASH | MANIFEST | EXPECT_DIRHASH;
-const READING_FILES: Modes = HASH | SIDECAR | TEE | EXPECT | DESCRIBING | CHECK | UPDATE;
+const READING_FILES: Modes = HASH | SIDECAR | TEE | EXPECT | DESCRIBING | CHECK | VERIFY | UPDATE;
 const PRINTING_DIGESTS: Modes = HASH | TEE | DIRHASH;
 const WRITING_LINES: Modes = PRINTING_DIGESTS | SIDECAR | UPDATE;
-const JUDGING: Modes = EXPECT | EXPECT_DIRHASH | CHECK | UPDATE | DIFF;
+const WALKING: Modes = RECURSIVE | DESCRIBING | CHECK | UPDATE | DIFF;
+const JUDGING: Modes = EXPECT | EXPECT_DIRHASH | CHECK | VERIFY | UPDATE | DIFF;
 
 #[rustfmt::skip]
 const FLAGS: &[(Modes, &[&str])] = &[
@@ -55,12 +59,12 @@ const FLAGS: &[(Modes, &[&str])] = &[
     (READING_FILES | DIFF | BENCHMARK,        &["algorithm"]),
     (READING_FILES | DIFF,                    &["files", "length", "bits", "color"]),
     (READING_FILES | DIFF,                    &["num_threads", "no_mmap", "no_cache"]),
-    (READING_FILES,                           &["directory", "progress", "seek", "salt", "personal"]),
-    (READING_FILES,                           &["keyed", "key_file", "key_format", "derive_key"]),
+    (READING_FILES,                           &["directory", "seek", "salt", "personal"]),
+    (READING_FILES | DIFF,                    &["progress", "keyed", "key_file", "key_format", "derive_key"]),
     (READING_FILES,                           &["tree", "fanout", "depth", "leaf_size"]),
     (HASH | SIDECAR | CHECK | UPDATE,         &["recursive"]),
     (HASH | SIDECAR | CHECK,                  &["files_from", "files0_from"]),
-    (RECURSIVE | DESCRIBING | CHECK | UPDATE, &["follow", "exclude", "gitignore"]),
+    (WALKING,                                 &["follow", "exclude", "gitignore"]),
     (HASH | DIRHASH | MANIFEST,               &["output"]),
     (PRINTING_DIGESTS,                        &["raw"]),
     (PRINTING_DIGESTS | SIDECAR,              &["no_names"]),
@@ -75,10 +79,13 @@ const FLAGS: &[(Modes, &[&str])] = &[
     (EXPECT | EXPECT_DIRHASH,                 &["expect"]),
     (DESCRIBING,                              &["dirhash"]),
     (MANIFEST,                                &["manifest"]),
-    (CHECK,                                   &["check", "only", "audit", "convert"]),
+    (CHECK,                                   &["check", "only", "audit", "convert", "restore_from"]),
     (CHECK,                                   &["ignore_missing", "warn", "strict"]),
+    (VERIFY,                                  &["verify"]),
+    (CHECK | VERIFY,                          &["signed_by", "signature"]),
     (CHECK | DIFF,                            &["strip_prefix"]),
-    (UPDATE,                                  &["update", "scrub", "accept_edits", "accept", "prune", "dry_run"]),
+    (UPDATE,                                  &["update", "scrub", "accept_edits", "accept", "prune"]),
+    (UPDATE | RESTORE,                        &["dry_run"]),
     (DIFF,                                    &["diff"]),
     (SELF_TEST,                               &["self_test"]),
     (BENCHMARK,                               &["benchmark"]),

@@ -42,8 +42,11 @@ pub fn run(settings: &Settings, destination: &Destination, console: &mut Console
     let output = if let Destination::File(path) = destination { Some(path) } else { None };
     let list =
         output.map(|path| list_output::create(settings, path, settings.directory.as_deref())).transpose()?;
-    let (opener, mut functions) = settings.start(Some(settings.algorithm()), console)?;
-    let functions = functions.get(settings.algorithm(), settings.len())?;
+    let (opener, mut cache) = settings.start(Some(settings.algorithm()), console)?;
+    let mut functions = cache.get(settings.algorithm(), settings.len())?;
+    for &algorithm in &settings.more_algorithms {
+        functions = functions.and(&cache.get(algorithm, settings.len_of(algorithm))?);
+    }
     let operands = settings.operands.open(settings.dialect, &opener)?;
     if let Some((list, path)) = list.as_ref().zip(output) {
         opener.mark_output(list.file());
@@ -148,7 +151,12 @@ impl Lines<'_> {
             Destination::Sidecars(format) => {
                 sidecar::write(input, hashed, algorithm, *format).or_else(|error| self.fail(name, &error))
             }
-            _ => self.printer.sum(&sys::path_to_bytes(name), algorithm, &hashed.sums[0]),
+            _ => std::iter::once(&algorithm)
+                .chain(&self.settings.more_algorithms)
+                .zip(&hashed.sums)
+                .try_for_each(|(&algorithm, sum)| {
+                    self.printer.sum(&sys::path_to_bytes(name), algorithm, sum)
+                }),
         }
     }
 

@@ -48,7 +48,9 @@ fn add_known_inputs(
     let here = Folder::default();
     // If that fails, so will entering it.
     let directory = directory.and_then(|directory| here.hold(directory).ok());
-    let key = settings.key.iter().map(|key| (&key.input, &here, "the key"));
+    let keys =
+        settings.key.iter().map(|key| &key.input).chain(&settings.signers).map(|key| (key, &here, "the key"));
+    let key = keys.chain(settings.signature.iter().map(|file| (file, &here, "the signature")));
     let names = settings.operands.from.iter().map(|(file, _)| (file, &here, "the file of names"));
     let given =
         settings.operands.given.iter().filter(|input| !settings.walker.exclusions.exclude(input.name()));

@@ -20,7 +20,9 @@ mod printer;
 mod results;
 mod settings;
 mod short_help;
+mod signers;
 mod update;
+mod verify;
 
 use std::ffi::OsString;
 
@@ -54,6 +56,7 @@ fn run(dialect: Dialect, arguments: Vec<OsString>, console: &mut Console) -> Res
     let success = match Mode::resolve(&settings, args)? {
         Mode::Hash(destination) => hash::run(&settings, &destination, console),
         Mode::Check(options) => check::run(&settings, &options, console),
+        Mode::Verify(files, rules) => verify::run(&settings, &files, &rules, console),
         Mode::OneInput { expected, copy_to } => one_input::run(&settings, expected, &copy_to, console),
         Mode::Update(options) => update::run(&settings, &options, console),
         Mode::Diff(options) => diff::run(&settings, &options, console),

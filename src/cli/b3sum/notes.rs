@@ -3,11 +3,14 @@
 use std::path::Path;
 
 use super::settings::Settings;
+use crate::catalog::Claim;
 use crate::cli::console::Console;
 use crate::function::{Algorithm, Function, FunctionSet, Recipe};
+use crate::signature;
 use crate::storage::{Input, Opener};
-use crate::sys::{Kind, Stat};
-use crate::walk::Walker;
+use crate::sys::{Access, Folder, Kind, Stat, disk};
+use crate::walk::manifest::Describer;
+use crate::walk::{Found, Walker};
 
 /// A hint is not worth reading more than this again.
 const LONGEST_TRIED_FILE: u64 = 1 << 30;
@@ -28,6 +31,41 @@ pub fn other_algorithm(
     let algorithm = functions.functions()[sums.iter().position(|sum| sum.matches(digest))?].algorithm();
     let length = (len < algorithm.shortest_trusted_len(false)).then(|| format!(" -l {len}"));
     Some((algorithm, format!("-a {}{}", algorithm.name(), length.unwrap_or_default())))
+}
+
+/// For a folder that has failed, if its execute bits are or may be the reason.
+pub fn on_execute_bits(settings: &Settings, recipe: &Recipe, claim: &Claim) -> Option<String> {
+    let (folder, walker) = (claim.path(), &settings.walker);
+    let is_executable =
+        |found| if let Found::File(path) = found { Some(Stat::at(&path).ok()?.is_executable) } else { None };
+    let are_all_executable =
+        walker.walk_for_manifest(&folder).filter_map(is_executable).reduce(|all, next| all && next)?;
+    let describer =
+        Describer { walker, hasher: &settings.hasher, opener: &Opener::new(settings.bypasses_cache) };
+    let matches = |algorithm| {
+        let function = Function::new(algorithm, claim.digest().len() as u64, recipe);
+        function
+            .is_ok_and(|function| describer.matches_but_for_execute_bits(&folder, function, claim.digest()))
+    };
+    let shown = settings.dialect.quote(&folder);
+    if are_all_executable && claim.candidates.iter().any(matches) {
+        return Some(format!(
+            "{shown} differs only in that all its files are executable, as on FAT and exFAT; its names and contents are right"
+        ));
+    }
+    let lacks_them =
+        Folder::default().open(&folder, Access::Read).is_ok_and(|folder| disk::lacks_execute_bits(&folder));
+    (are_all_executable || lacks_them).then(|| {
+        format!("{shown} seems not to have kept its execute bits, which are part of a folder's digest; --diff against the original leaves them out")
+    })
+}
+
+/// What follows its name.
+pub fn on_detached_signature(kind: signature::Kind) -> String {
+    format!(
+        "is a signature, and no list; if it is that of the download itself, check it with {}",
+        kind.tool()
+    )
 }
 
 pub fn on_weak(algorithm: Algorithm) -> String {

@@ -59,6 +59,12 @@ pub struct Record {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expected: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub copies: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub combined: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kept: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub digest: Option<String>,
 }
 

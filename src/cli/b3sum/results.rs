@@ -10,7 +10,7 @@ use super::dialect::Dialect;
 use super::printer::{Printer, Record, Style, text_of};
 use super::settings::Settings;
 use crate::catalog::{Claim, Flaw, Malformed, Unfit};
-use crate::check::Verdict;
+use crate::check::{Refusal, Restoration, Verdict};
 use crate::cli::console::Console;
 use crate::cli::flags::Verbosity;
 use crate::function::Algorithm;
@@ -22,6 +22,7 @@ const LONGEST_SHOWN_NAME: usize = 1024;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Status {
     Ok,
+    Restored,
     Failed,
     Missing,
     Unreadable,
@@ -42,13 +43,14 @@ pub struct Finding<'a> {
     pub digest: Option<Cow<'a, [u8]>>,
     pub expected: Option<&'a [u8]>,
     pub moved_from: Option<&'a [u8]>,
+    pub restoration: Option<&'a Restoration>,
     pub error: Option<&'a dyn Display>,
 }
 
 impl<'a> Finding<'a> {
     pub fn new(name: impl Into<Cow<'a, [u8]>>, status: Status) -> Self {
-        let (name, is_failure) = (name.into(), status != Status::Ok);
-        let (algorithm, digest, expected, moved_from, error) = Default::default();
+        let (name, is_failure) = (name.into(), !matches!(status, Status::Ok | Status::Restored));
+        let (algorithm, digest, expected, moved_from, restoration, error) = Default::default();
         Self {
             is_escaped: needs_escape(&name),
             name,
@@ -58,6 +60,7 @@ impl<'a> Finding<'a> {
             digest,
             expected,
             moved_from,
+            restoration,
             error,
         }
     }
@@ -79,6 +82,11 @@ impl<'a> Finding<'a> {
             Verdict::Ok(claim, _) => {
                 Self { digest: Some((claim.digest()).into()), ..listed(claim, Status::Ok) }
             }
+            Verdict::Restored(claim, restoration) => Self {
+                digest: Some(claim.digest().into()),
+                restoration: Some(restoration),
+                ..listed(claim, Status::Restored)
+            },
             Verdict::Differs(claim, hashed) => {
                 Self { digest: Some(hashed.sums[0].to_vec().into()), ..listed(claim, Status::Failed) }
             }
@@ -132,6 +140,7 @@ impl<'a> Results<'a> {
     fn line(&mut self, finding: &Finding<'_>, error: Option<String>, zero: bool) -> io::Result<()> {
         let (word, color) = match finding.status {
             Status::Ok => ("OK", AnsiColor::Green),
+            Status::Restored => ("RESTORED", AnsiColor::Yellow),
             Status::New => ("NEW", AnsiColor::Yellow),
             Status::Moved => ("MOVED", AnsiColor::Yellow),
             Status::Changed => ("CHANGED", AnsiColor::Yellow),
@@ -148,6 +157,13 @@ impl<'a> Results<'a> {
             line.extend_from_slice(b" from ");
             self.dialect.write_checked_name(old, needs_escape(old) && !zero, line);
         }
+        if let Some(Restoration { from, is_combined, .. }) = finding.restoration {
+            for (index, folder) in from.iter().map(|folder| sys::path_to_bytes(folder)).enumerate() {
+                line.extend_from_slice(if index == 0 { b" from " } else { b", " });
+                self.dialect.write_checked_name(&folder, needs_escape(&folder) && !zero, line);
+            }
+            line.extend_from_slice(if *is_combined { b" by combining damaged copies" } else { b"" });
+        }
         match error {
             Some(error) if self.dialect.has_errors_in_results() => line.extend(format!(" ({error})").bytes()),
             Some(_) => line.extend_from_slice(b" open or read"),
@@ -160,6 +176,7 @@ impl<'a> Results<'a> {
     fn json(&mut self, finding: &Finding<'_>, error: Option<String>) -> io::Result<()> {
         let (status, plain_error) = match finding.status {
             Status::Ok => ("ok", None),
+            Status::Restored => ("restored", None),
             Status::Failed => ("failed", Some("the digest does not match")),
             Status::Missing => ("missing", Some("the file is in the list, and not on disk")),
             Status::Unreadable => ("unreadable", None),
@@ -175,6 +192,11 @@ impl<'a> Results<'a> {
             error: error.or(plain_error.filter(|_| finding.is_failure).map(String::from)),
             expected: finding.expected.map(text),
             digest: finding.digest.as_deref().map(text),
+            copies: finding
+                .restoration
+                .map(|how| how.from.iter().map(|folder| folder.to_string_lossy().into()).collect()),
+            combined: finding.restoration.map(|how| how.is_combined),
+            kept: finding.restoration.and_then(|how| Some(how.kept.as_ref()?.to_string_lossy().into())),
             ..Record::about(&finding.name).moved_from(finding.moved_from)
         };
         self.printer.json(record, None)
@@ -200,6 +222,16 @@ pub fn explain_malformed(why: &Malformed) -> String {
         Malformed::OtherMode => "shasum's U and ^ modes give no digest of the file's bytes".into(),
         Malformed::NotUtf8 => "the name is not UTF-8".into(),
         Malformed::ReplacementCharacter => "Unicode replacement character in path".into(),
+    }
+}
+
+pub fn explain_refusal(why: &Refusal) -> String {
+    match why {
+        Refusal::LacksPrefix => "the name is not in the folder given to --strip-prefix".into(),
+        Refusal::Outside => "the name leads outside the folder being checked".into(),
+        Refusal::NoEntry => "no entry has this name".into(),
+        Refusal::EntriesDiffer => "several entries could be this file's, and they differ".into(),
+        Refusal::Unfit(why) => explain_unfit(why),
     }
 }
 
@@ -237,5 +269,7 @@ pub fn explain_flaw(flaw: &Flaw, settings: &Settings) -> String {
 
 /// It is given as a warning, which `--quiet` does not hide: a forged list would pass.
 pub fn note_on_signature(list: &str) -> String {
-    format!("note: {list}: the signature was not checked; only the signed part is read")
+    format!(
+        "note: {list}: the signature was not checked, as no key was given to --signed-by; only the signed part is read"
+    )
 }

@@ -11,13 +11,13 @@ use super::failure::usage;
 use super::key::KeySource;
 use super::operands::Operands;
 use super::printer::{Printer, Style};
-use crate::catalog::{LengthRule, ListName, Locator, Rules};
+use crate::catalog::{LengthRule, ListName, Locator, Rules, is_sfv};
 use crate::cli::console::Console;
 use crate::cli::flags::{Verbosity, When, backend_from_environment};
 use crate::engine::FileHasher;
 use crate::function::{Algorithm, FunctionCache, Recipe, TreeShape};
 use crate::storage::{Input, Opener};
-use crate::sumlist::{Encoding, Format, Layout, Syntax};
+use crate::sumlist::{Encoding, Format, Layout, Syntax, pasted};
 use crate::sys::{self, Folder};
 use crate::threads::Threads;
 use crate::walk::{Exclusions, Walker};
@@ -26,11 +26,16 @@ pub struct Settings {
     pub dialect: Dialect,
     /// Only if `-a` was given, or the output's name says.
     pub chosen_algorithm: Option<Algorithm>,
+    /// From further `-a`. Only a run that just hashes has any.
+    pub more_algorithms: Vec<Algorithm>,
     /// Only if `-l` or `--bits` was given. In bytes.
     pub chosen_len: Option<u64>,
     /// Complete but for the key.
     pub recipe: Recipe,
     pub key: Option<KeySource>,
+    /// The files of `--signed-by`, and that of `--signature`.
+    pub signers: Vec<Input>,
+    pub signature: Option<Input>,
     pub operands: Operands,
     pub recursive: bool,
     pub walker: Walker,
@@ -46,12 +51,11 @@ pub struct Settings {
 impl Settings {
     /// Takes from `args` what it needs, and leaves the flags that belong to one mode.
     pub fn resolve(dialect: Dialect, args: &mut Args) -> Result<Self> {
-        take_algorithm_from_digest(args)?;
-        if let Some(list) = &args.output {
-            args.algorithm = algorithm_of_new_list(list, args.algorithm)?;
-        }
+        let mut algorithms = chosen_algorithms(args)?.into_iter();
+        let (chosen_algorithm, more_algorithms) = (algorithms.next(), Vec::from_iter(algorithms));
+        args.tag |= !more_algorithms.is_empty();
         let chosen_len = match (&args.length, args.bits) {
-            (Some(length), _) => dialect.parse_length(length, args.algorithm)?,
+            (Some(length), _) => dialect.parse_length(length, chosen_algorithm)?,
             (None, Some(bits)) if bits % 8 != 0 => return Err(usage("--bits must be a multiple of 8")),
             (None, bits) => bits.map(|bits| bits / 8),
         };
@@ -61,10 +65,13 @@ impl Settings {
         let threads = Threads::new(args.num_threads.unwrap_or(0));
         Ok(Self {
             dialect,
-            chosen_algorithm: args.algorithm,
+            chosen_algorithm,
+            more_algorithms,
             chosen_len,
             recipe: recipe(args)?,
             key: key.map(|input| KeySource { input, format: args.key_format.unwrap_or_default() }),
+            signers: args.signed_by.drain(..).map(Input::operand).collect(),
+            signature: args.signature.take().map(Input::operand),
             operands: operands(args),
             recursive: args.recursive,
             walker: Walker {
@@ -92,7 +99,11 @@ impl Settings {
     }
 
     pub fn len(&self) -> u64 {
-        self.chosen_len.unwrap_or(self.algorithm().default_len())
+        self.len_of(self.algorithm())
+    }
+
+    pub fn len_of(&self, algorithm: Algorithm) -> u64 {
+        self.chosen_len.unwrap_or(algorithm.default_len())
     }
 
     /// How lists and digests are read.
@@ -103,6 +114,7 @@ impl Settings {
             lengths: self.chosen_len.map_or(LengthRule::NotShort, LengthRule::Exactly),
             prefix: args.strip_prefix.as_ref().map(|prefix| prefix.as_os_str().as_encoded_bytes().into()),
             has_own_folder: self.directory.is_some(),
+            must_be_signed: !self.signers.is_empty(),
             ..Rules::default()
         }
     }
@@ -141,6 +153,10 @@ impl Settings {
 /// A new list takes its algorithm from its name, so that other tools can check it.
 pub fn algorithm_of_new_list(list: &Path, chosen: Option<Algorithm>) -> Result<Option<Algorithm>> {
     match (chosen, ListName::algorithm_of(list)) {
+        _ if is_sfv(list) => Err(usage(format!(
+            "{}: b3sum reads SFV, but does not write it; choose another name",
+            list.display()
+        ))),
         (Some(chosen), Some(named)) if chosen != named => {
             Err(usage(format!("-a asks for {chosen}, and the name {} says {named}", list.display())))
         }
@@ -148,18 +164,26 @@ pub fn algorithm_of_new_list(list: &Path, chosen: Option<Algorithm>) -> Result<O
     }
 }
 
-/// `--expect sha256:HEX` asks for the algorithm, as `-a` does.
-fn take_algorithm_from_digest(args: &mut Args) -> Result<()> {
-    let text = args.expect.as_ref().and_then(|text| text.to_str());
-    let Some((name, digest)) = text.and_then(|text| text.trim().split_once(':')) else { return Ok(()) };
-    let algorithm = Algorithm::from_name(name)
-        .ok_or_else(|| usage(format!("--expect: '{name}' is no algorithm of a digest")))?;
-    if let Some(chosen) = args.algorithm.filter(|&chosen| chosen != algorithm) {
-        return Err(usage(format!("--expect has a {algorithm} digest, and -a asks for {chosen}")));
+/// Those of `-a`, each once. `--expect sha256:HEX` asks for one too, and so does the name of the output.
+fn chosen_algorithms(args: &mut Args) -> Result<Vec<Algorithm>> {
+    let mut chosen = Vec::new();
+    for algorithm in std::mem::take(&mut args.algorithm) {
+        chosen.extend((!chosen.contains(&algorithm)).then_some(algorithm));
     }
-    args.expect = Some(digest.into());
-    args.algorithm = Some(algorithm);
-    Ok(())
+    if let Some((Some(named), digest)) =
+        args.expect.as_ref().and_then(|text| text.to_str()).map(pasted::split_algorithm)
+    {
+        if let Some(other) = chosen.iter().find(|&&other| other != named) {
+            return Err(usage(format!("--expect has a {named} digest, and -a asks for {other}")));
+        }
+        (args.expect, chosen) = (Some(digest.into()), vec![named]);
+    }
+    match &args.output {
+        Some(list) if chosen.is_empty() => chosen.extend(algorithm_of_new_list(list, None)?),
+        Some(list) => chosen.iter().try_for_each(|&one| algorithm_of_new_list(list, Some(one)).map(drop))?,
+        None => {}
+    }
+    Ok(chosen)
 }
 
 fn recipe(args: &Args) -> Result<Recipe> {

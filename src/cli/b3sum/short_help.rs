@@ -10,31 +10,30 @@ use super::args::Args;
 use super::flag_table::refuse_idle_flags;
 use crate::cli::flags;
 
-const EVERYDAY: [&str; 14] = [
-    "files",
+const EVERYDAY: [&str; 13] = [
     "algorithm",
-    "length",
     "recursive",
-    "dirhash",
     "output",
-    "no_names",
-    "quiet",
-    "check",
-    "only",
-    "audit",
+    "verify",
+    "signed_by",
     "expect",
+    "check",
+    "ignore_missing",
     "update",
     "scrub",
+    "restore_from",
+    "directory",
+    "quiet",
 ];
 
-const EXAMPLES: &str = "\
-Examples:
-  b3sum report.pdf                       Print a file's digest
-  b3sum -c SHA256SUMS --only app.tar.gz  Verify a download
-  b3sum --update photos.b3 photos        Make or refresh an archive's list";
+const EXAMPLES: &str = "  b3sum report.pdf                               Hash a file
+  b3sum --verify app.iso --signed-by maker.asc   Verify a download
+  b3sum --update photos.b3 photos --scrub        Guard an archive
+  b3sum -c photos.b3 --restore-from /mnt/backup  Get files back";
 
 pub fn parse(arguments: Vec<OsString>) -> Result<Args> {
-    let mut command = Args::command();
+    let mut command =
+        Args::command().help_template("{about}\n\n{usage-heading} {usage}{after-help}\n\n{all-args}");
     // Clap would give both kinds of help the same headings, which alone take half a screen.
     if arguments.iter().any(|argument| argument == "-h") {
         command = everyday(command);
@@ -45,7 +44,7 @@ pub fn parse(arguments: Vec<OsString>) -> Result<Args> {
 }
 
 fn everyday(command: Command) -> Command {
-    command.help_template("{about}\n\n{usage-heading} {usage}\n\n{all-args}{after-help}").mut_args(|arg| {
+    command.help_template("{usage-heading} {usage}{after-help}\n\n{options}").mut_args(|arg| {
         let is_everyday = EVERYDAY.contains(&arg.get_id().as_str());
         arg.hide_short_help(!is_everyday).help_heading(Resettable::Reset)
     })

@@ -1,14 +1,14 @@
 //! Empty lines and comments. One that names an algorithm is a header for the lines below it.
 
 use crate::sumlist::item::Problem;
-use crate::sumlist::line::Line;
+use crate::sumlist::line::{Context, Line};
 use crate::sumlist::tag::{self, LONGEST_TAG, Tag};
 
 /// Checksums that other tools name in a `# NAME HASH` header.
 const FOREIGN_HEADERS: [&str; 9] =
     ["MD", "SHA", "RMD", "RIPEMD", "WHIRLPOOL", "STREEBOG", "SM3", "TIGER", "CRC"];
 
-pub fn parse(line: &[u8]) -> Option<Result<Line, Problem>> {
+pub fn parse(line: &[u8], _: &Context) -> Option<Result<Line, Problem>> {
     Some(match line {
         // Zeros that start in a comment would take the entries under them into it.
         [b'#' | b';', ..] if line.contains(&0) => Err(Problem::Nul),

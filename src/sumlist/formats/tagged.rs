@@ -1,10 +1,12 @@
 //! `TAG (name) = DIGEST`, as BSD's tools and OpenSSL write it.
 
 use crate::sumlist::item::Problem;
-use crate::sumlist::line::{Line, decode_digest, decode_name, split_name_and_digest, strip_escape_mark};
+use crate::sumlist::line::{
+    Context, Line, decode_digest, decode_name, split_name_and_digest, strip_escape_mark,
+};
 use crate::sumlist::tag::{self, LONGEST_TAG};
 
-pub fn parse(line: &[u8]) -> Option<Result<Line, Problem>> {
+pub fn parse(line: &[u8], _: &Context) -> Option<Result<Line, Problem>> {
     let (escaped, line) = strip_escape_mark(line);
     let open = memchr::memchr(b'(', line)?;
     let tag = line[..open].trim_ascii_end();

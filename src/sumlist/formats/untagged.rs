@@ -1,9 +1,9 @@
 //! `DIGEST  name`, as GNU's tools write it, or a digest alone.
 
 use crate::sumlist::item::Problem;
-use crate::sumlist::line::{Line, decode_digest, decode_name, first_blank, strip_escape_mark};
+use crate::sumlist::line::{Context, Line, decode_digest, decode_name, first_blank, strip_escape_mark};
 
-pub fn parse(line: &[u8]) -> Option<Result<Line, Problem>> {
+pub fn parse(line: &[u8], _: &Context) -> Option<Result<Line, Problem>> {
     let (escaped, line) = strip_escape_mark(line);
     let (digest, rest) = line.split_at(first_blank(line).unwrap_or(line.len()));
     // Many short words are valid base64. Only tools write that, and they use the standard separator.

@@ -4,13 +4,13 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use crate::catalog::spelling::plainest;
-use crate::catalog::{Claim, Malformed};
-use crate::check::{Fault, List, Policy, Refusal, Verdict};
+use crate::catalog::{Claim, ListName, Malformed};
+use crate::check::{Fault, List, Policy, Refusal, Verdict, detached_signature};
 use crate::cli::b3sum::dialect::for_shell;
 use crate::cli::b3sum::notes;
 use crate::cli::b3sum::printer::text_of;
 use crate::cli::b3sum::settings::Settings;
-use crate::function::Recipe;
+use crate::function::{Algorithm, Recipe};
 use crate::storage::Input;
 use crate::sumlist::{Encoding, Problem};
 use crate::sys::{self, FileId, Folder, Kind};
@@ -31,6 +31,8 @@ enum Cause {
     ListsItself,
     Outside,
     Stdin,
+    ExecuteBits,
+    NotDownloaded,
 }
 
 pub struct Hints<'a> {
@@ -53,6 +55,7 @@ struct Seen {
     lists_itself: bool,
     leads_outside: bool,
     missing: Vec<Claim>,
+    failed_folder: Option<Claim>,
 }
 
 impl Seen {
@@ -79,7 +82,9 @@ impl<'a> Hints<'a> {
         match verdict {
             Verdict::Differs(claim, hashed) => {
                 seen.lists_itself |= seen.list_id.is_some() && hashed.stat.id == seen.list_id;
-                if !claim.is_tagged() {
+                if claim.is_of_folder() {
+                    seen.failed_folder.get_or_insert_with(|| claim.clone());
+                } else if !claim.is_tagged() {
                     seen.suspect(claim.name(), claim.digest());
                 }
             }
@@ -112,9 +117,29 @@ impl<'a> Hints<'a> {
             let hint = "to check a copy, give the original's folder to --strip-prefix";
             found.push((Cause::Outside, hint.into()));
         }
+        if let Some(claim) =
+            self.seen.failed_folder.as_ref().filter(|_| !self.given.contains(&Cause::ExecuteBits))
+        {
+            found.extend(
+                notes::on_execute_bits(self.settings, &self.recipe, claim)
+                    .map(|hint| (Cause::ExecuteBits, hint)),
+            );
+        }
         // Files that may be missing are worth a hint only if there was nothing else.
-        if list.tally.missing != 0 || list.tally.ok == 0 {
+        if list.tally.missing != 0 || list.tally.ok + list.tally.restored == 0 {
             found.extend(self.seen.missing.iter().find_map(|claim| self.about_missing(claim, list)));
+        }
+        let is_published =
+            ListName::algorithm_of(list.input.name()).is_some_and(|algorithm| algorithm != Algorithm::Blake3);
+        if found.is_empty()
+            && is_published
+            && list.tally.missing != 0
+            && list.tally.ok != 0
+            && list.tally.differ + list.tally.unreadable == 0
+        {
+            let hint =
+                "the files that are here match; if you did not download the others, add --ignore-missing";
+            found.push((Cause::NotDownloaded, hint.into()));
         }
         found.into_iter().filter(|&(cause, _)| self.is_first(cause)).map(|(_, hint)| hint).collect()
     }
@@ -130,16 +155,18 @@ impl<'a> Hints<'a> {
     fn about_the_lines(&mut self, list: &List) -> Option<(Cause, String)> {
         let (shown, is_empty) =
             (list.input.name().display(), list.input != Input::Stdin && list.entries == 0);
-        if list.tally.ok == 0
+        if list.tally.ok + list.tally.restored == 0
             && !self.given.contains(&Cause::OtherAlgorithm)
             && let Some((file, digest)) = &self.seen.suspect
             && let Some((algorithm, flags)) =
                 notes::other_algorithm(self.settings, &self.recipe, file, digest)
         {
             Some((Cause::OtherAlgorithm, format!("{shown} holds {algorithm} digests: use {flags}")))
+        } else if is_empty && let Some(kind) = detached_signature(self.list_folder, list.input.name()) {
+            Some((Cause::NoList, format!("{shown} {}", notes::on_detached_signature(kind))))
         } else if is_empty && self.seen.has_no_form {
             let hint = format!(
-                "{shown} is no sum list; if it is the download, give its list to -c, or its digest to --expect"
+                "{shown} is no sum list; if it is the download, use --verify in place of -c, or give its digest to --expect"
             );
             Some((Cause::NoList, hint))
         } else if is_empty && self.seen.has_nul {

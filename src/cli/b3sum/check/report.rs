@@ -8,9 +8,7 @@ use crate::catalog::Malformed;
 use crate::check::{Fault, List, Refusal, Remark, Sink, Tally, Verdict};
 use crate::cli::b3sum::notes;
 use crate::cli::b3sum::printer::Record;
-use crate::cli::b3sum::results::{
-    Finding, Results, Status, explain_malformed, explain_unfit, note_on_signature,
-};
+use crate::cli::b3sum::results::{Finding, Results, explain_malformed, explain_refusal, note_on_signature};
 use crate::cli::b3sum::settings::Settings;
 use crate::cli::console::Console;
 use crate::cli::flags::Verbosity;
@@ -18,8 +16,10 @@ use crate::storage::Input;
 use crate::sumlist::Problem;
 use crate::sys;
 
-/// A file that is no list at all would otherwise get a message for every line.
+/// More malformed lines in one list are only counted.
 const MOST_MESSAGES: u64 = 20;
+/// A file of which more lines than this cannot be parsed, and none can, is no list, and gets one message.
+const FEW_LINES: u64 = 2;
 
 pub struct Report<'a> {
     settings: &'a Settings,
@@ -33,6 +33,10 @@ pub struct Report<'a> {
     list: Input,
     malformed_lines: u64,
     first_problem: Option<String>,
+    /// The messages about its lines, while it has had none that can be parsed.
+    held: Option<Vec<String>>,
+    /// Whether a message has been given that scripts know, and expect the closing warning after.
+    has_upstreams_message: bool,
 }
 
 impl<'a> Report<'a> {
@@ -53,6 +57,8 @@ impl<'a> Report<'a> {
             list: Input::Stdin,
             malformed_lines: 0,
             first_problem: None,
+            held: None,
+            has_upstreams_message: false,
         }
     }
 
@@ -71,7 +77,9 @@ impl<'a> Report<'a> {
         if is_audit {
             console.warn(summary::of_audit(tally));
         }
-        if let Some(warning) = dialect.closing_warning(tally) {
+        // It calls every failure a mismatch, which would mislead where no file has failed.
+        let is_apt = self.has_upstreams_message || tally.differ + tally.missing + tally.unreadable != 0;
+        if let Some(warning) = dialect.closing_warning(tally).filter(|_| is_apt) {
             console.warn(warning);
         }
     }
@@ -106,12 +114,15 @@ impl<'a> Report<'a> {
             _ if self.warns_of_all || self.list != Input::Stdin => Some(format!("{list}:{line}: {text}")),
             // Scripts know these three, word for word, from the BLAKE3 team's tool.
             Malformed::Unparsed(Problem::Nul | Problem::Escape) | Malformed::ReplacementCharacter => {
+                self.has_upstreams_message = true;
                 Some(text.clone())
             }
             _ => Some(format!("{text} (line {line} of standard input)")),
         };
-        if let Some(message) = message {
-            self.console().warn(message);
+        match (message, &mut self.held) {
+            (Some(message), Some(held)) => held.push(message),
+            (Some(message), None) => self.console().warn(message),
+            (None, _) => {}
         }
         if self.settings.dialect.explains_malformed() {
             self.first_problem.get_or_insert_with(|| format!(" (line {line}: {text})"));
@@ -119,14 +130,14 @@ impl<'a> Report<'a> {
         self.json(self.list_record(Some(line)), "malformed", text)
     }
 
+    fn release_held(&mut self) {
+        for message in self.held.take().into_iter().flatten() {
+            self.console().warn(message);
+        }
+    }
+
     fn refused(&mut self, name: &[u8], why: &Refusal) -> io::Result<()> {
-        let why = match why {
-            Refusal::LacksPrefix => "the name is not in the folder given to --strip-prefix".into(),
-            Refusal::Outside => "the name leads outside the folder being checked".into(),
-            Refusal::NoEntry => "no entry has this name".into(),
-            Refusal::EntriesDiffer => "several entries could be this file's, and they differ".into(),
-            Refusal::Unfit(why) => explain_unfit(why),
-        };
+        let why = explain_refusal(why);
         let shown = self.settings.dialect.quote_bytes(name);
         self.console().error(format_args!("{shown}: {why}"));
         self.failed_names.add(name);
@@ -139,6 +150,7 @@ impl<'a> Report<'a> {
             Fault::Unopened(error) => (None, "unreadable", dialect.describe(error)),
             Fault::Unreadable(error) => (None, "unreadable", dialect.describe_unreadable_list(error)),
             Fault::Broken(line, problem) => (Some(*line), "malformed", problem.to_string()),
+            Fault::Distrusted(why) => (None, "failed", why.to_string()),
             // Each line has had its message.
             Fault::NoEntries
                 if self.first_problem.is_some() && self.settings.verbosity > Verbosity::Status =>
@@ -188,11 +200,18 @@ impl Sink for Report<'_> {
         self.list = list.input.clone();
         self.malformed_lines = 0;
         self.first_problem = None;
+        self.held = (!self.warns_of_all).then(Vec::new);
         self.hints.start(list);
     }
 
     fn verdict(&mut self, verdict: &Verdict) -> io::Result<()> {
         self.hints.observe(verdict);
+        if !matches!(
+            verdict,
+            Verdict::Malformed(_, Malformed::Unparsed(_)) | Verdict::Fault(Fault::Broken(..))
+        ) {
+            self.release_held();
+        }
         match verdict {
             Verdict::Malformed(line, why) => return self.malformed(*line, why),
             Verdict::Refused(name, why) => return self.refused(name, why),
@@ -201,20 +220,34 @@ impl Sink for Report<'_> {
         }
         let Some(finding) = Finding::of(verdict) else { return Ok(()) };
         self.console().progress.count_file();
-        if finding.status != Status::Ok {
+        if finding.is_failure {
             self.failed_names.add(&finding.name);
         }
-        if let Verdict::Ok(claim, _) = verdict
+        if let Verdict::Ok(claim, _) | Verdict::Restored(claim, _) = verdict
             && claim.algorithm().is_weak()
             && !std::mem::replace(&mut self.has_noted_weak, true)
         {
             self.console().note(notes::on_weak(claim.algorithm()));
         }
-        self.results.print_finding(&finding)
+        self.results.print_finding(&finding)?;
+        if let Some(kept) = finding.restoration.and_then(|how| how.kept.as_ref()) {
+            let kept = self.settings.dialect.quote(kept);
+            self.console().warn(format_args!(
+                "note: the file that was replaced is kept as {kept}; remove it unless it was an edit"
+            ));
+        }
+        Ok(())
     }
 
     fn lines_end(&mut self, list: &List) {
         let (dialect, name) = (self.settings.dialect, self.list_name());
+        if dialect.explains_malformed() && self.malformed_lines > FEW_LINES && self.held.take().is_some() {
+            let lines = self.malformed_lines;
+            return self
+                .console()
+                .warn(format_args!("{name}: none of its {lines} lines is a checksum line; -w says why"));
+        }
+        self.release_held();
         if dialect.explains_malformed() && !self.warns_of_all && self.malformed_lines > MOST_MESSAGES {
             let more = self.malformed_lines - MOST_MESSAGES;
             self.console().warn(format_args!("{name}: {more} more lines are malformed; -w shows them all"));
@@ -239,9 +272,14 @@ impl Sink for Report<'_> {
         let (settings, list) = (self.settings, self.list_name());
         match remark {
             Remark::SignatureNotChecked => self.console().warn(note_on_signature(&list)),
+            Remark::SignedBy(signer, _) => self.console().note(format_args!("{list}: signed by {signer}")),
             Remark::NamesakeMatches(file) => {
                 let file = settings.dialect.quote(file);
                 self.console().note(format_args!("note: {file}, beside the list, matches"));
+            }
+            Remark::NotRestored(name, why) => {
+                self.console()
+                    .warn(format_args!("{}: not restored: {why}", settings.dialect.quote_bytes(name)));
             }
             Remark::ReadsStdin => {
                 let hint = self.hints.on_reading_stdin();

@@ -29,7 +29,8 @@ pub fn for_a_person(tally: &Tally, failed: &FailedNames, console: &mut Console) 
     if failed.more != 0 {
         console.warn(format_args!("not ok: {} more", failed.more));
     }
-    let failures = [
+    let others = [
+        (tally.restored, "restored"),
         (tally.differ, if tally.differ == 1 { "differs" } else { "differ" }),
         (tally.missing + tally.gone, "missing"),
         (tally.unreadable, "unreadable"),
@@ -40,7 +41,7 @@ pub fn for_a_person(tally: &Tally, failed: &FailedNames, console: &mut Console) 
         (tally.faults, if tally.faults == 1 { "fault in a list" } else { "faults in lists" }),
     ];
     let mut counts = format!("{} ok", tally.ok);
-    for (count, what) in failures {
+    for (count, what) in others {
         if count != 0 {
             counts += &format!(", {count} {what}");
         }

@@ -141,7 +141,7 @@ pub fn parse_length(text: &str, algorithm: Option<Algorithm>) -> Result<Option<u
 
 fn refuse_as_gnu_does(args: Args) -> Result<Args> {
     if let Some(length) = &args.length {
-        parse_length(length, args.algorithm)?;
+        parse_length(length, args.algorithm.first().copied())?;
     }
     let verifying = args.check || args.expect.is_some() || args.update.is_some() || args.diff;
     let for_verifying = [

@@ -8,6 +8,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 
 use self::report::Report;
+use super::dialect::for_shell;
+use super::failure::usage;
 use super::list_output::refuse_known_inputs;
 use super::notes;
 use super::printer::Style;
@@ -17,7 +19,7 @@ use crate::catalog::{Disk, Rules};
 use crate::cli::console::Console;
 use crate::cli::progress::{Progress, Totals};
 use crate::sumlist::Format;
-use crate::sys::Stat;
+use crate::sys::{self, Stat};
 use crate::upkeep::index::LONGEST_DIGEST;
 use crate::upkeep::{Consent, Files, KeptList, Refusal, Stop, Survey, Trial, Update, Wishes};
 
@@ -45,6 +47,13 @@ pub fn run(settings: &Settings, options: &Options, console: &mut Console) -> Res
     let (opener, mut cache) = settings.start(settings.chosen_algorithm, console)?;
     let (_, locator) = settings.enter_directory_with_locator()?;
     for folder in options.folders.iter().filter(|folder| !settings.walker.exclusions.exclude(folder)) {
+        let is_age = folder.to_str().is_some_and(|text| humantime::parse_duration(text).is_ok());
+        if options.scrub.is_some() && is_age && !folder.exists() {
+            return Err(usage(format!(
+                "there is no folder {0}; to give an age, write --scrub={0}",
+                folder.display()
+            )));
+        }
         folder.read_dir().with_context(|| settings.dialect.quote(folder))?;
     }
     let side_files = files.side_files();
@@ -74,6 +83,12 @@ pub fn run(settings: &Settings, options: &Options, console: &mut Console) -> Res
         console.warn(format_args!("warning: {index} is damaged or cut short; {effect}"));
     }
     let survey = Survey::of(&mut list, &disk, options.scrub);
+    for name in &survey.kept_by_restore {
+        let name = settings.dialect.quote_bytes(name);
+        console.warn(format_args!(
+            "warning: {name} was left by a restore, and is not listed; remove or rename it"
+        ));
+    }
     let Survey { unread, passed_over, work, .. } = survey;
     console.progress =
         Progress::start(settings.progress, move || Some(Totals { files: work.0, bytes: work.1 }));
@@ -116,6 +131,7 @@ fn explain_refusal(refusal: &Refusal, settings: &Settings) -> String {
             quote(index)
         ),
         Refusal::Signed => "it is signed, and an update would break the signature".into(),
+        Refusal::Foreign => "b3sum reads this format, but does not write it; make a list that it can update with -c --convert NEW".into(),
         Refusal::LacksNuls => "its lines do not end in NUL; leave out -z".into(),
         Refusal::Contradicts(name) => {
             format!("it has two digests for {}", settings.dialect.quote_bytes(name))
@@ -135,6 +151,12 @@ fn explain_refusal(refusal: &Refusal, settings: &Settings) -> String {
         }
         Refusal::NoEntryHasAFile => {
             "none of its files exists from here; run this from its own folder, or use -C".into()
+        }
+        Refusal::Renamed(old, new) => {
+            let (old, new) = (for_shell(&sys::path_to_bytes(&Path::new(".").join(old))), quote(new));
+            format!(
+                "its files were in {old}, which seems to be {new} now; to follow that, run mkdir {old}, and then this command with {old} added; remove it once none of its files is MISSING"
+            )
         }
         Refusal::NothingVerified => {
             "no file has its listed digest, as if that were of another algorithm or key; -c may tell which"

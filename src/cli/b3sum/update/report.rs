@@ -58,11 +58,11 @@ impl<'a> Report<'a> {
 fn advice(status: Status, first: &[u8]) -> Option<String> {
     Some(match status {
         Status::Changed => "if the CHANGED files were edited on purpose, add --accept-edits".into(),
-        Status::Missing => "if the MISSING files are gone for good, add --prune".into(),
+        Status::Missing => "get the MISSING files back with -c LIST --restore-from BACKUP or, if they are gone for good, add --prune".into(),
         Status::Failed => {
             let name = for_shell(first);
             format!(
-                "put back a good copy of each FAILED file or, if one is right as it is, name it: --accept={name}"
+                "get the FAILED files back with -c LIST --restore-from BACKUP or, if one is right as it is, name it: --accept={name}"
             )
         }
         _ => return None,

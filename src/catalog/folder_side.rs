@@ -1,0 +1,185 @@
+//! A folder as one side of a diff: the list of its files, named from that folder.
+
+use std::cell::OnceCell;
+use std::collections::HashSet;
+use std::io;
+use std::path::Path;
+
+use super::candidates::Candidates;
+use super::claim::Claim;
+use super::diff::Side;
+use crate::engine::{Engine, FileHasher, OnBytes, Outcome, Request, Sink};
+use crate::function::{Algorithm, Function, FunctionSet, Recipe, Sum};
+use crate::storage::Opener;
+use crate::sys::{self, FileId};
+use crate::walk::manifest::at;
+use crate::walk::{Found, Walker};
+
+/// What a folder is compared with.
+pub enum Other<'a> {
+    /// With the files that are the list's own, and so are not new.
+    List(&'a Side, Vec<FileId>),
+    /// Another folder, and the function for both.
+    Folder(&'a Function),
+}
+
+pub struct FolderReader<'a> {
+    pub walker: &'a Walker,
+    pub hasher: &'a FileHasher,
+    pub opener: &'a Opener,
+    pub recipe: &'a Recipe,
+}
+
+impl FolderReader<'_> {
+    /// Also returns how many entries were passed over. An error names the entry at fault.
+    pub fn read(&self, folder: &Path, other: Other<'_>, waiting: OnBytes<'_>) -> io::Result<(Side, u64)> {
+        let mut claims = FolderClaims::new(folder, &other, self, waiting);
+        let function = |&(algorithm, len)| {
+            Function::new(algorithm, len, self.recipe).expect("a candidate takes the recipe")
+        };
+        let functions = FunctionSet::new(claims.hashed_as.iter().map(function));
+        let (mut engine, mut passed_over) = (Engine::with(self.hasher.clone(), self.opener.clone()), 0);
+        let listed_names = OnceCell::new();
+        for found in self.walker.walk(folder) {
+            match (found, &other) {
+                (Found::File(path), _) => {
+                    engine.request(Request::regular_file(path, &functions), (), &mut claims)?
+                }
+                (Found::Link(path), Other::Folder(function)) => {
+                    let target = path.read_link().map_err(|error| at(&path, &error))?;
+                    // Inverted, it is not the digest of a file that holds the target's name.
+                    let digest: Vec<_> = function
+                        .hash(&sys::path_to_bytes(&target))
+                        .as_bytes()
+                        .iter()
+                        .map(|byte| !byte)
+                        .collect();
+                    let claim =
+                        Claim::new(&claims.name_of(&path), &digest, Candidates::only(function.algorithm()));
+                    engine.push_note(claim, &mut claims)?;
+                }
+                // A link that the list names is followed, as in a check.
+                (Found::Link(path), Other::List(list, _))
+                    if path.is_file()
+                        && listed_names
+                            .get_or_init(|| names_in(list))
+                            .contains(&claims.name_of(&path)[..]) =>
+                {
+                    engine.request(Request::regular_file(path, &functions), (), &mut claims)?
+                }
+                (Found::Link(_) | Found::Special(_), _) => passed_over += 1,
+                (Found::EmptyFolder(_), _) => {}
+                (Found::Failed(path, error), _) => return Err(at(&path, &error)),
+            }
+        }
+        engine.drain(&mut claims)?;
+        Ok((claims.side, passed_over))
+    }
+}
+
+fn names_in(list: &Side) -> HashSet<&[u8]> {
+    list.claims().map(|claim| claim.name().strip_prefix(b"./").unwrap_or(claim.name())).collect()
+}
+
+struct FolderClaims<'a, 'w> {
+    folder: &'a Path,
+    opener: &'a Opener,
+    waiting: OnBytes<'w>,
+    /// The candidates and lengths that the other side's digests have, and every algorithm and length among those.
+    kinds: Vec<(Candidates, u64)>,
+    hashed_as: Vec<(Algorithm, u64)>,
+    /// Those of the other side, where they must show which of several candidates is meant.
+    listed_digests: HashSet<&'a [u8]>,
+    own_files: &'a [FileId],
+    side: Side,
+}
+
+impl<'a, 'w> FolderClaims<'a, 'w> {
+    fn new(
+        folder: &'a Path,
+        other: &'a Other<'_>,
+        reader: &'a FolderReader<'_>,
+        waiting: OnBytes<'w>,
+    ) -> Self {
+        let (mut kinds, mut listed_digests, mut own_files) = (Vec::new(), HashSet::new(), &[][..]);
+        match other {
+            Other::Folder(function) => {
+                kinds.push((Candidates::only(function.algorithm()), function.digest_len()))
+            }
+            Other::List(list, files) => {
+                own_files = files;
+                for kind in list.claims().map(|claim| (claim.candidates, claim.digest().len() as u64)) {
+                    kinds.extend((!kinds.contains(&kind)).then_some(kind));
+                }
+                if kinds.iter().any(|(candidates, _)| !candidates.is_certain()) {
+                    listed_digests.extend(list.claims().map(Claim::digest));
+                }
+            }
+        }
+        let mut hashed_as: Vec<_> = kinds
+            .iter()
+            .flat_map(|&(candidates, len)| candidates.iter().map(move |one| (one, len)))
+            .collect();
+        hashed_as.sort_unstable();
+        hashed_as.dedup();
+        Self {
+            folder,
+            opener: reader.opener,
+            waiting,
+            kinds,
+            hashed_as,
+            listed_digests,
+            own_files,
+            side: Side::default(),
+        }
+    }
+
+    fn name_of(&self, path: &Path) -> Vec<u8> {
+        sys::path_to_bytes(path.strip_prefix(self.folder).unwrap_or(path)).into()
+    }
+
+    /// A claim of each kind. Of several candidates, it has the one whose digest the list has.
+    fn claims_of(&self, name: &[u8], sums: &[Sum]) -> Vec<Claim> {
+        let is_listed = |digest: &[u8]| self.listed_digests.contains(digest);
+        let claim = |&(candidates, len): &(Candidates, u64)| {
+            let digest_by =
+                |algorithm| sums[self.hashed_as.partition_point(|&kind| kind < (algorithm, len))].as_bytes();
+            let algorithm =
+                candidates.iter().find(|&one| is_listed(digest_by(one))).unwrap_or(candidates.likeliest());
+            Claim::new(name, digest_by(algorithm), candidates.preferring(algorithm))
+        };
+        let (mut listed, others): (Vec<_>, Vec<_>) =
+            self.kinds.iter().map(claim).partition(|claim| is_listed(claim.digest()));
+        // Another kind that shares a candidate would seem to contradict the one that matches.
+        let count = listed.len();
+        for other in others {
+            listed.extend(
+                (!listed[..count].iter().any(|claim| claim.is_comparable_with(&other))).then_some(other),
+            );
+        }
+        listed
+    }
+}
+
+impl Sink<(), Claim> for FolderClaims<'_, '_> {
+    fn hashed(&mut self, (): (), Outcome { input, result }: Outcome) -> io::Result<()> {
+        let hashed = result.map_err(|error| at(input.name(), &error))?;
+        if !self.opener.is_output(hashed.stat.id)
+            && hashed.stat.id.is_none_or(|id| !self.own_files.contains(&id))
+        {
+            self.claims_of(&self.name_of(input.name()), &hashed.sums)
+                .into_iter()
+                .for_each(|claim| self.side.add(claim));
+        }
+        Ok(())
+    }
+
+    fn note(&mut self, link: Claim) -> io::Result<()> {
+        self.side.add(link);
+        Ok(())
+    }
+
+    fn waiting(&mut self, bytes: u64) {
+        (self.waiting)(bytes);
+    }
+}
