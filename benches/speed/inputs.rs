@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
+use std::os::unix::fs::FileExt;
 use std::path::Path;
 
 use b3sum::blake3::{Hasher, OutputReader};
@@ -57,6 +58,14 @@ pub fn write_tree(root: &Path, files: usize) -> io::Result<()> {
     }
     rustix::fs::sync();
     Ok(())
+}
+
+/// Copies big into a folder, with eight sectors zeroed. Those for `turn` 0 lie between those for 1.
+pub fn copy_with_rot(big: &Path, folder: &Path, turn: u64) -> io::Result<()> {
+    fs::create_dir_all(folder)?;
+    fs::copy(big, folder.join("big"))?;
+    let copy = File::options().write(true).open(folder.join("big"))?;
+    (0..8).try_for_each(|place| copy.write_all_at(&[0; 4096], (2 * place + turn) * (GIB / 17 / 4096 * 4096)))
 }
 
 /// Files of 1 to 7 MiB, each written at once.

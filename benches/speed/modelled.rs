@@ -12,13 +12,15 @@ use anyhow::{Result, ensure};
 use crate::{Filter, inputs, median, peer};
 
 /// The kind of storage, the input and the peer.
-const ROWS: [(&str, &str, &str); 7] = [
+const ROWS: [(&str, &str, &str); 9] = [
     ("disk", "big", "cat"),
     ("disk", "album", "cat"),
+    ("disk", "album, SHA-256", "cat"),
     ("disk", "tree", "b3sum"),
     ("aged", "tree", "b3sum"),
     ("share", "big", "b3sum"),
     ("share", "album", "b3sum"),
+    ("share", "album, SHA-256", "cat"),
     ("share", "tree", "b3sum"),
 ];
 
@@ -39,10 +41,11 @@ pub fn run(filter: &Filter) -> Result<()> {
         "| Model | Peer | Peer, s | `-r`, s | Ratio | `-c`, s | Ratio |\n| --- | --- | --: | --: | --: | --: | --: |"
     );
     for (kind, input, peer_name) in rows {
+        let (files, algorithm) = input.split_once(", ").unwrap_or((input, "BLAKE3"));
         let folder = top.path().join(input);
-        let list = folder.with_extension("b3");
+        let list = folder.with_extension(algorithm);
         if !folder.exists() {
-            write_input(&folder.join("in"), input)?;
+            write_input(&folder.join("in"), files)?;
             ensure!(
                 Command::new(ours)
                     .current_dir(&folder)
@@ -63,8 +66,12 @@ pub fn run(filter: &Filter) -> Result<()> {
             ensure!(output.status.success(), "{script}: {}", String::from_utf8_lossy(&output.stderr));
             Ok(String::from_utf8(output.stdout)?.trim().parse::<f64>()?)
         };
-        let our_time =
-            |arguments| (0..3).map(|_| time(ours.as_ref(), arguments)).collect::<Result<_>>().map(median);
+        let our_time = |arguments| {
+            (0..3)
+                .map(|_| time(ours.as_ref(), &format!("-a {algorithm} {arguments}")))
+                .collect::<Result<_>>()
+                .map(median)
+        };
         // The names come from the list, so that the peer is not charged for finding them.
         let peer_program = if *peer_name == "cat" { "cat".into() } else { peer(peer_name)? };
         let theirs = time(&peer_program, "$(cut -c67- \"$1\")")?;

@@ -28,6 +28,11 @@ enum Input {
     Tiny,
     Encoded,
     Records,
+    /// An empty folder `new` for each run.
+    Copied,
+    TwoAlbums,
+    /// Big, damaged afresh for each run, and two copies of it.
+    Rotten,
     TenTimes,
 }
 
@@ -57,6 +62,14 @@ const ROWS: &[(&str, Input, &str, &str)] = &[
     ("b3tree part, against our b3sum", ReadBack, "b3tree part big --shard 1/1", "b3sum big"),
     ("big, SHA-256", ReadBack, "b3sum -a sha256 big", "peer:openssl dgst -sha256 big"),
     ("tree, SHA-256", Tree, "b3sum -a sha256 NAMES", "peer:openssl dgst -sha256 NAMES"),
+    ("big, SHA-256, no SHA instructions", ReadBack, "b3sum NO-SHA -a sha256 big", "peer:openssl NO-SHA dgst -sha256 big"),
+    ("big, SHA-512", ReadBack, "b3sum -a sha512 big", "peer:openssl dgst -sha512 big"),
+    ("tree, SHA-256, no SHA instructions", Tree, "b3sum NO-SHA -a sha256 NAMES", "peer:openssl NO-SHA dgst -sha256 NAMES"),
+    ("album, SHA-256", Album, "b3sum -a sha256 PHOTOS", "peer:openssl dgst -sha256 PHOTOS"),
+    ("album, SHA-256, no SHA instructions", Album, "b3sum NO-SHA -a sha256 PHOTOS", "peer:openssl NO-SHA dgst -sha256 PHOTOS"),
+    ("album, SHA-512", Album, "b3sum -a sha512 PHOTOS", "peer:openssl dgst -sha512 PHOTOS"),
+    ("album, MD5", Album, "b3sum -a md5 PHOTOS", "peer:openssl dgst -md5 PHOTOS"),
+    ("album, BLAKE2b", Album, "b3sum -a blake2b PHOTOS", "peer:b2sum PHOTOS"),
     ("album, against b3sums", Album, "b3sum PHOTOS", "peer:b3sums PHOTOS"),
     ("tree, hashed", Tree, "b3sum NAMES", "peer:b3sum NAMES"),
     ("tree, checked", Tree, "b3sum -c sums", "peer:b3sum -c sums"),
@@ -64,12 +77,16 @@ const ROWS: &[(&str, Input, &str, &str)] = &[
     ("tree, -r against find, sort and xargs", Tree, "b3sum -r tree", "sh:find tree -type f -print0 | LC_ALL=C sort -z | xargs -0 \"$0\""),
     ("tree, --update against find", Kept, "b3sum --update kept tree --quiet", "peer:find tree -printf %s_%T@_%p\\n"),
     ("tree, --dirhash against our -r", Tree, "b3sum --dirhash tree", "b3sum -r tree"),
+    ("tree, a verified copy", Copied, "b3sum -c sums -C new --restore-from .", "peers:cp -a tree new && sync -f new && cd new && \"$0\" -c ../sums"),
+    ("album, --diff", TwoAlbums, "b3sum --diff album album2", "sh:diff -rq album album2"),
+    ("big, combined, against our restore", Rotten, "b3sum -c big.b3 -C new --restore-from rotten", "b3sum -c big.b3 -C new --restore-from ."),
     ("a 5-byte file", Tiny, "b3sum tiny", "peer:b3sum tiny"),
     ("256 MiB of output, raw", Tiny, "b3sum --raw -l 268435456 tiny", "peer:b3sum --raw -l 268435456 tiny"),
     ("64 MiB of output, as hex", Tiny, "b3sum -l 67108864 tiny", "peer:b3sum -l 67108864 tiny"),
     ("cold tree, against b3sums", Cold("tree"), "b3sum -r tree", "peer:b3sums NAMES"),
     ("cold tree, checked", Cold("tree"), "b3sum -c sums", "peer:b3sum -c sums"),
     ("cold album, against b3sums", Cold("album"), "b3sum -r album", "peer:b3sums PHOTOS"),
+    ("cold album, SHA-256", Cold("album"), "b3sum -a sha256 -r album", "peer:openssl dgst -sha256 PHOTOS"),
     ("cold big", Cold("big"), "b3sum big", "peer:b3sum big"),
     ("cold sparse", Cold("sparse"), "b3sum sparse", "peer:b3sum sparse"),
 ];
@@ -167,6 +184,15 @@ impl Bench {
                     inputs::write_records(&path(&format!("records{count}")), count)?;
                 }
             }
+            Copied => self.prepare(Tree)?,
+            TwoAlbums => self
+                .prepare(Album)
+                .and_then(|()| self.output_of("sh:cp -r album album2 && sync").map(drop))?,
+            Rotten => {
+                self.prepare(ReadBack)?;
+                self.output_of("b3sum big -o big.b3")?;
+                inputs::copy_with_rot(&big, &self.folder.join("rotten"), 0)?;
+            }
             Tiny => fs::write(path("tiny"), "hello")?,
             TenTimes => {
                 inputs::write_in_small_writes(&path("big10"), 10 * GIB)?;
@@ -184,7 +210,7 @@ impl Bench {
     }
 
     /// The first word is our program, or `peer:` and a peer's, or `sh:` and a script in which `$0`
-    /// is our b3sum. `<FILE` redirects stdin, and `cat:FILE` pipes into it from the child returned.
+    /// is our b3sum, or with `peers:` the BLAKE3 team's. `<FILE` redirects stdin, and `cat:FILE` pipes into it from the child returned.
     fn command(&self, line: &str) -> Result<(Command, Option<Child>)> {
         let (b3sum, mut words) = (env!("CARGO_BIN_EXE_b3sum"), line.split(' '));
         let program = words.next().unwrap_or_default();
@@ -196,8 +222,8 @@ impl Bench {
         });
         // Cargo's library path would make every program's start-up search more folders.
         command.current_dir(&self.folder).stdout(Stdio::null()).env_remove("LD_LIBRARY_PATH");
-        if let Some(script) = line.strip_prefix("sh:") {
-            command.args(["-c", script, b3sum]);
+        if let Some((kind @ ("sh" | "peers"), script)) = line.split_once(':') {
+            command.args(["-c", script]).arg(if kind == "sh" { b3sum.into() } else { peer("b3sum")? });
             return Ok((command, None));
         }
         let mut cat = None;
@@ -206,6 +232,9 @@ impl Bench {
                 ("NAMES", ..) => command.args(&self.names),
                 ("PHOTOS", ..) => command.args((0..200).map(|index| format!("album/{index:03}"))),
                 ("AVX2", ..) => command.env("B3SUM_BACKEND", "avx2"),
+                ("NO-SHA", ..) => command
+                    .env("B3SUM_BACKEND", b3sum::Backend::best().name())
+                    .env("OPENSSL_ia32cap", ":~0x20000000"),
                 ("HASH", ..) => command.arg(&self.hash),
                 (_, Some(file), _) => command.stdin(File::open(self.folder.join(file))?),
                 (_, _, Some(file)) => {
@@ -231,6 +260,13 @@ impl Bench {
         let _ = fs::remove_file(self.folder.join("fresh"));
         if let Cold(name) = input {
             inputs::evict(&self.folder.join(name))?;
+        }
+        if let Copied | Rotten = input {
+            self.output_of("sh:rm -rf new && mkdir new")?;
+            if input == Rotten {
+                inputs::copy_with_rot(&self.folder.join("big"), &self.folder.join("new"), 1)?;
+            }
+            rustix::fs::sync();
         }
         let (mut command, cat) = self.command(line)?;
         let start = Instant::now();
