@@ -1,5 +1,5 @@
 #!/bin/sh
-# Builds both programs, and installs them with their man pages and completions.
+# Builds both programs, and installs them with their man pages, completions and docs.
 # Usage: [DESTDIR=STAGING] ./install.sh [--static] PREFIX
 #
 # With --static, on Linux, the programs need no library, and so run in an empty container or from a rescue disk.
@@ -25,4 +25,10 @@ for program in b3sum b3tree; do
     put "completions/$program.bash" bash-completion/completions "$program"
     put "completions/_$program" zsh/site-functions "_$program"
     put "completions/$program.fish" fish/vendor_completions.d "$program.fish"
+done
+for page in "$source"/*.md "$source"/LICENSE-*; do
+    put "${page##*/}" doc/b3sum "${page##*/}"
+done
+for page in "$source"/docs/*; do
+    put "docs/${page##*/}" doc/b3sum/docs "${page##*/}"
 done
