@@ -45,7 +45,7 @@ impl Wordwise<4> for Chain {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn step<X: Words<Word = u32>>(
     isa: X::Isa,
     [a, b, c, d]: [X; 4],

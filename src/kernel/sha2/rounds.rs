@@ -32,7 +32,7 @@ pub fn compress<X: Words<Word: Sha2Word>>(isa: X::Isa, chain: [X; 8], mut schedu
 }
 
 /// The word that takes the place of the oldest of the last sixteen, which is at `index`.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn next_word<X: Words<Word: Sha2Word>>(last: &[X; 16], index: usize) -> X {
     let [first, second] = X::Word::SMALL_SIGMAS;
     let sum = last[index].add(small_sigma(last[(index + 1) % 16], first)).add(last[(index + 9) % 16]);
@@ -40,7 +40,7 @@ pub fn next_word<X: Words<Word: Sha2Word>>(last: &[X; 16], index: usize) -> X {
 }
 
 /// `input` is the sum of the round's constant and its word of the schedule.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn round<X: Words<Word: Sha2Word>>([a, b, c, d, e, f, g, h]: [X; 8], input: X) -> [X; 8] {
     let [first, second] = X::Word::BIG_SIGMAS;
     let (choice, majority) = (g.xor(e.and(f.xor(g))), b.xor(a.xor(b).and(b.xor(c))));
