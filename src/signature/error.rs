@@ -42,6 +42,9 @@ pub enum Refusal {
     /// It uses the hash of this name, which is MD5 or SHA-1.
     #[error("the signature uses {0}, which is broken")]
     WeakHash(&'static str),
+    /// It is an OpenPGP signature in EdDSA, with a hash of under 256 bits.
+    #[error("the signature uses a hash that is too short for its key; it needs 256 bits")]
+    ShortHash,
     /// It is an SSH signature for this other purpose.
     #[error("the SSH signature is for the namespace {0:?}, not \"file\"")]
     WrongNamespace(String),

@@ -249,6 +249,9 @@ mod with_tools {
             let signer = folder.gpg_verdict("gpg", kind).unwrap();
             assert_eq!(signer.to_string(), format!("OpenPGP key {} ({kind} <a@b>)", fingerprint.trim()));
         }
+        for hash in ["SHA224", "RIPEMD160"] {
+            assert_refused(folder.gpg_verdict(&format!("gpg --digest-algo {hash}"), "ed25519"), "too short");
+        }
         folder.run("gpg --quick-gen-key brainpool brainpoolP256r1 sign");
         assert_refused(folder.gpg_verdict("gpg", "brainpool"), "unsupported");
         folder.run("gpg --cert-digest-algo SHA1 --quick-gen-key old rsa2048 cert");

@@ -4,6 +4,7 @@ use std::io::{self, ErrorKind, Read};
 use std::time::SystemTime;
 
 use pgp::crypto::hash::HashAlgorithm;
+use pgp::crypto::public_key::PublicKeyAlgorithm;
 use pgp::packet::{Packet, Signature, SignatureType};
 use pgp::types::Tag;
 
@@ -86,6 +87,7 @@ fn verify_one(
     match signature.hash_alg() {
         Some(HashAlgorithm::Md5) => return Err(Refusal::WeakHash("MD5")),
         Some(HashAlgorithm::Sha1) => return Err(Refusal::WeakHash("SHA-1")),
+        _ if has_short_hash(signature) => return Err(Refusal::ShortHash),
         _ if !certificate::is_sound(signature) => return Err(Refusal::Malformed),
         _ => {}
     }
@@ -102,6 +104,14 @@ fn verify_one(
     outcome.map_err(|_| Refusal::Changed)?;
     let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
     if certificate::has_expired(signature, now) { Err(Refusal::Expired) } else { Ok(signer) }
+}
+
+/// GnuPG can make such a signature, though RFC 9580 forbids it.
+fn has_short_hash(signature: &Signature) -> bool {
+    signature.config().is_some_and(|config| {
+        matches!(config.pub_alg, PublicKeyAlgorithm::EdDSALegacy | PublicKeyAlgorithm::Ed25519)
+            && config.hash_alg.digest_size().is_some_and(|bytes| bytes < 32)
+    })
 }
 
 /// Keeps a failure to read, so that it is not taken for a bad signature.
