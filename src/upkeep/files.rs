@@ -25,6 +25,7 @@ pub struct Files {
     locked_history: Option<File>,
     is_dry_run: bool,
     journal: Option<Journal>,
+    pub has_replaced_list: bool,
 }
 
 impl Files {
@@ -34,8 +35,16 @@ impl Files {
         let list = Place::of(path).map_err(named)?.filter(is_regular).ok_or(Refusal::NoRegularFile)?;
         let [index, history] = SideFile::of(&list);
         let locked_history = lock(&history, is_dry_run)?;
-        let mut files =
-            Self { list, index, history, list_stat: None, locked_history, is_dry_run, journal: None };
+        let mut files = Self {
+            list,
+            index,
+            history,
+            list_stat: None,
+            locked_history,
+            is_dry_run,
+            journal: None,
+            has_replaced_list: false,
+        };
         if let Some(link) = Place::of_link(path) {
             files.fetch_from_beside(&link)?;
         }
@@ -167,6 +176,7 @@ impl Files {
             self.discard_work();
         }
         self.list_stat = self.list.stat().ok();
+        self.has_replaced_list |= replaced.is_ok();
         replaced
     }
 

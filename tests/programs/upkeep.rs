@@ -217,6 +217,27 @@ fn none_of_the_three_files_is_listed_or_new() {
 }
 
 #[test]
+fn a_detached_signature_is_named_once_it_is_out_of_date() {
+    kept("echo >L.minisig; b3sum --update L t").exits(0).does_not_say("L.minisig");
+    kept("echo >L.minisig; cp key t/d; old 2020 t/d; b3sum --update L t")
+        .exits(0)
+        .says("L.minisig is of the old L");
+}
+
+/// `t/b` has failed, and has since been renamed and touched.
+#[test]
+fn an_index_of_version_2_remembers_damage() {
+    let sandbox = Sandbox::new();
+    sandbox.write("L", include_bytes!("../fixtures/kept-version-2/L"));
+    sandbox.write("L.index", include_bytes!("../fixtures/kept-version-2/L.index"));
+    sandbox
+        .shell("mkdir t; printf good >t/a; printf rot! >t/c; touch -d @1610000000 t/*; b3sum --update L t")
+        .exits(1)
+        .prints("t/c: FAILED\n")
+        .does_not_say("damaged");
+}
+
+#[test]
 fn the_index_of_version_1_still_opens() {
     let sandbox = Sandbox::new();
     sandbox.write("L.index", include_bytes!("../fixtures/version-1.index")).write("t/a", "edited");

@@ -16,6 +16,7 @@ use super::printer::Style;
 use super::results::explain_flaw;
 use super::settings::{Settings, algorithm_of_new_list};
 use crate::catalog::{Disk, Rules};
+use crate::check::signature_paths;
 use crate::cli::console::Console;
 use crate::cli::progress::{Progress, Totals};
 use crate::sumlist::Format;
@@ -44,6 +45,8 @@ pub fn run(settings: &Settings, options: &Options, console: &mut Console) -> Res
     };
     let endangered = refuse_known_inputs(settings, &options.list, settings.directory.as_deref())?;
     let mut files = Files::lock(&options.list, options.is_dry_run).map_err(explain)?;
+    let signatures: Vec<_> =
+        signature_paths(&options.list).into_iter().filter(|path| path.is_file()).collect();
     let (opener, mut cache) = settings.start(settings.chosen_algorithm, console)?;
     let (_, locator) = settings.enter_directory_with_locator()?;
     for folder in options.folders.iter().filter(|folder| !settings.walker.exclusions.exclude(folder)) {
@@ -102,6 +105,10 @@ pub fn run(settings: &Settings, options: &Options, console: &mut Console) -> Res
         report.console().error(format_args!(
             "--accept {name}: the folders being updated have no entry of that name, or under it"
         ));
+    }
+    for signature in signatures.iter().filter(|_| files.has_replaced_list) {
+        let signature = settings.dialect.quote(signature);
+        report.console().warn(format_args!("warning: {signature} is of the old {shown}; sign the new one"));
     }
     notes::after_walking(&settings.walker, passed_over, report.console());
     Ok(report.sum_up(unread) && idle_names.is_empty())
