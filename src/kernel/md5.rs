@@ -2,7 +2,7 @@
 
 use super::backend::Backend;
 use super::together::{Iterated, Message};
-use super::word_lanes::{Wordwise, compress_lanes};
+use super::word_lanes::{Wordwise, compress_lanes, sixteen_times};
 use super::work::Member;
 use crate::simd::{Cpu, TwoGroups, WordTask, Words};
 
@@ -36,16 +36,15 @@ impl Wordwise<4> for Chain {
     #[inline(always)]
     fn compress_block<X: Words<Word = u32>>(isa: X::Isa, chain: [X; 4], block: [X; 16]) -> [X; 4] {
         let mut state = chain;
-        macro_rules! unrolled {
-            ($($round:literal)*) => { $(unrolled!($round: 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);)* };
-            ($round:literal: $($index:literal)*) => { $(state = step(isa, state, &block, $round, $index);)* };
-        }
-        unrolled!(0 1 2 3);
+        sixteen_times!(index => state = step(isa, state, &block, 0, index));
+        sixteen_times!(index => state = step(isa, state, &block, 1, index));
+        sixteen_times!(index => state = step(isa, state, &block, 2, index));
+        sixteen_times!(index => state = step(isa, state, &block, 3, index));
         [chain[0].add(state[0]), chain[1].add(state[1]), chain[2].add(state[2]), chain[3].add(state[3])]
     }
 }
 
-#[cfg_attr(not(unoptimised), inline(always))]
+#[inline(always)]
 fn step<X: Words<Word = u32>>(
     isa: X::Isa,
     [a, b, c, d]: [X; 4],

@@ -28,6 +28,13 @@ pub fn rounds_with_chore<F: Rounds, R: Rows<Word = F::Word>>(
     block: &R::Block,
     mut chore: impl FnMut(usize),
 ) -> [R; 4] {
+    if cfg!(rounds_in_a_loop) {
+        for (index, order) in F::SCHEDULE.iter().enumerate() {
+            state = round::<F, R>(isa, state, block, order);
+            chore(index);
+        }
+        return state;
+    }
     // Unrolled, so that every index into the block is a constant.
     macro_rules! unrolled {
         ($($index:literal)*) => {$(
@@ -42,7 +49,7 @@ pub fn rounds_with_chore<F: Rounds, R: Rows<Word = F::Word>>(
     state
 }
 
-#[cfg_attr(not(unoptimised), inline(always))]
+#[inline(always)]
 fn round<F: Rounds, R: Rows<Word = F::Word>>(
     isa: R::Isa,
     state: [R; 4],
@@ -83,7 +90,7 @@ fn g<F: Rounds, R: Rows<Word = F::Word>>(state: [R; 4], [x, y]: [R; 2]) -> [R; 4
     half_g(half_g(state, x, first, second), y, third, fourth)
 }
 
-#[cfg_attr(not(unoptimised), inline(always))]
+#[inline(always)]
 fn half_g<R: Rows>([a, b, c, d]: [R; 4], message: R, d_bits: u32, b_bits: u32) -> [R; 4] {
     // The message is added while b is still being computed.
     let a = a.add(message);

@@ -3,6 +3,23 @@
 use super::together::Message;
 use crate::simd::{MAX_LANES, Word, Words};
 
+/// Repeats the statement for sixteen rounds, so that every index into a block is a constant.
+macro_rules! sixteen_times {
+    ($index:ident => $body:expr) => {
+        if cfg!(rounds_in_a_loop) {
+            for $index in 0..16 {
+                $body;
+            }
+        } else {
+            sixteen_times!($index => $body; 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
+        }
+    };
+    ($index:ident => $body:expr; $($value:literal)*) => {
+        $({ let $index = $value; $body; })*
+    };
+}
+pub(super) use sixteen_times;
+
 /// A compression function over a chaining value of `N` words.
 pub trait Wordwise<const N: usize> {
     type Word: Word;

@@ -7,8 +7,8 @@ use std::hint::black_box;
 use std::marker::PhantomData;
 
 use super::constants::{CUBE_ROOTS, Sha2Word};
-use super::rounds::{feed_forward, next_word, round, sixteen_times};
-use crate::kernel::word_lanes::load_block;
+use super::rounds::{feed_forward, next_word, round};
+use crate::kernel::word_lanes::{load_block, sixteen_times};
 use crate::simd::{Plain, WordTask, Words};
 
 pub struct OneMessage<'a, W> {

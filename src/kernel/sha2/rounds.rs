@@ -1,19 +1,8 @@
 //! SHA-2's message schedule and round, for either word and any number of lanes.
 
 use super::constants::Sha2Word;
+use crate::kernel::word_lanes::sixteen_times;
 use crate::simd::Words;
-
-/// Repeats the statement for sixteen rounds, so that every index into the schedule is a constant.
-macro_rules! sixteen_times {
-    ($index:ident => $body:expr) => {
-        sixteen_times!($index => $body; 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15)
-    };
-    ($index:ident => $body:expr; $($value:literal)*) => {
-        $({ let $index = $value; $body; })*
-    };
-}
-#[cfg(target_arch = "x86_64")]
-pub(super) use sixteen_times;
 
 #[inline(always)]
 pub fn compress<X: Words<Word: Sha2Word>>(isa: X::Isa, chain: [X; 8], mut schedule: [X; 16]) -> [X; 8] {
@@ -32,7 +21,7 @@ pub fn compress<X: Words<Word: Sha2Word>>(isa: X::Isa, chain: [X; 8], mut schedu
 }
 
 /// The word that takes the place of the oldest of the last sixteen, which is at `index`.
-#[cfg_attr(not(unoptimised), inline(always))]
+#[inline(always)]
 pub fn next_word<X: Words<Word: Sha2Word>>(last: &[X; 16], index: usize) -> X {
     let [first, second] = X::Word::SMALL_SIGMAS;
     let sum = last[index].add(small_sigma(last[(index + 1) % 16], first)).add(last[(index + 9) % 16]);
@@ -40,7 +29,7 @@ pub fn next_word<X: Words<Word: Sha2Word>>(last: &[X; 16], index: usize) -> X {
 }
 
 /// `input` is the sum of the round's constant and its word of the schedule.
-#[cfg_attr(not(unoptimised), inline(always))]
+#[inline(always)]
 pub fn round<X: Words<Word: Sha2Word>>([a, b, c, d, e, f, g, h]: [X; 8], input: X) -> [X; 8] {
     let [first, second] = X::Word::BIG_SIGMAS;
     let (choice, majority) = (g.xor(e.and(f.xor(g))), b.xor(a.xor(b).and(b.xor(c))));
