@@ -90,7 +90,7 @@ fn g<F: Rounds, R: Rows<Word = F::Word>>(state: [R; 4], [x, y]: [R; 2]) -> [R; 4
     half_g(half_g(state, x, first, second), y, third, fourth)
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn half_g<R: Rows>([a, b, c, d]: [R; 4], message: R, d_bits: u32, b_bits: u32) -> [R; 4] {
     // The message is added while b is still being computed.
     let a = a.add(message);
