@@ -3,6 +3,8 @@
 use std::fs;
 use std::io::{self, Seek, SeekFrom, Write};
 
+use super::file::FileHasher;
+use super::request::Request;
 use super::*;
 use crate::function::Algorithm;
 use crate::storage::{Input, Medium, Opener};
