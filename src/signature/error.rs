@@ -79,7 +79,10 @@ pub enum KeyError {
     /// It holds a secret key.
     #[error("this is a secret key: give the public key instead")]
     Secret,
-    /// It holds no public key that can be read.
+    /// Its only public keys are OpenPGP keys that cannot be parsed.
+    #[error("the OpenPGP key is damaged, or of an unsupported type such as GnuPG's Ed448")]
+    Unreadable,
+    /// It holds no public key.
     #[error("no OpenPGP, minisign, signify or SSH public key found")]
     NoKey,
 }

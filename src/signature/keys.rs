@@ -34,7 +34,11 @@ impl Keys {
             found.add_text(&text::decode(&file))?;
         }
         if found.openpgp.is_empty() && found.signify.is_empty() && found.ssh.is_empty() {
-            return Err(KeyError::NoKey);
+            return Err(if found.openpgp.has_unreadable_key() {
+                KeyError::Unreadable
+            } else {
+                KeyError::NoKey
+            });
         }
         self.openpgp.append(found.openpgp);
         self.signify.extend(found.signify);

@@ -92,6 +92,14 @@ fn rubbish_is_neither_key_nor_signature() {
 }
 
 #[test]
+fn a_key_of_version_5_is_not_said_to_be_absent() {
+    // From `gpg --quick-gen-key NAME ed448`, with GnuPG 2.5.
+    let packet = "9849056b361277160000003f032b657101c8c97c9989bcb3757368d5ab265f9fb1e308f4ccd6994562903d0e0f893268d3\
+                  52376507db65fc158abaaaa27a18d9791d9671663ac99e36a700";
+    assert_eq!(Keys::default().add(const_hex::decode(packet).unwrap()), Err(KeyError::Unreadable));
+}
+
+#[test]
 fn a_file_with_a_secret_key_adds_nothing() {
     let (key, signature) = signify_pair(LIST);
     let mut keys = Keys::default();

@@ -34,11 +34,16 @@ pub struct Keyring {
     owners: BTreeMap<KeyId, BTreeSet<Fingerprint>>,
     /// Signatures that come before any key, as in a revocation certificate.
     loose: Vec<Place>,
+    has_unreadable_key: bool,
 }
 
 impl Keyring {
     pub fn is_empty(&self) -> bool {
         self.copies.is_empty()
+    }
+
+    pub fn has_unreadable_key(&self) -> bool {
+        self.has_unreadable_key
     }
 
     pub fn add_armoured(&mut self, file: &[u8]) -> Result<(), KeyError> {
@@ -71,13 +76,17 @@ impl Keyring {
     fn index(&mut self, place: Place) {
         let bytes = place.packets();
         let mut frames = packets::frames(bytes);
-        let primary = match frames.next().and_then(|(_, range)| packets::parse(&bytes[range])) {
+        let Some((tag, first)) = frames.next() else { return };
+        let primary = match packets::parse(&bytes[first]) {
             Some(Packet::PublicKey(primary)) => primary,
             Some(Packet::Signature(_)) => {
                 drop(frames);
                 return self.loose.push(place);
             }
-            _ => return,
+            _ => {
+                self.has_unreadable_key |= tag == Tag::PublicKey;
+                return;
+            }
         };
         let fingerprint = primary.fingerprint().as_bytes().to_vec();
         let subkeys = frames.filter(|(tag, _)| *tag == Tag::PublicSubkey);
