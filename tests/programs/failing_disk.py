@@ -7,7 +7,7 @@ import sys
 from fusepy import FUSE, Operations  # type: ignore
 
 folder, mount, bad = sys.argv[1:]
-written = set()
+written: set[tuple[int, ...]] = set()
 
 
 def bad_ranges(handle, offset, size):
@@ -21,9 +21,7 @@ class FailingDisk(Operations):
     def __call__(self, operation, path, *arguments):
         return super().__call__(operation, folder + path, *arguments)
 
-    chmod, chown, mkdir, rmdir, unlink, utimens = map(
-        staticmethod, (os.chmod, os.chown, os.mkdir, os.rmdir, os.unlink, os.utime)
-    )
+    chmod, chown, mkdir, rmdir, unlink, utimens = os.chmod, os.chown, os.mkdir, os.rmdir, os.unlink, os.utime
 
     def getattr(self, path, handle=None):
         stat = os.lstat(path)
