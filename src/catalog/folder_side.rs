@@ -8,8 +8,9 @@ use std::path::Path;
 use super::candidates::Candidates;
 use super::claim::Claim;
 use super::diff::Side;
+use super::one_read::OneRead;
 use crate::engine::{Engine, FileHasher, OnBytes, Outcome, Request, Sink};
-use crate::function::{Algorithm, Function, FunctionSet, Recipe, Sum};
+use crate::function::{Function, Recipe, Sum};
 use crate::storage::Opener;
 use crate::sys::{self, FileId};
 use crate::walk::manifest::at;
@@ -34,10 +35,7 @@ impl FolderReader<'_> {
     /// Also returns how many entries were passed over. An error names the entry at fault.
     pub fn read(&self, folder: &Path, other: Other<'_>, waiting: OnBytes<'_>) -> io::Result<(Side, u64)> {
         let mut claims = FolderClaims::new(folder, &other, self, waiting);
-        let function = |&(algorithm, len)| {
-            Function::new(algorithm, len, self.recipe).expect("a candidate takes the recipe")
-        };
-        let functions = FunctionSet::new(claims.hashed_as.iter().map(function));
+        let functions = claims.one_read.functions.clone();
         let (mut engine, mut passed_over) = (Engine::with(self.hasher.clone(), self.opener.clone()), 0);
         let listed_names = OnceCell::new();
         for found in self.walker.walk(folder) {
@@ -85,9 +83,9 @@ struct FolderClaims<'a, 'w> {
     folder: &'a Path,
     opener: &'a Opener,
     waiting: OnBytes<'w>,
-    /// The candidates and lengths that the other side's digests have, and every algorithm and length among those.
+    /// The candidates and lengths that the other side's digests have.
     kinds: Vec<(Candidates, u64)>,
-    hashed_as: Vec<(Algorithm, u64)>,
+    one_read: OneRead,
     /// Those of the other side, where they must show which of several candidates is meant.
     listed_digests: HashSet<&'a [u8]>,
     own_files: &'a [FileId],
@@ -116,18 +114,15 @@ impl<'a, 'w> FolderClaims<'a, 'w> {
                 }
             }
         }
-        let mut hashed_as: Vec<_> = kinds
-            .iter()
-            .flat_map(|&(candidates, len)| candidates.iter().map(move |one| (one, len)))
-            .collect();
-        hashed_as.sort_unstable();
-        hashed_as.dedup();
+        let algorithms =
+            kinds.iter().flat_map(|&(candidates, len)| candidates.iter().map(move |one| (one, len)));
+        let one_read = OneRead::new(algorithms, reader.recipe);
         Self {
             folder,
             opener: reader.opener,
             waiting,
             kinds,
-            hashed_as,
+            one_read,
             listed_digests,
             own_files,
             side: Side::default(),
@@ -142,8 +137,7 @@ impl<'a, 'w> FolderClaims<'a, 'w> {
     fn claims_of(&self, name: &[u8], sums: &[Sum]) -> Vec<Claim> {
         let is_listed = |digest: &[u8]| self.listed_digests.contains(digest);
         let claim = |&(candidates, len): &(Candidates, u64)| {
-            let digest_by =
-                |algorithm| sums[self.hashed_as.partition_point(|&kind| kind < (algorithm, len))].as_bytes();
+            let digest_by = |algorithm| self.one_read.pick(sums, (algorithm, len)).as_bytes();
             let algorithm =
                 candidates.iter().find(|&one| is_listed(digest_by(one))).unwrap_or(candidates.likeliest());
             Claim::new(name, digest_by(algorithm), candidates.preferring(algorithm))

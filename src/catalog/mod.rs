@@ -23,6 +23,8 @@ mod locator;
 mod mixed;
 #[cfg(feature = "cli")]
 mod new_list;
+#[cfg(feature = "cli")]
+mod one_read;
 mod reconcile;
 mod rules;
 #[cfg(feature = "cli")]
@@ -46,6 +48,7 @@ pub use {
     list_file::Event,
     list_name::is_sfv,
     new_list::{Endangered, NewList},
+    one_read::OneRead,
     reconcile::{Unlisted, find},
     rules::LengthRule,
 };

@@ -9,9 +9,9 @@ use self::lists::Search;
 pub use self::lists::{Download, Obstacle, Witness};
 use super::signed::Trust;
 use super::verdict::Verdict;
-use crate::catalog::{Claim, Rules};
+use crate::catalog::{Claim, OneRead, Rules};
 use crate::engine::{FileHasher, Hashed, OnBytes};
-use crate::function::{Algorithm, Function, FunctionSet, Recipe};
+use crate::function::{Algorithm, Recipe};
 use crate::storage::{Input, Opener, ReadError};
 
 pub struct Downloads<'a> {
@@ -62,20 +62,12 @@ impl Downloads<'_> {
         let kinds_of = |claim: &Claim| {
             Vec::from_iter(algorithms_of(claim).into_iter().map(|one| (one, claim.digest().len() as u64)))
         };
-        let mut kinds: Vec<_> = claims.iter().flat_map(|claim| kinds_of(claim)).collect();
-        kinds.sort_unstable();
-        kinds.dedup();
-        let function = |&(algorithm, len)| {
-            Function::new(algorithm, len, self.recipe).expect("a candidate takes the recipe")
-        };
+        let one_read = OneRead::new(claims.iter().flat_map(|claim| kinds_of(claim)), self.recipe);
         let source = self.opener.open_regular(&Input::path(file))?;
-        let all = self.hasher.hash(source, &FunctionSet::new(kinds.iter().map(function)), on_bytes)?;
+        let all = self.hasher.hash(source, &one_read.functions, on_bytes)?;
         let verdict = |&claim: &&Claim| {
-            let mut sums = Vec::from_iter(
-                kinds_of(claim)
-                    .iter()
-                    .map(|kind| all.sums[kinds.partition_point(|other| other < kind)].clone()),
-            );
+            let pick = |kind| one_read.pick(&all.sums, kind).clone();
+            let mut sums = Vec::from_iter(kinds_of(claim).into_iter().map(pick));
             let second_sums = sums.split_off(1);
             Verdict::of(claim.clone(), Ok(Hashed { sums, second_sums, ..all }), None)
         };
