@@ -143,7 +143,7 @@ impl Judge<'_> {
         let fault = if entries == 0 {
             (tally.faults == 0).then_some(Fault::NoEntries)
         } else {
-            (self.policy.ignores_missing && tally.ok + tally.restored == 0 && !is_searched)
+            (self.policy.ignores_missing && tally.verified() == 0 && !is_searched)
                 .then_some(Fault::NothingVerified)
         };
         self.show(|sink, list| sink.lines_end(list));

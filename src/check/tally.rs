@@ -19,6 +19,11 @@ pub struct Tally {
 }
 
 impl Tally {
+    /// The files that have their listed digest now.
+    pub fn verified(&self) -> u64 {
+        self.ok + self.restored
+    }
+
     pub fn add(&mut self, verdict: &Verdict) {
         let count = match verdict {
             Verdict::Ignored(_) | Verdict::PassedOver => return,

@@ -1,7 +1,7 @@
 //! A sidecar in any dress: one digest among the words of `certutil`, `Get-FileHash`, `gpg --print-md` or a person.
 
 use super::line::{Context, decode_hex, strip_boms};
-use super::signed::why_not_prose;
+use super::signed::{SIGNIFY_COMMENT, why_not_prose};
 
 /// A longer list is no sidecar.
 pub const LONGEST: usize = 4 << 10;
@@ -12,8 +12,7 @@ const FEWEST_DIGITS: usize = 32;
 pub fn digest_in(text: &[u8], context: &Context) -> Option<Vec<u8>> {
     let lines = || text.split(|byte| b"\r\n".contains(byte)).map(|line| strip_boms(line).trim_ascii());
     // A signed list has rules of its own for what counts.
-    let is_armour =
-        |line: &[u8]| line.starts_with(b"-----BEGIN ") || line.starts_with(b"untrusted comment: ");
+    let is_armour = |line: &[u8]| line.starts_with(b"-----BEGIN ") || line.starts_with(SIGNIFY_COMMENT);
     if lines().any(|line| is_armour(line) || why_not_prose(line, context).is_some()) {
         return None;
     }

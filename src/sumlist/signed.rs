@@ -11,7 +11,7 @@ use super::line::{self, Context, Line};
 const BEGIN_MESSAGE: &[u8] = b"-----BEGIN PGP SIGNED MESSAGE-----";
 const BEGIN_SIGNATURE: &[u8] = b"-----BEGIN PGP SIGNATURE-----";
 const END_SIGNATURE: &[u8] = b"-----END PGP SIGNATURE-----";
-const SIGNIFY_COMMENT: &[u8] = b"untrusted comment: ";
+pub const SIGNIFY_COMMENT: &[u8] = b"untrusted comment: ";
 /// The algorithm, the key's number and the signature.
 const SIGNIFY_SIGNATURE_LEN: usize = 2 + 8 + 64;
 

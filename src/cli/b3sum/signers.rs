@@ -20,7 +20,7 @@ impl Signers {
         for file in &settings.signers {
             let bytes = read(opener, file, LONGEST_KEYS, "file of public keys");
             let add = |bytes: Vec<u8>| {
-                let is_signature = bytes.len() as u64 <= LONGEST_SIGNATURE && detached_kind(&bytes).is_some();
+                let is_signature = detached_kind(&bytes).is_some();
                 keys.add(bytes).map_err(|error| {
                     if is_signature {
                         anyhow!("it is a signature; --signed-by takes the maker's public key")

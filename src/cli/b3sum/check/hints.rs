@@ -126,7 +126,7 @@ impl<'a> Hints<'a> {
             );
         }
         // Files that may be missing are worth a hint only if there was nothing else.
-        if list.tally.missing != 0 || list.tally.ok + list.tally.restored == 0 {
+        if list.tally.missing != 0 || list.tally.verified() == 0 {
             found.extend(self.seen.missing.iter().find_map(|claim| self.about_missing(claim, list)));
         }
         let is_published =
@@ -155,7 +155,7 @@ impl<'a> Hints<'a> {
     fn about_the_lines(&mut self, list: &List) -> Option<(Cause, String)> {
         let (shown, is_empty) =
             (list.input.name().display(), list.input != Input::Stdin && list.entries == 0);
-        if list.tally.ok + list.tally.restored == 0
+        if list.tally.verified() == 0
             && !self.given.contains(&Cause::OtherAlgorithm)
             && let Some((file, digest)) = &self.seen.suspect
             && let Some((algorithm, flags)) =
