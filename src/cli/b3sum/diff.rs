@@ -122,7 +122,12 @@ impl Sides<'_> {
         let (shown, origin) = (settings.dialect.quote_list(list), Origin::new(list.clone(), None));
         let source = self.reader.opener.claim(&Folder::default(), list, Role::List).context(shown.clone())?;
         let exclusions = &settings.walker.exclusions;
-        let is_excluded = |statement: &Statement| matches!(statement, Statement::Claim(_, claim) if !exclusions.is_empty() && claim.path().ancestors().any(|path| exclusions.exclude(path)));
+        let is_excluded = |statement: &Statement| match statement {
+            Statement::Claim(_, claim) if !exclusions.is_empty() => {
+                claim.path().ancestors().any(|path| exclusions.exclude(path))
+            }
+            _ => false,
+        };
         let claims = Claims::new(&origin, ListFile::new(source, rules.reader()), rules, self.reader.recipe);
         let side = Side::read(claims.filter(|statement| !is_excluded(statement)))
             .map_err(|flaw| anyhow!("{shown}{}", explain_flaw(&flaw, settings)))?;

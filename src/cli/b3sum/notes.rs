@@ -56,7 +56,10 @@ pub fn on_execute_bits(settings: &Settings, recipe: &Recipe, claim: &Claim) -> O
     let lacks_them =
         Folder::default().open(&folder, Access::Read).is_ok_and(|folder| disk::lacks_execute_bits(&folder));
     (are_all_executable || lacks_them).then(|| {
-        format!("{shown} seems not to have kept its execute bits, which are part of a folder's digest; --diff against the original leaves them out")
+        format!(
+            "{shown} seems not to have kept its execute bits, which are part of a folder's digest; \
+             --diff against the original leaves them out"
+        )
     })
 }
 

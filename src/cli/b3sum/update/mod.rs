@@ -138,7 +138,9 @@ fn explain_refusal(refusal: &Refusal, settings: &Settings) -> String {
             quote(index)
         ),
         Refusal::Signed => "it is signed, and an update would break the signature".into(),
-        Refusal::Foreign => "b3sum reads this format, but does not write it; make a list that it can update with -c --convert NEW".into(),
+        Refusal::Foreign => "b3sum reads this format, but does not write it; \
+                             make a list that it can update with -c --convert NEW"
+            .into(),
         Refusal::LacksNuls => "its lines do not end in NUL; leave out -z".into(),
         Refusal::Contradicts(name) => {
             format!("it has two digests for {}", settings.dialect.quote_bytes(name))
@@ -162,7 +164,8 @@ fn explain_refusal(refusal: &Refusal, settings: &Settings) -> String {
         Refusal::Renamed(old, new) => {
             let (old, new) = (for_shell(&sys::path_to_bytes(&Path::new(".").join(old))), quote(new));
             format!(
-                "its files were in {old}, which seems to be {new} now; to follow that, run mkdir {old}, and then this command with {old} added; remove it once none of its files is MISSING"
+                "its files were in {old}, which seems to be {new} now; to follow that, run mkdir {old}, \
+                 and then this command with {old} added; remove it once none of its files is MISSING"
             )
         }
         Refusal::NothingVerified => {

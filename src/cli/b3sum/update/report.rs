@@ -58,7 +58,9 @@ impl<'a> Report<'a> {
 fn advice(status: Status, first: &[u8]) -> Option<String> {
     Some(match status {
         Status::Changed => "if the CHANGED files were edited on purpose, add --accept-edits".into(),
-        Status::Missing => "get the MISSING files back with -c LIST --restore-from BACKUP or, if they are gone for good, add --prune".into(),
+        Status::Missing => "get the MISSING files back with -c LIST --restore-from BACKUP \
+                            or, if they are gone for good, add --prune"
+            .into(),
         Status::Failed => {
             let name = for_shell(first);
             format!(
