@@ -38,7 +38,7 @@ impl FolderReader<'_> {
         let functions = claims.one_read.functions.clone();
         let (mut engine, mut passed_over) = (Engine::with(self.hasher.clone(), self.opener.clone()), 0);
         let listed_names = OnceCell::new();
-        for found in self.walker.walk(folder) {
+        for found in self.walker.walk_for_comparison(folder) {
             match (found, &other) {
                 (Found::File(path), _) => {
                     engine.request(Request::regular_file(path, &functions), (), &mut claims)?

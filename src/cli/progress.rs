@@ -4,7 +4,6 @@
 //! then have to load.
 
 use std::io::Write;
-use std::path::Path;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -14,7 +13,7 @@ use indicatif::{HumanBytes, HumanCount, HumanDuration};
 use super::flags::When;
 use crate::storage::Input;
 use crate::sys::{self, Blocking, Folder, Kind};
-use crate::walk::{Found, Walker};
+use crate::walk::Found;
 
 const QUIET_START: Duration = Duration::from_secs(1);
 const BAR_INTERVAL: Duration = Duration::from_millis(100);
@@ -40,8 +39,8 @@ impl Totals {
         Some(())
     }
 
-    pub fn add_folder(&mut self, walker: &Walker, folder: &Path) -> Option<()> {
-        for found in walker.walk(folder) {
+    pub fn add_files(&mut self, walk: impl Iterator<Item = Found>) -> Option<()> {
+        for found in walk {
             if let Found::File(path) = found {
                 self.add(&Input::Path(path))?;
             }

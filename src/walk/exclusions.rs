@@ -50,12 +50,25 @@ impl Exclusions {
         let Some(base_name) = path.file_name().filter(|_| !self.0.is_empty()) else { return false };
         let without_dot = path.strip_prefix(".").unwrap_or(path);
         let forms = [path, without_dot, base_name.as_ref()].map(sys::path_to_bytes);
+        self.any(|glob| forms.iter().any(|form| glob.matches(form)))
+    }
+
+    /// As `exclude`, but the same with and without a leading `./`, in the name or the glob.
+    #[cfg(feature = "cli")]
+    pub fn exclude_compared(&self, name: &Path) -> bool {
+        let plain = name.strip_prefix(".").unwrap_or(name);
+        let matches_dotted = |glob: &Glob| {
+            glob.pattern.starts_with(b"./") && glob.matches(&sys::path_to_bytes(&Path::new(".").join(plain)))
+        };
+        plain.file_name().is_some() && (self.exclude(plain) | self.any(matches_dotted))
+    }
+
+    /// Tries every glob, so that each one that matches is recorded.
+    fn any(&self, matches: impl Fn(&Glob) -> bool) -> bool {
         let mut is_excluded = false;
-        for glob in self.0.iter() {
-            if forms.iter().any(|form| glob.matches(form)) {
-                glob.has_matched.store(true, Relaxed);
-                is_excluded = true;
-            }
+        for glob in self.0.iter().filter(|glob| matches(glob)) {
+            glob.has_matched.store(true, Relaxed);
+            is_excluded = true;
         }
         is_excluded
     }

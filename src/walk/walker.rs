@@ -40,17 +40,29 @@ pub enum Found {
 impl Walker {
     /// The walk holds the entries of each folder that it is in, and no descriptor between steps.
     pub fn walk(&self, root: &Path) -> Walk<'_> {
-        self.start(root, false)
+        self.start(root, Purpose::List)
     }
 
     /// Finds empty folders too, and matches exclusions against paths from `root`.
     pub fn walk_for_manifest(&self, root: &Path) -> Walk<'_> {
-        self.start(root, true)
+        self.start(root, Purpose::Manifest)
     }
 
-    fn start(&self, root: &Path, is_for_manifest: bool) -> Walk<'_> {
-        let mut walk =
-            Walk { walker: self, is_for_manifest, levels: Vec::new(), was_slow: false, entries_ahead: 0 };
+    /// Matches exclusions against paths from `root`, which are the names that the other side has.
+    #[cfg(feature = "cli")]
+    pub fn walk_for_comparison(&self, root: &Path) -> Walk<'_> {
+        self.start(root, Purpose::Comparison)
+    }
+
+    fn start(&self, root: &Path, purpose: Purpose) -> Walk<'_> {
+        let mut walk = Walk {
+            walker: self,
+            purpose,
+            root: root.into(),
+            levels: Vec::new(),
+            was_slow: false,
+            entries_ahead: 0,
+        };
         walk.enter(root.into(), None);
         walk
     }
@@ -61,9 +73,31 @@ impl Walker {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    List,
+    Manifest,
+    #[cfg(feature = "cli")]
+    Comparison,
+}
+
+impl Purpose {
+    fn excludes(self, exclusions: &Exclusions, root: &Path, path: &Path) -> bool {
+        let from_root = || path.strip_prefix(root).unwrap_or(path);
+        match self {
+            _ if exclusions.is_empty() => false,
+            Self::List => exclusions.exclude(path),
+            Self::Manifest => exclusions.exclude(from_root()),
+            #[cfg(feature = "cli")]
+            Self::Comparison => exclusions.exclude_compared(from_root()),
+        }
+    }
+}
+
 pub struct Walk<'a> {
     walker: &'a Walker,
-    is_for_manifest: bool,
+    purpose: Purpose,
+    root: PathBuf,
     levels: Vec<Level>,
     /// Whether the last listing had to wait for a device.
     was_slow: bool,
@@ -91,7 +125,7 @@ impl Walk<'_> {
             } else {
                 ready.map_or_else(|| self.list(&folder), |listing| *listing)
             };
-        if self.is_for_manifest {
+        if self.purpose == Purpose::Manifest {
             listing::sort_empty_folders(&folder, &mut entries);
         }
         let mut rules = Rules::default();
@@ -113,13 +147,8 @@ impl Walk<'_> {
     }
 
     fn leaves_out(&self, path: &Path, is_folder: bool) -> bool {
-        let from_root = self
-            .levels
-            .first()
-            .filter(|_| self.is_for_manifest)
-            .and_then(|root| path.strip_prefix(&root.folder).ok());
         let above = self.levels.iter().map(|level| (level.folder.as_path(), &level.rules));
-        self.walker.exclusions.exclude(from_root.unwrap_or(path))
+        self.purpose.excludes(&self.walker.exclusions, &self.root, path)
             || self.walker.obeys_gitignore && is_ignored(above, path, is_folder)
     }
 
@@ -145,8 +174,8 @@ impl Walk<'_> {
         for entry in entries {
             level.looked_ahead += 1;
             let path = is_folder(entry).then(|| level.folder.join(&entry.name));
-            folders
-                .extend(path.filter(|path| !self.walker.exclusions.exclude(path)).map(|path| (path, entry)));
+            let path = path.filter(|path| !self.purpose.excludes(&self.walker.exclusions, &self.root, path));
+            folders.extend(path.map(|path| (path, entry)));
             if folders.len() == MOST_FOLDERS_AHEAD {
                 break;
             }
@@ -188,7 +217,9 @@ impl Iterator for Walk<'_> {
                 Ok(Kind::Folder) => {
                     self.enter(path, listing);
                     let is_empty = |level: &mut Level| {
-                        self.is_for_manifest && level.entries.len() == 0 && level.failure.is_none()
+                        self.purpose == Purpose::Manifest
+                            && level.entries.len() == 0
+                            && level.failure.is_none()
                     };
                     if let Some(level) = self.levels.pop_if(is_empty) {
                         return Some(Found::EmptyFolder(level.folder));

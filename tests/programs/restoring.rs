@@ -322,3 +322,21 @@ fn a_folder_is_compared_in_the_algorithm_of_the_list() {
     sandbox.shell("mkdir e f; b3sum --diff e f").exits(1).says("no files");
     sandbox.run("b3sum --diff p ./p/").exits(1).says("one folder");
 }
+
+#[test]
+fn a_glob_leaves_the_same_names_out_of_both_sides() {
+    let sandbox = Sandbox::new();
+    sandbox.write("p/kept", "1").write("p/logs/today", "2").write("q/kept", "1").write("q/logs/today", "3");
+    sandbox.shell("b3sum -C p -r . >dotted; b3sum -C p kept logs/today >plain").exits(0);
+    for old in ["p", "dotted", "plain"] {
+        let diff = |glob: &str| sandbox.run(&format!("b3sum --diff {old} q --progress --exclude {glob}"));
+        for glob in ["logs", "today", "logs/today", "./logs", "./logs/*"] {
+            diff(glob).exits(0).prints("").does_not_say("matched nothing");
+        }
+        for glob in ["q/logs", "./today", "*/kept"] {
+            diff(glob).exits(1).prints("logs/today: CHANGED\n").says("matched nothing");
+        }
+    }
+    sandbox.run("b3sum --diff plain q --exclude logs").exits(0).says("left out 1 of the entries in plain");
+    sandbox.run("b3sum --diff plain q --exclude *").exits(1).says("plain: --exclude leaves out every entry");
+}

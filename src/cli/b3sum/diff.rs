@@ -77,7 +77,10 @@ fn read_sides(
     console.progress =
         Progress::start(if folders.is_empty() { When::Never } else { settings.progress }, move || {
             let mut totals = Totals::default();
-            folders.iter().try_for_each(|folder| totals.add_folder(&walker, folder)).map(|()| totals)
+            folders
+                .iter()
+                .try_for_each(|folder| totals.add_files(walker.walk_for_comparison(folder)))
+                .map(|()| totals)
         });
     let reader =
         FolderReader { walker: &settings.walker, hasher: &settings.hasher, opener: &opener, recipe: &recipe };
@@ -121,17 +124,25 @@ impl Sides<'_> {
         let Self { settings, rules, .. } = *self;
         let (shown, origin) = (settings.dialect.quote_list(list), Origin::new(list.clone(), None));
         let source = self.reader.opener.claim(&Folder::default(), list, Role::List).context(shown.clone())?;
-        let exclusions = &settings.walker.exclusions;
-        let is_excluded = |statement: &Statement| match statement {
-            Statement::Claim(_, claim) if !exclusions.is_empty() => {
-                claim.path().ancestors().any(|path| exclusions.exclude(path))
-            }
-            _ => false,
+        let (exclusions, mut excluded) = (&settings.walker.exclusions, 0_u64);
+        let is_kept = |statement: &Statement| {
+            let Statement::Claim(_, claim) = statement else { return true };
+            let is_excluded = !exclusions.is_empty()
+                && claim.path().ancestors().any(|name| exclusions.exclude_compared(name));
+            excluded += u64::from(is_excluded);
+            !is_excluded
         };
         let claims = Claims::new(&origin, ListFile::new(source, rules.reader()), rules, self.reader.recipe);
-        let side = Side::read(claims.filter(|statement| !is_excluded(statement)))
+        let side = Side::read(claims.filter(is_kept))
             .map_err(|flaw| anyhow!("{shown}{}", explain_flaw(&flaw, settings)))?;
-        ensure!(side.claims().next().is_some(), "{shown}: no properly formatted checksum lines found");
+        match (side.claims().next(), excluded) {
+            (None, 0) => bail!("{shown}: no properly formatted checksum lines found"),
+            (None, _) => bail!("{shown}: --exclude leaves out every entry"),
+            (_, 0) => {}
+            _ => self
+                .console
+                .note(format_args!("note: --exclude left out {excluded} of the entries in {shown}")),
+        }
         if side.is_signed {
             self.console.warn(note_on_signature(&shown));
         }

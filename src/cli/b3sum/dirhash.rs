@@ -52,7 +52,10 @@ pub fn run(
     let (walker, counted) = (settings.walker.clone(), folders.clone());
     console.progress = Progress::start(settings.progress, move || {
         let mut totals = Totals::default();
-        counted.iter().try_for_each(|folder| totals.add_folder(&walker, folder)).map(|()| totals)
+        counted
+            .iter()
+            .try_for_each(|folder| totals.add_files(walker.walk_for_manifest(folder)))
+            .map(|()| totals)
     });
 
     let (describer, mut all_done) =

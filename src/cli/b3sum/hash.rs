@@ -120,7 +120,9 @@ fn progress(settings: &Settings, left: Arc<Folder>) -> Progress {
         let mut totals = Totals::default();
         for input in operands.again(&left)? {
             match input {
-                Input::Path(folder) if recursive && folder.is_dir() => totals.add_folder(&walker, &folder)?,
+                Input::Path(folder) if recursive && folder.is_dir() => {
+                    totals.add_files(walker.walk(&folder))?
+                }
                 _ => totals.add(&input)?,
             }
         }
