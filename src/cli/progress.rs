@@ -48,6 +48,11 @@ impl Totals {
         Some(())
     }
 
+    pub fn of_files(walk: impl Iterator<Item = Found>) -> Option<Self> {
+        let mut totals = Self::default();
+        totals.add_files(walk).map(|()| totals)
+    }
+
     pub fn of(operands: &[Input]) -> Option<Self> {
         let mut totals = Self::default();
         for input in operands {

@@ -76,11 +76,7 @@ fn read_sides(
     let folders: Vec<_> = [old, new].into_iter().filter_map(folder_of).map(Path::to_owned).collect();
     console.progress =
         Progress::start(if folders.is_empty() { When::Never } else { settings.progress }, move || {
-            let mut totals = Totals::default();
-            folders
-                .iter()
-                .try_for_each(|folder| totals.add_files(walker.walk_for_comparison(folder)))
-                .map(|()| totals)
+            Totals::of_files(folders.iter().flat_map(|folder| walker.walk_for_comparison(folder)))
         });
     let reader =
         FolderReader { walker: &settings.walker, hasher: &settings.hasher, opener: &opener, recipe: &recipe };

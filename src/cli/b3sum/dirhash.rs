@@ -51,11 +51,7 @@ pub fn run(
     settings.enter_directory()?;
     let (walker, counted) = (settings.walker.clone(), folders.clone());
     console.progress = Progress::start(settings.progress, move || {
-        let mut totals = Totals::default();
-        counted
-            .iter()
-            .try_for_each(|folder| totals.add_files(walker.walk_for_manifest(folder)))
-            .map(|()| totals)
+        Totals::of_files(counted.iter().flat_map(|folder| walker.walk_for_manifest(folder)))
     });
 
     let (describer, mut all_done) =
