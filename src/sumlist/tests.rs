@@ -109,7 +109,9 @@ proptest! {
         for ((_, item), (name, digest)) in items.into_iter().zip(entries) {
             let tagged = layout == Layout::Tagged;
             let escaped = !zero && escape(&name) != name;
-            prop_assert_eq!(item, Item::Entry(Entry { may_have_mode: false, algorithm: tagged.then_some(algorithm), tagged, digest, name, escaped }));
+            let algorithm = tagged.then_some(algorithm);
+            let entry = Entry { may_have_mode: false, algorithm, tagged, digest, name, escaped };
+            prop_assert_eq!(item, Item::Entry(entry));
         }
     }
 
@@ -121,12 +123,15 @@ proptest! {
         splits in vec(0..70usize, 0..9),
     ) {
         let lines: Vec<String> = names.iter().map(|name| format!("{HEX}  {name}")).collect();
-        let text = format!("{}{}{}", if bom || utf16.is_some() { "\u{feff}" } else { "" }, lines.join(end), if final_end { end } else { "" });
+        let start = if bom || utf16.is_some() { "\u{feff}" } else { "" };
+        let text = format!("{start}{}{}", lines.join(end), if final_end { end } else { "" });
         let bytes: Vec<u8> = match utf16 {
             None => text.into_bytes(),
-            Some(little) => text.encode_utf16().flat_map(if little { u16::to_le_bytes } else { u16::to_be_bytes }).collect(),
+            Some(true) => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            Some(false) => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
         };
-        prop_assert_eq!(read_pieces(Syntax::Lines, &pieces(&bytes, &splits)), read_pieces(Syntax::Lines, &[lines.join("\n").as_bytes()]));
+        let clean = read_pieces(Syntax::Lines, &[lines.join("\n").as_bytes()]);
+        prop_assert_eq!(read_pieces(Syntax::Lines, &pieces(&bytes, &splits)), clean);
     }
 }
 

@@ -211,7 +211,8 @@ fn entries_that_contradict_each_other_never_both_pass() {
 #[test]
 fn nothing_is_written_outside_the_folder_or_over_what_is_no_file() {
     let sandbox = Sandbox::new();
-    sandbox.shell("mkdir -p w/folder out bk/in/{link,inner,new} bk/out; ln -s ../out w/link; ln -s folder w/inner; ln -s ../out/x w/x").exits(0);
+    sandbox.shell("mkdir -p w/folder out bk/in/{link,inner,new} bk/out").exits(0);
+    sandbox.shell("ln -s ../out w/link; ln -s folder w/inner; ln -s ../out/x w/x").exits(0);
     for name in ["../out/x", "link/x", "x", "folder", "new/../../out/x", "link/../out/x"] {
         sandbox
             .shell(&format!(
@@ -226,8 +227,10 @@ fn nothing_is_written_outside_the_folder_or_over_what_is_no_file() {
 
 #[test]
 fn a_file_comes_back_no_more_open_and_no_larger_than_its_copy() {
-    let script = "mkdir -p new bk/private; cd bk; truncate -s 50M private/f; chmod 700 private; chmod 440 private/f; b3sum private/f >../list
-        cd ..; b3sum -c list -C new --restore-from bk --json | grep -o '\"status\":\"restored\"'; cd new; stat -c %a private private/f; (($(stat -c %b private/f) < 2000))";
+    let script = "mkdir -p new bk/private; cd bk; truncate -s 50M private/f
+        chmod 700 private; chmod 440 private/f; b3sum private/f >../list
+        cd ..; b3sum -c list -C new --restore-from bk --json | grep -o '\"status\":\"restored\"'
+        cd new; stat -c %a private private/f; (($(stat -c %b private/f) < 2000))";
     Sandbox::new().shell(script).exits(0).prints("\"status\":\"restored\"\n700\n440\n");
 }
 
@@ -275,7 +278,8 @@ fn what_the_run_itself_uses_is_never_replaced() {
         .write("bk/key", "abc")
         .shell("b3sum --key-file key -C bk key >list; b3sum --key-file key -c list --restore-from bk")
         .exits(1);
-    let private = "cp b f; chmod 600 f; cp a bk/f; chmod 755 bk/f; b3sum -C bk f >list; b3sum -qc list --restore-from bk; stat -c %a f";
+    let private = "cp b f; chmod 600 f; cp a bk/f; chmod 755 bk/f; b3sum -C bk f >list
+        b3sum -qc list --restore-from bk; stat -c %a f";
     sandbox.shell(private).exits(0).prints("f: RESTORED from bk\n700\n");
 }
 
@@ -312,7 +316,8 @@ fn a_keyed_digest_of_any_length_guides_the_search() {
 #[test]
 fn a_folder_is_compared_in_the_algorithm_of_the_list() {
     let sandbox = Sandbox::new();
-    sandbox.shell("mkdir p; cp a b p; ln -s a p/link; cp -a p q; cd p; { sha256sum a; b3sum b; md5sum --tag b; } >sums.md5").exits(0);
+    sandbox.shell("mkdir p; cp a b p; ln -s a p/link; cp -a p q").exits(0);
+    sandbox.shell("cd p; { sha256sum a; b3sum b; md5sum --tag b; } >sums.md5").exits(0);
     sandbox.run("b3sum --diff p/sums.md5 p").exits(0).prints("");
     sandbox.shell("mv p/sums.md5 .; b3sum --diff p q && b3sum --diff q sums.md5").exits(0).prints("");
     sandbox.shell("b3sum -C p a b link | b3sum --diff - q").exits(0);

@@ -64,7 +64,8 @@ fn advice(status: Status, first: &[u8]) -> Option<String> {
         Status::Failed => {
             let name = for_shell(first);
             format!(
-                "get the FAILED files back with -c LIST --restore-from BACKUP or, if one is right as it is, name it: --accept={name}"
+                "get the FAILED files back with -c LIST --restore-from BACKUP \
+                 or, if one is right as it is, name it: --accept={name}"
             )
         }
         _ => return None,
