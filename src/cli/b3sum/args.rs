@@ -205,6 +205,7 @@ pub struct Args {
     /// A file or folder is left out if its base name or its whole path matches. A glob has *, ? and [...],
     /// which stop at a slash, and **, which does not. On Windows write --exclude=GLOB, or it is
     /// expanded like any other argument. With -c, the entries that match are not checked.
+    /// With --dirhash and --diff, a path starts inside the folder.
     #[arg(long, value_name = "GLOB", help_heading = INPUT)]
     pub exclude: Vec<String>,
     /// Leave out .git, and what .gitignore files ignore
