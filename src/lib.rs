@@ -31,6 +31,8 @@
 //! `hash_many` and BLAKE2's `TreeHasher`.
 
 #![cfg_attr(not(feature = "std"), no_std)]
+// Much that is private is only for the programs, and the build with them finds what is truly unused.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 #[macro_use]
 mod standard_traits;

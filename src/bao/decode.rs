@@ -8,7 +8,6 @@ use super::fault::Fault;
 use super::options::Options;
 use super::source::{Cursor, Source};
 use crate::hashes::blake3::Hash;
-#[cfg(feature = "cli")]
 use crate::storage::ReadLater;
 
 /// Reads the content of an encoding, an outboard or a slice. No unverified byte comes out, and the
@@ -77,7 +76,6 @@ impl<T: Read, C: Read> Decoder<T, C> {
     }
 
     /// See [`Cursor::share_reads`].
-    #[cfg(feature = "cli")]
     pub(crate) fn sharing_reads(mut self) -> Self
     where
         T: ReadLater,

@@ -49,5 +49,4 @@ pub use slice::{slice, slice_outboard};
 pub(crate) use spool::spool_outboard;
 pub use update::update;
 pub use verify::{ensure_intact, repair, verify};
-#[cfg(feature = "cli")]
 pub(crate) use {encode::encode_from, source::Cursor, verify::Patient, verify::verify_from};

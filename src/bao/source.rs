@@ -6,7 +6,6 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use super::fault::Fault;
 use super::layout::{HEADER_LEN, Kind, MAX_CONTENT_LEN, Subtree};
 use crate::storage::LaterRead;
-#[cfg(feature = "cli")]
 use crate::storage::ReadLater;
 use crate::sys::fill;
 
@@ -58,7 +57,6 @@ impl<S: Seek> Cursor<S> {
     }
 }
 
-#[cfg(feature = "cli")]
 impl<S: ReadLater> Cursor<S> {
     /// Lets the threads that hash do the reading too, where the stream allows.
     pub fn share_reads(&mut self) {

@@ -42,7 +42,6 @@ impl Candidates {
     }
 
     /// Those of a digest that was given on its own.
-    #[cfg(feature = "cli")]
     pub fn of_length(len: u64, rules: &Rules, recipe: &Recipe) -> Result<Self, Unfit> {
         Self::of(Clues { algorithm: None, is_tagged: false, len }, &[], rules, recipe)
     }

@@ -69,7 +69,6 @@ impl Claim {
         self.marks & ESCAPED != 0
     }
 
-    #[cfg(feature = "cli")]
     pub fn is_tagged(&self) -> bool {
         self.marks & TAGGED != 0
     }

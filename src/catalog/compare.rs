@@ -17,7 +17,6 @@ use super::spelling::plainest;
 pub enum Key {
     Name,
     /// The name in any spelling.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only a diff needs it"))]
     Spelling,
     Digest,
 }
@@ -93,7 +92,6 @@ impl<T: AsRef<Claim>> Comparison<T> {
         self.entries.iter().flatten()
     }
 
-    #[cfg(feature = "cli")]
     pub fn take_all(&mut self) -> impl Iterator<Item = T> + use<T> {
         std::mem::replace(self, Self::new(self.locator.clone())).entries.into_iter().flatten()
     }

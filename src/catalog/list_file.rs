@@ -3,13 +3,9 @@
 use std::io::{self, Read};
 
 use crate::hashes::blake3::Hasher;
-#[cfg(feature = "cli")]
-use crate::storage::{Input, Opener, Role};
-use crate::storage::{ReadError, Source};
+use crate::storage::{Input, Opener, ReadError, Role, Source};
 use crate::sumlist::{Item, Reader};
-use crate::sys::{self, Change};
-#[cfg(feature = "cli")]
-use crate::sys::{Folder, Kind};
+use crate::sys::{self, Change, Folder, Kind};
 
 pub enum Event {
     Item(u64, Item),
@@ -47,19 +43,16 @@ impl ListFile {
     }
 
     /// A list that has already been read, and that nobody else can change.
-    #[cfg(feature = "signatures")]
     pub fn held(bytes: Box<dyn Read>, reader: Reader) -> Self {
         Self { held: Some(bytes), ..Self::empty(reader) }
     }
 
     /// The list at `input`, if it is a regular file and so can be read without disturbing anyone.
-    #[cfg(feature = "cli")]
     pub fn again(folder: &Folder, input: &Input, reader: Reader) -> Option<Self> {
         input.stat(folder).ok().filter(|stat| stat.kind == Kind::File && !input.names_stdin())?;
         Some(Self::new(Opener::default().claim(folder, input, Role::List).ok()?, reader))
     }
 
-    #[cfg(feature = "cli")]
     pub fn items(self) -> impl Iterator<Item = Item> {
         self.filter_map(|event| if let Event::Item(_, item) = event { Some(item) } else { None })
     }

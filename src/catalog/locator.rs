@@ -1,7 +1,6 @@
 //! Where a name lies, so that `t`, `./t/` and the full path are one, even if the file is gone.
 
 use std::borrow::Cow;
-#[cfg(feature = "cli")]
 use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 
@@ -26,7 +25,6 @@ impl Locator {
     }
 
     /// The absolute paths by which a list might know `path`.
-    #[cfg(feature = "cli")]
     pub fn names_of(&self, path: &Path) -> Vec<PathBuf> {
         self.aliases.iter().chain([&self.current]).map(|current| normalised(&current.join(path))).collect()
     }
@@ -41,7 +39,6 @@ impl Locator {
     }
 
     /// Those of the absolute `paths` that neither are one of the names, nor have one under them.
-    #[cfg(feature = "cli")]
     pub fn above_none<'n>(
         &self,
         mut paths: HashSet<PathBuf>,

@@ -13,9 +13,7 @@ mod claim;
 mod claims;
 mod compare;
 mod confinement;
-#[cfg(feature = "cli")]
 pub mod diff;
-#[cfg(feature = "cli")]
 pub mod folder_side;
 mod list_file;
 mod list_name;
@@ -23,7 +21,6 @@ mod locator;
 mod mixed;
 #[cfg(feature = "cli")]
 mod new_list;
-#[cfg(feature = "cli")]
 mod one_read;
 mod reconcile;
 mod rules;
@@ -37,18 +34,12 @@ pub use claim::Claim;
 pub use claims::{Claims, Origin};
 pub use compare::Comparison;
 pub use confinement::Confinement;
-pub use list_file::ListFile;
-pub use list_name::{ListName, namesake};
+pub use list_file::{Event, ListFile};
+pub use list_name::{ListName, is_sfv, namesake};
 pub use locator::Locator;
-pub use reconcile::{Disk, Presence, Reconciled, reconcile, sort_by_key};
-pub use rules::{Rules, Unfit};
-pub use statement::{Flaw, Malformed, Statement};
 #[cfg(feature = "cli")]
-pub use {
-    list_file::Event,
-    list_name::is_sfv,
-    new_list::{Endangered, NewList},
-    one_read::OneRead,
-    reconcile::{Unlisted, find},
-    rules::LengthRule,
-};
+pub use new_list::{Endangered, NewList};
+pub use one_read::OneRead;
+pub use reconcile::{Disk, Presence, Reconciled, Unlisted, find, reconcile, sort_by_key};
+pub use rules::{LengthRule, Rules, Unfit};
+pub use statement::{Flaw, Malformed, Statement};

@@ -35,7 +35,6 @@ pub enum Presence {
     Gone(u16),
 }
 
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "an audit needs only the name"))]
 pub struct Unlisted<S> {
     pub name: Box<[u8]>,
     pub folder: u16,

@@ -56,7 +56,6 @@ impl Rules {
 
 /// Which lengths of digest are believed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only flags choose another"))]
 pub enum LengthRule {
     Any,
     /// None so short that it may have been cut.
@@ -78,7 +77,6 @@ impl LengthRule {
 
 /// Why a line that reads well cannot be checked.
 #[derive(Debug, Clone)]
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the programs put all of it in words"))]
 pub enum Unfit {
     /// The digest may have been cut.
     Short {

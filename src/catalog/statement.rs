@@ -6,7 +6,6 @@ use crate::storage::ReadError;
 use crate::sumlist::Problem;
 
 /// Each number is a line's.
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the programs put all of it in words"))]
 pub enum Statement {
     Claim(u64, Claim),
     /// Its name lacks the prefix that was to be taken off.
@@ -29,7 +28,6 @@ pub enum Flaw {
 }
 
 #[derive(Debug)]
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the programs put all of it in words"))]
 pub enum Malformed {
     Unparsed(Problem),
     /// The line reads well, and yet cannot be checked. The digest is left out if the line has a tag.

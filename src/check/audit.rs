@@ -1,7 +1,6 @@
 //! An audit: what is in a folder that the lists do not know, and where the missing files went.
 
 use std::collections::HashSet;
-#[cfg(feature = "cli")]
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -41,7 +40,6 @@ pub(super) struct Findings {
 
 impl Audit {
     /// Fails if the folder cannot be listed.
-    #[cfg(feature = "cli")]
     pub fn new(folder: &Path, locator: Locator, own_files: impl Iterator<Item = FileId>) -> io::Result<Self> {
         folder.read_dir()?;
         let (absolute_folder, own_files) = (locator.absolute(folder), own_files.collect());

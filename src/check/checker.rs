@@ -4,7 +4,6 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::absent::Absent;
-#[cfg(feature = "cli")]
 use super::audit::Audit;
 use super::audit::Findings;
 use super::judge::{Judge, Note, Purpose};
@@ -84,12 +83,10 @@ impl<'a> Checker<'a> {
         }
     }
 
-    #[cfg(feature = "cli")]
     pub fn audit(&mut self, audit: Audit) {
         self.judge.audit = Some(audit);
     }
 
-    #[cfg(feature = "cli")]
     pub fn mend_with(&mut self, mender: &'a mut dyn super::sink::Mender) {
         self.judge.mender = Some(mender);
     }

@@ -86,7 +86,6 @@ impl Selection {
 }
 
 /// All the entries that can be a file's have this in common with it.
-#[cfg(feature = "cli")]
 pub fn last_component(name: &[u8], is_escaped: bool) -> Vec<u8> {
     let [.., last] = keys(name, is_escaped);
     last

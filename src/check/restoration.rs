@@ -1,5 +1,4 @@
 //! What became of an attempt to put a file right.
-#![cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the programs restore"))]
 
 use std::io;
 use std::path::PathBuf;

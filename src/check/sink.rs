@@ -37,7 +37,6 @@ pub trait Mender {
 }
 
 /// What is worth knowing, and has no part in the result.
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the programs put all of it in words"))]
 pub enum Remark {
     SignatureNotChecked,
     /// With the detached signatures that were read.
@@ -58,7 +57,6 @@ pub enum Remark {
 }
 
 /// One list so far. The files that were selected from all the lists count as one more.
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the programs put all of it in words"))]
 pub struct List {
     pub input: Input,
     pub id: Option<FileId>,

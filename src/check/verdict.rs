@@ -10,7 +10,6 @@ use crate::function::Algorithm;
 use crate::storage::ReadError;
 use crate::sumlist::Problem;
 
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the programs put all of it in words"))]
 pub enum Verdict {
     Ok(Claim, Hashed),
     /// It failed, and a file that is OK has taken its place.
@@ -47,7 +46,6 @@ impl Verdict {
         }
     }
 
-    #[cfg(feature = "cli")]
     pub fn into_ok(self) -> Option<(Claim, Hashed)> {
         if let Self::Ok(claim, hashed) = self { Some((claim, hashed)) } else { None }
     }
@@ -68,7 +66,6 @@ impl Verdict {
 }
 
 #[derive(Debug, Clone)]
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the programs put all of it in words"))]
 pub enum Refusal {
     LacksPrefix,
     /// Its name leads out of the folder that is being checked.
@@ -81,7 +78,6 @@ pub enum Refusal {
 
 /// What fails a list as a whole, or the run.
 #[derive(Debug)]
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the programs put all of it in words"))]
 pub enum Fault {
     Unopened(ReadError),
     Unreadable(ReadError),

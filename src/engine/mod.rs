@@ -27,11 +27,9 @@ mod sweep;
 #[cfg(test)]
 mod tests;
 
-#[cfg(feature = "check")]
 pub(crate) use file::FileHasher;
 pub use queue::{Engine, Options, Sink};
 pub use request::Outcome;
-#[cfg(feature = "check")]
 pub(crate) use request::{Hashed, OnBytes, Request, SecondTry};
 
 pub use crate::function::{Function, FunctionError, Recipe, Sum, TreeShape};

@@ -33,7 +33,6 @@ impl Request {
     }
 
     /// For a name that a walk has found.
-    #[cfg(feature = "check")]
     pub fn regular_file(path: PathBuf, functions: &FunctionSet) -> Self {
         Self { must_be_regular: true, ..Self::new(Input::Path(path), functions) }
     }

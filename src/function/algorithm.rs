@@ -129,7 +129,6 @@ impl Algorithm {
     }
 
     /// Whether it detects accidents, but not tampering.
-    #[cfg(feature = "check")]
     pub(crate) fn is_weak(self) -> bool {
         self.strength() <= Strength::Weak
     }
@@ -143,14 +142,12 @@ impl Algorithm {
     }
 
     /// The lengths of a key, for an algorithm that allows one.
-    #[cfg(feature = "cli")]
     pub(crate) fn key_lens(self) -> std::ops::RangeInclusive<usize> {
         let longest = self.default_len() as usize;
         if self.lengths() == Lengths::Parameter { 1..=longest } else { longest..=longest }
     }
 
     /// The shortest digest that is taken on trust. A shorter one may have been cut by accident.
-    #[cfg(feature = "check")]
     pub(crate) fn shortest_trusted_len(self, is_tagged: bool) -> u64 {
         if is_tagged && self.lengths() != Lengths::Extendable { 16 } else { self.default_len().min(32) }
     }

@@ -1,7 +1,6 @@
 //! Every algorithm behind one interface, and the table of what each allows.
 
 mod algorithm;
-#[cfg(feature = "check")]
 mod cache;
 #[cfg(feature = "other-algorithms")]
 mod other;
@@ -11,10 +10,7 @@ mod set;
 mod state;
 mod sum;
 
-#[cfg(feature = "check")]
-pub use algorithm::Strength;
-pub use algorithm::{Algorithm, Lengths};
-#[cfg(feature = "check")]
+pub use algorithm::{Algorithm, Lengths, Strength};
 pub use cache::FunctionCache;
 pub use prepared::Function;
 pub use recipe::{FunctionError, Recipe, TreeShape};

@@ -103,7 +103,6 @@ impl Function {
     }
 
     /// The mode of a function that is BLAKE3.
-    #[cfg(feature = "cli")]
     pub(crate) fn blake3_mode(&self) -> Option<&blake3::Mode> {
         if let Many::Blake3(mode) = &self.0.many { Some(mode) } else { None }
     }

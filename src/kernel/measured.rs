@@ -47,7 +47,6 @@ impl Backend {
     }
 
     /// Each kind of work that has been timed, and the back end whose kernel won.
-    #[cfg(any(feature = "cli", test))]
     pub(crate) fn choices(self) -> impl Iterator<Item = (Work, Self)> {
         let messages = [Work::OneMessage, Work::ManyMessages].map(|work| super::race::MEMBERS.map(work));
         let all = messages.into_iter().flatten().chain([Work::Chunks, Work::Output]);

@@ -32,7 +32,6 @@ mod work;
 pub use backend::Backend;
 pub use chain::{Job, MAX_BLOCK};
 pub use lanes::run_jobs;
-#[cfg(feature = "cli")]
 pub use work::{Member, Work};
 #[cfg(feature = "std")]
 pub use {

@@ -29,7 +29,6 @@ mod tests;
 
 pub use hasher::PartHasher;
 pub use joining::{JoinError, Misfit, join};
-#[cfg(feature = "cli")]
 pub(crate) use ranges::check_range;
 pub use ranges::{RangeError, shard};
 pub use record::{ParseRecordError, Record};

@@ -40,7 +40,6 @@ pub fn locate(paths: &[&Path], kind: Kind) -> Vec<Located> {
 }
 
 /// Brings the inodes into the cache with few seeks.
-#[cfg(feature = "check")]
 pub fn look_up(paths: &[&Path]) {
     for index in in_inode_order(paths) {
         let _ = Stat::at(paths[index]);

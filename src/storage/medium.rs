@@ -59,7 +59,6 @@ impl Medium {
         })
     }
 
-    #[cfg(feature = "check")]
     pub fn of_folder(path: &Path) -> Self {
         let medium = |folder: File| Some(Self::of(&folder, &Stat::of(&folder).ok()?));
         Folder::default()

@@ -8,7 +8,6 @@ mod eviction;
 mod folder_cache;
 mod holes;
 mod input;
-#[cfg(feature = "check")]
 mod lookups;
 mod medium;
 mod opener;
@@ -23,19 +22,14 @@ mod tests;
 mod uncached;
 mod view;
 
-pub use error::ReadError;
+pub use error::{ReadError, Role, is_no_such_name};
+pub use eviction::Eviction;
 pub use folder_cache::FolderCache;
-pub use input::Input;
+pub use input::{Input, is_dash};
+pub use lookups::stat_all;
 pub use medium::Medium;
 pub use opener::Opener;
-pub use salvage::{is_bad_sector, salvage};
+pub use salvage::{SECTOR_LEN, is_bad_sector, salvage};
 pub use small::{LONGEST_SMALL_FILE, Skip, SmallFile, SmallFiles, Wanted};
-pub use source::{LaterRead, Source, read_consistently};
+pub use source::{LaterRead, ReadLater, Source, read_consistently};
 pub use view::{Race, View};
-#[cfg(feature = "check")]
-pub use {
-    error::{Role, is_no_such_name},
-    lookups::stat_all,
-};
-#[cfg(feature = "cli")]
-pub use {eviction::Eviction, input::is_dash, salvage::SECTOR_LEN, source::ReadLater};

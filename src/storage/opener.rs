@@ -26,12 +26,10 @@ struct InUse {
 }
 
 impl Opener {
-    #[cfg(any(feature = "cli", test))]
     pub fn new(bypasses_cache: bool) -> Self {
         Self { bypasses_cache, ..Self::default() }
     }
 
-    #[cfg(feature = "cli")]
     pub fn bypassing_cache(&self) -> Self {
         Self { bypasses_cache: true, ..self.clone() }
     }
@@ -51,12 +49,10 @@ impl Opener {
     }
 
     /// Declares a file that this process writes. It may change while it is read.
-    #[cfg(feature = "cli")]
     pub fn mark_output(&self, file: &File) {
         self.mark_output_id(FileId::of(file));
     }
 
-    #[cfg(feature = "cli")]
     pub fn mark_output_id(&self, id: Option<FileId>) {
         self.in_use().outputs.extend(id);
     }
@@ -89,7 +85,6 @@ impl Opener {
     }
 
     /// Opens an input for another purpose. If it is a stream, nothing else may then read it.
-    #[cfg(feature = "check")]
     pub fn claim(&self, from: &Folder, input: &Input, role: Role) -> Result<Source, ReadError> {
         let source = self.open_from(from, input)?;
         let mut in_use = self.in_use();

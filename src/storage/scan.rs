@@ -142,7 +142,6 @@ impl Scan {
     }
 
     /// Whether reading `range` is only a copy from the cache, which any thread can make at any time.
-    #[cfg(feature = "cli")]
     pub fn is_at_hand(&mut self, file: &File, stat: &Stat, range: Range<u64>) -> bool {
         self.reach(file, stat, range.start);
         !self.is_uncached() && self.stretch.is_cached && range.end <= self.stretch.range.end

@@ -3,7 +3,6 @@
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
-#[cfg(feature = "cli")]
 use std::sync::Arc;
 
 use super::error::ReadError;
@@ -11,7 +10,6 @@ use super::medium::Medium;
 use super::scan::{Scan, Stretch};
 use super::uncached::Uncached;
 use crate::sys::{Blocking, Change, Kind, Stat, Traffic};
-#[cfg(feature = "cli")]
 use crate::sys::{ReadAt, fill};
 
 /// Reading more than this may take long enough for a mount's cached attributes to go stale.
@@ -31,27 +29,23 @@ pub struct Source {
     /// Without one, reads go straight to the system.
     scan: Option<Scan>,
     /// The same file, for the reads that are put off.
-    #[cfg(feature = "cli")]
     shared: Option<Arc<File>>,
 }
 
 /// A read that another thread can do. It fills the buffer from so many bytes into its range, or fails.
 pub type LaterRead = Box<dyn Fn(u64, &mut [u8]) -> io::Result<()> + Send + Sync>;
 
-#[cfg(feature = "cli")]
 pub trait ReadLater {
     /// Passes over the next `len` bytes and returns their read, if it need not be done in order.
     fn read_later(&mut self, len: usize) -> Option<LaterRead>;
 }
 
-#[cfg(feature = "cli")]
 impl ReadLater for io::Empty {
     fn read_later(&mut self, _: usize) -> Option<LaterRead> {
         None
     }
 }
 
-#[cfg(feature = "cli")]
 impl<R: ReadLater> ReadLater for &mut R {
     fn read_later(&mut self, len: usize) -> Option<LaterRead> {
         R::read_later(self, len)
@@ -75,7 +69,6 @@ impl Source {
             is_output: false,
             traffic: Traffic::default(),
             scan: None,
-            #[cfg(feature = "cli")]
             shared: None,
         })
     }
@@ -102,7 +95,6 @@ impl Source {
     }
 
     /// From now on the source is only this range of itself. A stream's must start at 0.
-    #[cfg(feature = "cli")]
     pub fn narrow(&mut self, range: Range<u64>) -> io::Result<()> {
         self.end = self.start.saturating_add(range.end);
         self.start += range.start;
@@ -120,7 +112,6 @@ impl Source {
     }
 
     /// At most the first `len` bytes. Reading then starts again.
-    #[cfg(feature = "cli")]
     pub fn peek(&mut self, len: u64) -> io::Result<Vec<u8>> {
         let mut start = Vec::new();
         self.by_ref().take(len).read_to_end(&mut start)?;
@@ -233,7 +224,6 @@ impl Read for Source {
     }
 }
 
-#[cfg(feature = "cli")]
 impl ReadLater for Source {
     fn read_later(&mut self, len: usize) -> Option<LaterRead> {
         let (offset, end) = (self.position, self.position + len as u64);

@@ -3,7 +3,6 @@
 use super::line::{self, Line};
 use super::tag::Tag;
 use super::write::{Encoding, Format, Layout};
-#[cfg(feature = "cli")]
 use crate::function::Algorithm;
 
 #[derive(Debug, Default)]
@@ -46,7 +45,6 @@ impl Form {
     }
 }
 
-#[cfg(feature = "cli")]
 impl Form {
     /// The algorithm of the last header.
     pub fn header(&self) -> Option<Algorithm> {

@@ -16,7 +16,6 @@ mod formats;
 mod gnu;
 mod item;
 mod line;
-#[cfg(feature = "cli")]
 pub(crate) mod pasted;
 mod reader;
 mod signed;
@@ -27,13 +26,10 @@ mod tests;
 mod text;
 mod write;
 
-#[cfg(feature = "cli")]
 pub(crate) use form::Form;
 pub use item::{Entry, Item, Problem};
 pub use line::decode_digest;
 pub use reader::{Reader, Syntax};
-#[cfg(feature = "signatures")]
 pub(crate) use signed::has_entries;
-#[cfg(feature = "check")]
 pub(crate) use write::needs_escape;
 pub use write::{Encoding, Format, Layout, escape};

@@ -85,18 +85,15 @@ impl Reader {
     }
 
     /// Remembers the comments, and how the first entry is written.
-    #[cfg(feature = "cli")]
     pub(crate) fn keeping_form(self) -> Self {
         Self { form: Some(Form::default()), ..self }
     }
 
-    #[cfg(feature = "cli")]
     pub(crate) fn take_form(&mut self) -> Form {
         self.form.take().unwrap_or_default()
     }
 
     /// Takes a line with a digest of `len` bytes for an entry and never for prose, however short.
-    #[cfg(feature = "check")]
     pub(crate) fn with_chosen_len(mut self, len: Option<u64>) -> Self {
         self.context.chosen_len = len;
         self

@@ -141,7 +141,6 @@ pub fn why_not_prose(text: &[u8], context: &Context) -> Option<Problem> {
 }
 
 /// Whether a text is more than the prose that may stand around a signed list.
-#[cfg(feature = "signatures")]
 pub fn has_entries(text: &[u8]) -> bool {
     text.split(|byte| b"\r\n".contains(byte)).any(|line| why_not_prose(line, &Context::default()).is_some())
 }

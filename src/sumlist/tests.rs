@@ -252,7 +252,6 @@ fn only_so_much_prose_is_held_back() {
 }
 
 #[test]
-#[cfg(feature = "check")]
 fn an_entry_is_never_held_back_and_the_chosen_length_makes_one() {
     for (digest, chosen_len, is_entry) in
         [(HEX, None, true), (&HEX[2..], None, false), ("cafe", Some(2), true), ("cafe", Some(3), false)]

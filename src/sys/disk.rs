@@ -20,7 +20,6 @@ pub(super) fn type_of(file: &File) -> u32 {
 }
 
 /// Whether the file system makes up its files' execute bits, as far as can be told.
-#[cfg(feature = "cli")]
 pub fn lacks_execute_bits(_file: &File) -> bool {
     #[cfg(target_os = "linux")]
     {

@@ -1,6 +1,5 @@
 //! Files: names as bytes, positioned reads and hints.
 
-#[cfg(feature = "check")]
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
@@ -9,7 +8,6 @@ use std::path::{Path, PathBuf};
 use super::stat::Stat;
 
 /// A name as lists hold it: its own bytes, or on Windows UTF-8 with `/` between components.
-#[cfg(feature = "check")]
 pub fn path_to_bytes(path: &Path) -> Cow<'_, [u8]> {
     let bytes = path.as_os_str().as_encoded_bytes();
     if cfg!(windows) && bytes.contains(&b'\\') {
@@ -19,7 +17,6 @@ pub fn path_to_bytes(path: &Path) -> Cow<'_, [u8]> {
 }
 
 /// The inverse of [`path_to_bytes`]. Windows has no name for bytes that are not UTF-8.
-#[cfg(feature = "check")]
 pub fn path_from_bytes(bytes: Vec<u8>) -> Option<PathBuf> {
     #[cfg(unix)]
     return Some(<std::ffi::OsString as std::os::unix::ffi::OsStringExt>::from_vec(bytes).into());

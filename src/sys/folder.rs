@@ -6,7 +6,6 @@
 use std::fs::File;
 use std::io;
 use std::path::Path;
-#[cfg(feature = "cli")]
 use std::path::PathBuf;
 
 use super::file_id::FileId;
@@ -17,7 +16,6 @@ use super::stat::Stat;
 pub struct Folder(#[cfg(unix)] Option<std::os::fd::OwnedFd>, #[cfg(windows)] PathBuf);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the programs write"))]
 pub enum Access {
     Read,
     /// For what was a regular file a moment ago: if it is a FIFO by now, opening does not wait.
@@ -35,12 +33,10 @@ pub enum Access {
 #[cfg(unix)]
 mod unix {
     use std::os::fd::{AsFd, BorrowedFd};
-    #[cfg(feature = "cli")]
     use std::os::unix::ffi::OsStringExt;
 
     use rustix::fs::{self, AtFlags, Mode, OFlags};
 
-    #[cfg(feature = "cli")]
     use super::PathBuf;
     use super::{Access, File, Folder, Path, Stat, io};
 
@@ -67,7 +63,6 @@ mod unix {
             self.stat_with_flags(path, AtFlags::empty())
         }
 
-        #[cfg(feature = "cli")]
         pub fn stat_without_following(&self, path: &Path) -> io::Result<Stat> {
             self.stat_with_flags(path, AtFlags::SYMLINK_NOFOLLOW)
         }
@@ -96,27 +91,22 @@ mod unix {
             Ok(rustix::io::retry_on_intr(open)?.into())
         }
 
-        #[cfg(feature = "cli")]
         pub fn read_link(&self, path: &Path) -> io::Result<PathBuf> {
             Ok(std::ffi::OsString::from_vec(fs::readlinkat(self, path, Vec::new())?.into_bytes()).into())
         }
 
-        #[cfg(feature = "cli")]
         pub fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
             Ok(fs::renameat(self, from, self, to)?)
         }
 
-        #[cfg(feature = "cli")]
         pub fn link(&self, file: &Path, second_name: &Path) -> io::Result<()> {
             Ok(fs::linkat(self, file, self, second_name, AtFlags::empty())?)
         }
 
-        #[cfg(feature = "cli")]
         pub fn make_folder(&self, path: &Path, mode: u16) -> io::Result<()> {
             Ok(fs::mkdirat(self, path, Mode::from_raw_mode(mode as _))?)
         }
 
-        #[cfg(feature = "cli")]
         pub fn remove(&self, path: &Path) -> io::Result<()> {
             Ok(fs::unlinkat(self, path, AtFlags::empty())?)
         }
@@ -188,7 +178,6 @@ impl Folder {
 
 impl Folder {
     /// Waits until the names in it are on the device, where the system can.
-    #[cfg(feature = "cli")]
     pub fn sync(&self) -> io::Result<()> {
         // There, only a handle that may write can be synced.
         if cfg!(windows) {

@@ -19,15 +19,9 @@ mod stdio;
 pub mod written;
 
 pub use buffer::Buffer;
-pub use file::{ReadAt, Traffic, fill, split_folder};
-#[cfg(feature = "check")]
-pub use file::{path_from_bytes, path_to_bytes};
+pub use file::{ReadAt, Traffic, fill, path_from_bytes, path_to_bytes, split_folder};
 pub use file_id::FileId;
 pub use folder::{Access, Folder};
 pub use limits::{address_space_limit, is_out_of_descriptors, open_file_limit};
 pub use stat::{Change, Kind, Stat};
-#[cfg(feature = "check")]
-pub use stdio::has_input_soon;
-pub use stdio::{Blocking, stdin};
-#[cfg(feature = "cli")]
-pub use stdio::{stderr, stdout};
+pub use stdio::{Blocking, has_input_soon, stderr, stdin, stdout};

@@ -80,7 +80,6 @@ impl Write for Blocking<'_> {
 }
 
 /// Whether a read would return within a few milliseconds. Where that cannot be told, it is false.
-#[cfg(feature = "check")]
 pub fn has_input_soon(file: &File) -> bool {
     wait(file, Direction::In, 5)
 }

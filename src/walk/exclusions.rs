@@ -1,7 +1,6 @@
 //! The globs that leave names out.
 
 use std::borrow::Cow;
-#[cfg(feature = "cli")]
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
@@ -18,7 +17,6 @@ pub struct Exclusions(Arc<[Glob]>);
 
 #[derive(Debug)]
 struct Glob {
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the programs put all of it in words"))]
     text: String,
     pattern: Vec<u8>,
     /// The pattern's characters beyond ASCII, in order, if it has a `?` or a class. See [`narrowed`].
@@ -26,7 +24,6 @@ struct Glob {
     has_matched: AtomicBool,
 }
 
-#[cfg(feature = "cli")]
 #[derive(Debug, thiserror::Error)]
 #[error("'{glob}': {why}")]
 pub struct BadGlob {
@@ -35,7 +32,6 @@ pub struct BadGlob {
 }
 
 impl Exclusions {
-    #[cfg(feature = "cli")]
     pub fn new(globs: &[String]) -> Result<Self, BadGlob> {
         globs.iter().map(|text| Glob::new(text)).collect::<Result<_, _>>().map(Self)
     }
@@ -54,7 +50,6 @@ impl Exclusions {
     }
 
     /// As `exclude`, but the same with and without a leading `./`, in the name or the glob.
-    #[cfg(feature = "cli")]
     pub fn exclude_compared(&self, name: &Path) -> bool {
         let plain = name.strip_prefix(".").unwrap_or(name);
         let matches_dotted = |glob: &Glob| {
@@ -74,7 +69,6 @@ impl Exclusions {
     }
 
     /// The globs with a `/` that have matched nothing. Most often they start at the wrong folder.
-    #[cfg(feature = "cli")]
     pub fn idle_paths(&self) -> impl Iterator<Item = &str> {
         let is_idle = |glob: &&Glob| glob.text.contains('/') && !glob.has_matched.load(Relaxed);
         self.0.iter().filter(is_idle).map(|glob| &*glob.text)
@@ -82,7 +76,6 @@ impl Exclusions {
 }
 
 impl Glob {
-    #[cfg(feature = "cli")]
     fn new(text: &str) -> Result<Self, BadGlob> {
         let bad = |why| BadGlob { glob: text.into(), why };
         // A shell would expand these, and here they would exclude nothing without a word.
@@ -120,7 +113,7 @@ fn narrowed<'t>(text: &'t [u8], letters: Option<&[char]>) -> Cow<'t, [u8]> {
     String::from_utf8_lossy(text).chars().map(byte).collect()
 }
 
-#[cfg(all(test, feature = "cli"))]
+#[cfg(test)]
 mod tests {
     #[test]
     fn a_wildcard_takes_a_character_and_stops_at_a_slash() {

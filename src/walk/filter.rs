@@ -59,7 +59,7 @@ impl Filter {
     }
 }
 
-#[cfg(all(test, feature = "cli"))]
+#[cfg(test)]
 mod tests {
     use crate::walk::{Exclusions, Found, Walker};
 

@@ -45,7 +45,6 @@ impl Describer<'_> {
     }
 
     /// Whether the folder would have this digest if none of its files were executable.
-    #[cfg(feature = "cli")]
     pub fn matches_but_for_execute_bits(
         &self,
         folder: &Path,

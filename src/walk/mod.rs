@@ -8,7 +8,6 @@ mod listing;
 pub mod manifest;
 mod walker;
 
-#[cfg(feature = "cli")]
 pub use exclusions::Exclusions;
 pub use filter::Filter;
 pub use walker::{Found, Walker};

@@ -49,7 +49,6 @@ impl Walker {
     }
 
     /// Matches exclusions against paths from `root`, which are the names that the other side has.
-    #[cfg(feature = "cli")]
     pub fn walk_for_comparison(&self, root: &Path) -> Walk<'_> {
         self.start(root, Purpose::Comparison)
     }
@@ -77,7 +76,6 @@ impl Walker {
 enum Purpose {
     List,
     Manifest,
-    #[cfg(feature = "cli")]
     Comparison,
 }
 
@@ -88,7 +86,6 @@ impl Purpose {
             _ if exclusions.is_empty() => false,
             Self::List => exclusions.exclude(path),
             Self::Manifest => exclusions.exclude(from_root()),
-            #[cfg(feature = "cli")]
             Self::Comparison => exclusions.exclude_compared(from_root()),
         }
     }
