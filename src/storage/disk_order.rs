@@ -28,8 +28,12 @@ pub struct Located {
 
 /// Looks the paths up with few seeks. Any that is not of this kind is left out.
 pub fn locate(paths: &[&Path], kind: Kind) -> Vec<Located> {
+    locate_by(&inodes_of(paths), paths, kind)
+}
+
+fn locate_by(inodes: &[u64], paths: &[&Path], kind: Kind) -> Vec<Located> {
     let (mut folders, mut located) = (FolderCache::default(), Vec::with_capacity(paths.len()));
-    for index in in_inode_order(paths) {
+    for index in in_order_of(inodes) {
         let (folder, name) = folders.place(paths[index]);
         let Some(stat) = folder.stat(name).ok().filter(|stat| stat.kind == kind) else { continue };
         let file = disk::TELLS_PLACES.then(|| folder.open(name, Access::ReadAtOnce).ok()).flatten();
@@ -41,20 +45,20 @@ pub fn locate(paths: &[&Path], kind: Kind) -> Vec<Located> {
 
 /// Brings the inodes into the cache with few seeks.
 pub fn look_up(paths: &[&Path]) {
-    for index in in_inode_order(paths) {
+    for index in in_order_of(&inodes_of(paths)) {
         let _ = Stat::at(paths[index]);
     }
 }
 
-fn in_inode_order(paths: &[&Path]) -> Vec<usize> {
-    let (inodes, mut indices) = (inodes_of(paths), Vec::from_iter(0..paths.len()));
+fn in_order_of(inodes: &[u64]) -> Vec<usize> {
+    let mut indices = Vec::from_iter(0..inodes.len());
     indices.sort_by_key(|&index| inodes[index]);
     indices
 }
 
-/// The indices of the paths that are folders, in the order of the disk.
-pub fn order_folders(paths: &[&Path]) -> Vec<usize> {
-    let mut located = locate(paths, Kind::Folder);
+/// The indices of the paths that are folders, in the order of the disk. `inodes` has the number of each.
+pub fn order_folders(paths: &[&Path], inodes: &[u64]) -> Vec<usize> {
+    let mut located = locate_by(inodes, paths, Kind::Folder);
     located.sort_by_key(|folder| folder.place);
     located.into_iter().map(|folder| folder.index).collect()
 }
@@ -77,7 +81,7 @@ fn inodes_of(paths: &[&Path]) -> Vec<u64> {
         .map(|&path| if path.is_empty() { Path::new(".") } else { Path::new(path).components().as_path() })
         .collect();
     let names: Vec<_> = wanted.into_values().collect();
-    for folder in order_folders(&folders) {
+    for folder in order_folders(&folders, &inodes_of(&folders)) {
         let entries =
             folders[folder].read_dir().into_iter().flatten().map_while(Result::ok).take(MOST_ENTRIES_READ);
         let found = entries

@@ -9,7 +9,7 @@ use std::path::Path;
 use rayon::prelude::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
 
 use crate::storage::{Medium, disk_order};
-use crate::sys::{Kind, Stat};
+use crate::sys::{Kind, Stat, disk};
 use crate::threads::Threads;
 
 const MOST_ENTRIES_AHEAD: usize = 1024;
@@ -23,6 +23,7 @@ pub struct Listing {
 pub struct Entry {
     pub name: OsString,
     pub kind: io::Result<Kind>,
+    pub inode: u64,
     /// Of a folder that was listed ahead of its turn.
     pub listing: Option<Box<Listing>>,
     is_known_empty: bool,
@@ -34,7 +35,12 @@ pub fn list(folder: &Path, follow: bool) -> Listing {
 }
 
 /// Lists several folders at once, or in the order of their disk. Large ones are left for their turn.
-pub fn list_ahead(folders: &[&Path], follow: bool, threads: &Threads) -> Vec<Option<Listing>> {
+pub fn list_ahead(
+    folders: &[&Path],
+    inodes: &[u64],
+    follow: bool,
+    threads: &Threads,
+) -> Vec<Option<Listing>> {
     let list = |folder: &&Path| {
         Some(list_at_most(folder, follow, MOST_ENTRIES_AHEAD + 1))
             .filter(|listing| listing.entries.len() <= MOST_ENTRIES_AHEAD && listing.failure.is_none())
@@ -47,7 +53,7 @@ pub fn list_ahead(folders: &[&Path], follow: bool, threads: &Threads) -> Vec<Opt
         return pool.install(|| folders.par_iter().with_max_len(1).map(list).collect());
     }
     let mut listings: Vec<_> = folders.iter().map(|_| None).collect();
-    for index in disk_order::order_folders(folders) {
+    for index in disk_order::order_folders(folders, inodes) {
         listings[index] = list(&folders[index]);
     }
     listings
@@ -61,6 +67,7 @@ fn list_at_most(folder: &Path, follow: bool, most: usize) -> Listing {
             entries.push(Entry {
                 kind: kind_of(&entry, follow),
                 name: entry.file_name(),
+                inode: disk::inode_of(&entry),
                 listing: None,
                 is_known_empty: false,
             });

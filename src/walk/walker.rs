@@ -14,6 +14,8 @@ use crate::threads::Threads;
 /// A cached folder is listed in less time than this, and this much more for each entry.
 const QUICK_LISTING: Duration = Duration::from_micros(250);
 const QUICK_ENTRY: Duration = Duration::from_micros(2);
+/// Among many that are listed ahead, each cached one adds less than this.
+const QUICK_FOLDER: Duration = Duration::from_micros(25);
 const MOST_FOLDERS_AHEAD: usize = 64;
 /// No more folders are listed ahead while this many entries wait.
 const MOST_ENTRIES_AHEAD: usize = 64 << 10;
@@ -181,9 +183,11 @@ impl Walk<'_> {
             return;
         }
         let (start, paths) = (Instant::now(), Vec::from_iter(folders.iter().map(|(path, _)| path.as_path())));
-        let listings = listing::list_ahead(&paths, self.walker.follow, &self.walker.threads);
+        let inodes = Vec::from_iter(folders.iter().map(|(_, entry)| entry.inode));
+        let listings = listing::list_ahead(&paths, &inodes, self.walker.follow, &self.walker.threads);
         let entry_count: usize = listings.iter().flatten().map(|listing| listing.entries.len()).sum();
-        self.was_slow = start.elapsed() > 4 * QUICK_LISTING + QUICK_ENTRY * entry_count as u32;
+        self.was_slow = start.elapsed()
+            > 4 * QUICK_LISTING + QUICK_FOLDER * paths.len() as u32 + QUICK_ENTRY * entry_count as u32;
         self.entries_ahead += entry_count;
         for ((_, entry), listing) in folders.into_iter().zip(listings) {
             entry.listing = listing.map(Box::new);

@@ -120,3 +120,17 @@ fn an_audit_tells_changed_missing_new_and_moved_apart() {
     .says("1 ok, 1 failed, 1 missing, 2 new, 1 moved");
     sandbox.run("b3sum -c t/SUMS --audit nope").exits(1).says("nope");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+#[ignore = "needs strace"]
+fn a_folder_of_many_folders_is_listed_once() {
+    let sandbox = Sandbox::new();
+    for number in 0..1000 {
+        sandbox.write(format!("t/{number}/f"), "");
+    }
+    // Listings that are delayed seem to come from a device, so the walk lists ahead.
+    let trace = "strace -f -o calls -e trace=openat,getdents64 -e inject=getdents64:delay_exit=2000";
+    let script = format!("{trace} b3sum -r t | wc -l; grep -c '\"t\", .*O_NONBLOCK.*O_DIRECTORY' calls");
+    sandbox.shell(&script).exits(0).prints("1000\n1\n");
+}
