@@ -90,7 +90,7 @@ struct Reconciler<'a, T, S> {
 impl<T: AsRef<Claim>, S> Reconciler<'_, T, S> {
     fn walk(&mut self) {
         let Disk { folders, walker, .. } = *self.disk;
-        let tops = (0..=u16::MAX).zip(folders).filter(|(_, top)| !walker.exclusions.exclude(top));
+        let tops = (0..=u16::MAX).zip(folders).filter(|(_, top)| !walker.exclusions.exclude_named(top));
         let (mut batch, mut paths, mut next) = (Vec::new(), Vec::new(), 0);
         for (folder, found) in
             tops.flat_map(|(folder, top)| walker.walk(top).map(move |found| (folder, found)))
@@ -247,7 +247,8 @@ struct Scope<'a> {
 
 impl<'a> Scope<'a> {
     fn new(disk: &'a Disk<'a>, locator: &Locator) -> Self {
-        let tops = (0..=u16::MAX).zip(disk.folders).filter(|(_, top)| !disk.walker.exclusions.exclude(top));
+        let tops =
+            (0..=u16::MAX).zip(disk.folders).filter(|(_, top)| !disk.walker.exclusions.exclude_named(top));
         Self {
             disk,
             folders: tops.map(|(folder, top)| (locator.absolute(top), folder)).collect(),

@@ -234,7 +234,7 @@ impl<'a> Checker<'a> {
         };
         !exclusions.is_empty()
             && !claim.is_of_folder()
-            && claim.path().ancestors().take_while(is_below_start).any(|path| exclusions.exclude(path))
+            && claim.path().ancestors().take_while(is_below_start).any(|path| exclusions.exclude_named(path))
     }
 
     fn check_listed(

@@ -18,7 +18,10 @@ pub struct Exclusions(Arc<[Glob]>);
 #[derive(Debug)]
 struct Glob {
     text: String,
+    /// Less a leading `./`.
     pattern: Vec<u8>,
+    /// It had a leading `./`, so it is for a whole path and no base name.
+    is_anchored: bool,
     /// The pattern's characters beyond ASCII, in order, if it has a `?` or a class. See [`narrowed`].
     letters: Option<Vec<char>>,
     has_matched: AtomicBool,
@@ -40,32 +43,27 @@ impl Exclusions {
         self.0.is_empty()
     }
 
-    /// Whether a glob matches the base name or the whole path.
+    /// Whether a glob matches the base name or the whole path, a leading `./` aside.
     pub fn exclude(&self, path: &Path) -> bool {
         // `.` and `..` have no name of their own to match.
         let Some(base_name) = path.file_name().filter(|_| !self.0.is_empty()) else { return false };
         let without_dot = path.strip_prefix(".").unwrap_or(path);
-        let forms = [path, without_dot, base_name.as_ref()].map(sys::path_to_bytes);
-        self.any(|glob| forms.iter().any(|form| glob.matches(form)))
-    }
-
-    /// As `exclude`, but the same with and without a leading `./`, in the name or the glob.
-    pub fn exclude_compared(&self, name: &Path) -> bool {
-        let plain = name.strip_prefix(".").unwrap_or(name);
-        let matches_dotted = |glob: &Glob| {
-            glob.pattern.starts_with(b"./") && glob.matches(&sys::path_to_bytes(&Path::new(".").join(plain)))
+        let forms = [without_dot, path, base_name.as_ref()].map(sys::path_to_bytes);
+        let matches = |glob: &&Glob| {
+            let forms = if glob.is_anchored { &forms[..1] } else { &forms };
+            forms.iter().any(|form| glob.matches(form))
         };
-        plain.file_name().is_some() && (self.exclude(plain) | self.any(matches_dotted))
+        // Every glob is tried, so that each one that matches is recorded.
+        self.0.iter().filter(matches).map(|glob| glob.has_matched.store(true, Relaxed)).count() != 0
     }
 
-    /// Tries every glob, so that each one that matches is recorded.
-    fn any(&self, matches: impl Fn(&Glob) -> bool) -> bool {
-        let mut is_excluded = false;
-        for glob in self.0.iter().filter(|glob| matches(glob)) {
-            glob.has_matched.store(true, Relaxed);
-            is_excluded = true;
-        }
-        is_excluded
+    /// The same for a path that no walk has found. The current folder and those above it are never matched,
+    /// or a name would be left out just for being absolute.
+    pub fn exclude_named(&self, path: &Path) -> bool {
+        let holds_current = || {
+            Some(std::env::current_dir().ok()?.canonicalize().ok()?.starts_with(path.canonicalize().ok()?))
+        };
+        self.exclude(path) && holds_current() != Some(true)
     }
 
     /// The globs with a `/` that have matched nothing. Most often they start at the wrong folder.
@@ -86,14 +84,15 @@ impl Glob {
         if text.rfind('[').is_some_and(|open| !text[open..].contains(']')) {
             return Err(bad("a [ is not closed"));
         }
-        let pattern = text.trim_end_matches('/').replace("[\\]", "[\\\\]");
+        let is_anchored = text.starts_with("./");
+        let pattern = text.trim_start_matches("./").trim_end_matches('/').replace("[\\]", "[\\\\]");
         let letters: BTreeSet<char> = pattern.chars().filter(|letter| !letter.is_ascii()).collect();
         let letters = pattern.contains(['?', '[']).then(|| Vec::from_iter(letters));
         if letters.as_ref().is_some_and(|letters| letters.len() >= 64) {
             return Err(bad("with ? or [...], at most 63 different characters may be beyond ASCII"));
         }
         let pattern = narrowed(pattern.as_bytes(), letters.as_deref()).into();
-        Ok(Self { text: text.into(), pattern, letters, has_matched: false.into() })
+        Ok(Self { text: text.into(), pattern, is_anchored, letters, has_matched: false.into() })
     }
 
     fn matches(&self, name: &[u8]) -> bool {

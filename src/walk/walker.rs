@@ -87,8 +87,7 @@ impl Purpose {
         match self {
             _ if exclusions.is_empty() => false,
             Self::List => exclusions.exclude(path),
-            Self::Manifest => exclusions.exclude(from_root()),
-            Self::Comparison => exclusions.exclude_compared(from_root()),
+            Self::Manifest | Self::Comparison => exclusions.exclude(from_root()),
         }
     }
 }

@@ -134,3 +134,17 @@ fn a_folder_of_many_folders_is_listed_once() {
     let script = format!("{trace} b3sum -r t | wc -l; grep -c '\"t\", .*O_NONBLOCK.*O_DIRECTORY' calls");
     sandbox.shell(&script).exits(0).prints("1000\n1\n");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn an_exclusion_never_matches_the_current_folder() {
+    let sandbox = Sandbox::new();
+    sandbox.write("cache/t/a", "abc").write("cache/t/u/b", "xyz").write("cache/t/v/u", "abc");
+    let in_cache = |script: &str| sandbox.shell(&format!("cd cache; {script}"));
+    in_cache("b3sum -r $PWD --exclude cache -o ../L; b3sum ../b ../cache/t/a >>../L; wc -l <../L")
+        .prints("5\n");
+    in_cache("b3sum -r t --exclude ./t/u --exclude ./u").exits(0).prints("@  t/a\n@  t/v/u\n");
+    sandbox.flip("cache/t/a", 0);
+    in_cache("b3sum -c ../L --exclude cache | grep -c FAILED").exits(1).prints("2\n");
+    in_cache("b3sum -c ../L --exclude t").exits(0).prints("../b: OK\n");
+}

@@ -123,8 +123,8 @@ impl Sides<'_> {
         let (exclusions, mut excluded) = (&settings.walker.exclusions, 0_u64);
         let is_kept = |statement: &Statement| {
             let Statement::Claim(_, claim) = statement else { return true };
-            let is_excluded = !exclusions.is_empty()
-                && claim.path().ancestors().any(|name| exclusions.exclude_compared(name));
+            let is_excluded =
+                !exclusions.is_empty() && claim.path().ancestors().any(|name| exclusions.exclude(name));
             excluded += u64::from(is_excluded);
             !is_excluded
         };

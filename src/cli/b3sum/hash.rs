@@ -67,7 +67,7 @@ pub fn run(settings: &Settings, destination: &Destination, console: &mut Console
     let mut passed_over = 0;
     for next in operands {
         match next {
-            Next::Input(input) if settings.walker.exclusions.exclude(input.name()) => {}
+            Next::Input(input) if settings.walker.exclusions.exclude_named(input.name()) => {}
             Next::Input(Input::Path(folder)) if settings.recursive && folder.is_dir() => {
                 passed_over += push_folder(&folder, &functions, &mut engine, &mut lines)?;
             }

@@ -52,8 +52,11 @@ fn add_known_inputs(
         settings.key.iter().map(|key| &key.input).chain(&settings.signers).map(|key| (key, &here, "the key"));
     let key = keys.chain(settings.signature.iter().map(|file| (file, &here, "the signature")));
     let names = settings.operands.from.iter().map(|(file, _)| (file, &here, "the file of names"));
-    let given =
-        settings.operands.given.iter().filter(|input| !settings.walker.exclusions.exclude(input.name()));
+    let given = settings
+        .operands
+        .given
+        .iter()
+        .filter(|input| !settings.walker.exclusions.exclude_named(input.name()));
     let inputs = given.map(|input| (input, directory.as_ref().unwrap_or(&here), "an input"));
     key.chain(names)
         .chain(inputs)

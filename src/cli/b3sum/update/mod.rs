@@ -49,7 +49,7 @@ pub fn run(settings: &Settings, options: &Options, console: &mut Console) -> Res
         signature_paths(&options.list).into_iter().filter(|path| path.is_file()).collect();
     let (opener, mut cache) = settings.start(settings.chosen_algorithm, console)?;
     let (_, locator) = settings.enter_directory_with_locator()?;
-    for folder in options.folders.iter().filter(|folder| !settings.walker.exclusions.exclude(folder)) {
+    for folder in options.folders.iter().filter(|folder| !settings.walker.exclusions.exclude_named(folder)) {
         let is_age = folder.to_str().is_some_and(|text| humantime::parse_duration(text).is_ok());
         if options.scrub.is_some() && is_age && !folder.exists() {
             return Err(usage(format!(
