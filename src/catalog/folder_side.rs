@@ -14,7 +14,7 @@ use crate::function::{Function, Recipe, Sum};
 use crate::storage::Opener;
 use crate::sys::{self, FileId};
 use crate::walk::manifest::at;
-use crate::walk::{Found, Walker};
+use crate::walk::{Found, Skipped, Walker};
 
 /// What a folder is compared with.
 pub enum Other<'a> {
@@ -32,11 +32,17 @@ pub struct FolderReader<'a> {
 }
 
 impl FolderReader<'_> {
-    /// Also returns how many entries were passed over. An error names the entry at fault.
-    pub fn read(&self, folder: &Path, other: Other<'_>, waiting: OnBytes<'_>) -> io::Result<(Side, u64)> {
+    /// An error names the entry at fault.
+    pub fn read(
+        &self,
+        folder: &Path,
+        other: Other<'_>,
+        skipped: &mut Skipped,
+        waiting: OnBytes<'_>,
+    ) -> io::Result<Side> {
         let mut claims = FolderClaims::new(folder, &other, self, waiting);
         let functions = claims.one_read.functions.clone();
-        let (mut engine, mut passed_over) = (Engine::with(self.hasher.clone(), self.opener.clone()), 0);
+        let mut engine = Engine::with(self.hasher.clone(), self.opener.clone());
         let listed_names = OnceCell::new();
         for found in self.walker.walk_for_comparison(folder) {
             match (found, &other) {
@@ -55,6 +61,7 @@ impl FolderReader<'_> {
                     let claim =
                         Claim::new(&claims.name_of(&path), &digest, Candidates::only(function.algorithm()));
                     engine.push_note(claim, &mut claims)?;
+                    skipped.add_if_leading_out(path, folder);
                 }
                 // A link that the list names is followed, as in a check.
                 (Found::Link(path), Other::List(list, _))
@@ -65,13 +72,14 @@ impl FolderReader<'_> {
                 {
                     engine.request(Request::regular_file(path, &functions), (), &mut claims)?
                 }
-                (Found::Link(_) | Found::Special(_), _) => passed_over += 1,
+                (Found::Link(path), _) => skipped.add_link(path, folder),
+                (Found::Special(_), _) => skipped.harmless += 1,
                 (Found::EmptyFolder(_), _) => {}
                 (Found::Failed(path, error), _) => return Err(at(&path, &error)),
             }
         }
         engine.drain(&mut claims)?;
-        Ok((claims.side, passed_over))
+        Ok(claims.side)
     }
 }
 

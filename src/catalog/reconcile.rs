@@ -10,7 +10,7 @@ use super::locator::Locator;
 use super::spelling::plainest;
 use crate::storage::{is_no_such_name, stat_all};
 use crate::sys::{self, Kind, Stat};
-use crate::walk::{Filter, Found, Walker};
+use crate::walk::{Filter, Found, Skipped, Walker};
 
 /// How many names are looked up at once.
 const LOOKUPS: usize = 8192;
@@ -51,8 +51,8 @@ pub struct Reconciled<S> {
     pub failures: Vec<(PathBuf, io::Error)>,
     /// The links that an entry names, or leads through.
     pub listed_links: Vec<PathBuf>,
-    /// How many other links and special files there were.
-    pub passed_over: u64,
+    /// The other links, and the special files.
+    pub skipped: Skipped,
 }
 
 /// `entries` are in the order of their keys, and `presences` has what is known of them already. `meet` is shown
@@ -66,7 +66,8 @@ pub fn reconcile<T: AsRef<Claim>, S>(
     meet: &mut dyn FnMut(usize, &Stat),
 ) -> Reconciled<S> {
     let (respelled, unlisted, failures, listed_links) = Default::default();
-    let result = Reconciled { presences, respelled, unlisted, failures, listed_links, passed_over: 0 };
+    let skipped = Skipped::among(disk.folders);
+    let result = Reconciled { presences, respelled, unlisted, failures, listed_links, skipped };
     let folders = entries.iter().map(T::as_ref).filter(|claim| claim.is_of_folder());
     let listed_folders = folders.map(|claim| locator.absolute_name(claim.name())).collect();
     let mut reconciler = Reconciler { entries, listed_folders, locator, disk, see, meet, result };
@@ -107,9 +108,9 @@ impl<T: AsRef<Claim>, S> Reconciler<'_, T, S> {
                     }
                 }
                 Found::Link(path) if self.is_listed_through(&path) => self.result.listed_links.push(path),
-                Found::Link(path) | Found::Special(path) => {
-                    self.result.passed_over += u64::from(!self.is_in_listed_folder(&path));
-                }
+                Found::Link(path) | Found::Special(path) if self.is_in_listed_folder(&path) => {}
+                Found::Link(path) => self.result.skipped.add_link(path, &folders[usize::from(folder)]),
+                Found::Special(_) => self.result.skipped.harmless += 1,
                 Found::Failed(path, error) => self.result.failures.push((path, error)),
                 Found::EmptyFolder(_) => {}
             }

@@ -297,7 +297,7 @@ impl<'a> Checker<'a> {
             return self.engine.request(request, purpose, &mut self.judge);
         }
         self.catch_up()?;
-        let describer = Describer { walker: &self.policy.walker, hasher: &self.hasher, opener: &self.opener };
+        let describer = Describer::new(&self.policy.walker, &self.hasher, &self.opener);
         let result = describer.answer(&request, &mut |bytes| self.judge.waiting(bytes));
         self.judge.hashed(purpose, Outcome { input: request.input, result })
     }
@@ -343,7 +343,7 @@ impl<'a> Checker<'a> {
                 None => self.decide(Verdict::New(path))?,
             }
         }
-        self.remark(Remark::NotWalked(walked.passed_over))?;
+        self.remark(Remark::NotWalked(walked.skipped))?;
         self.catch_up()?;
         while let Some(claims) = self.judge.absent.as_mut().and_then(|absent| absent.claims.take_next()) {
             self.judge.pronounce_on_name(claims, Verdict::Gone)?;

@@ -11,7 +11,7 @@ use crate::catalog::{Confinement, ListName, Locator};
 use crate::signature;
 use crate::storage::Input;
 use crate::sys::Folder;
-use crate::walk::Found;
+use crate::walk::{Found, Skipped};
 
 impl Checker<'_> {
     /// A file that is given in place of a folder is a list, whatever its name.
@@ -22,7 +22,7 @@ impl Checker<'_> {
         if !is_folder {
             return self.check_from_its_folder(top);
         }
-        let (mut has_list, mut not_walked) = (false, 0);
+        let (mut has_list, mut not_walked) = (false, Skipped::default());
         for found in self.policy.walker.walk(top) {
             match found {
                 Found::File(list) if name_of_list(&list).is_some() => {
@@ -37,14 +37,13 @@ impl Checker<'_> {
                     }
                 }
                 Found::Link(list) if ListName::of(&list).is_some() => self.fail(Fault::ListIsLink(list))?,
-                Found::Link(_) | Found::Special(_) => not_walked += 1,
+                Found::Link(link) => not_walked.add_link(link, top),
+                Found::Special(_) => not_walked.harmless += 1,
                 Found::Failed(path, error) => self.fail(Fault::Unsearched(path, error))?,
                 Found::File(_) | Found::EmptyFolder(_) => {}
             }
         }
-        if not_walked != 0 {
-            self.remark(Remark::NotWalked(not_walked))?;
-        }
+        self.remark(Remark::NotWalked(not_walked))?;
         if has_list { Ok(()) } else { self.fail(Fault::NoListFound(top.into())) }
     }
 

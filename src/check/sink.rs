@@ -9,6 +9,7 @@ use super::verdict::Verdict;
 use crate::engine::OnBytes;
 use crate::storage::Input;
 use crate::sys::FileId;
+use crate::walk::Skipped;
 
 /// Is shown all that a check finds, in order.
 pub trait Sink {
@@ -50,8 +51,7 @@ pub enum Remark {
     ReadsStdin,
     /// An audit found a listed name to be a symbolic link.
     IsLink(PathBuf),
-    /// How many links and special files a walk passed over.
-    NotWalked(u64),
+    NotWalked(Skipped),
     /// How many entries were not checked, as their names are excluded.
     Excluded(u64),
 }

@@ -30,7 +30,7 @@ impl Trial<'_> {
     ) -> Option<Algorithm> {
         let algorithms: Vec<_> = candidates.iter().collect();
         let functions = cache.get_all(&algorithms, entries.first()?.digest().len() as u64).ok()?;
-        let describer = Describer { walker: self.disk.walker, hasher: self.hasher, opener: self.opener };
+        let describer = Describer::new(self.disk.walker, self.hasher, self.opener);
         let algorithm_of = |input: Input, is_folder, is_listed: &dyn Fn(&[u8]) -> bool| {
             let hashed = match is_folder {
                 true => describer.digest(input.name(), &functions, &mut |_| {}),

@@ -48,8 +48,7 @@ impl Reader<'_> {
                 engine.push_note((task, reading), revision)?;
             } else if is_folder {
                 engine.drain(revision)?;
-                let (describer, queued) =
-                    (Describer { walker: self.walker, hasher: self.hasher, opener }, (task, now()));
+                let (describer, queued) = (Describer::new(self.walker, self.hasher, opener), (task, now()));
                 let result = describer.answer(&request, &mut |_| revision.waiting(engine.count_bytes(0)));
                 let result = result.inspect(|hashed| revision.hashed_in_any_order(&queued, hashed));
                 revision.hashed(queued, Outcome { input: request.input, result })?;

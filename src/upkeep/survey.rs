@@ -13,6 +13,7 @@ use crate::catalog::{Claim, Comparison, Disk, Presence, Reconciled, Unlisted, re
 use crate::hashes::blake3::Hasher;
 use crate::storage::output::kept;
 use crate::sys::{self, Folder, Kind, Stat};
+use crate::walk::Skipped;
 use crate::walk::{Found, Walker};
 
 /// A file that must be read.
@@ -61,7 +62,7 @@ pub struct Survey {
     /// The names of the damaged files that a restore has left. They are not listed.
     pub kept_by_restore: Vec<Vec<u8>>,
     pub unread: u64,
-    pub passed_over: u64,
+    pub skipped: Skipped,
     /// How many files and bytes are to be read.
     pub work: (u64, u64),
 }
@@ -74,7 +75,7 @@ impl Survey {
         let mut survey = Self { schedule, gone: Comparison::new(list.locator.clone()), ..Self::default() };
         let meet = &mut |place, stat: &Stat| survey.meet(&list.entries[place], place, stat, disk.walker);
         let unknown = vec![Presence::Outside; list.entries.len()];
-        let Reconciled { presences, respelled, mut unlisted, failures, passed_over, .. } =
+        let Reconciled { presences, respelled, mut unlisted, failures, skipped, .. } =
             reconcile(&list.entries, unknown, &list.locator, disk, Seen::of, meet);
         for (place, name) in
             respelled.into_iter().filter(|(place, _)| matches!(presences[*place], Presence::Present(_)))
@@ -88,7 +89,7 @@ impl Survey {
         survey.add_unlisted(unlisted, list);
         survey.find_contested(list, &presences);
         survey.take_out_the_gone(list, &presences);
-        Self { failures, passed_over, ..survey }
+        Self { failures, skipped, ..survey }
     }
 
     fn meet(&mut self, entry: &Kept, place: usize, stat: &Stat, walker: &Walker) {

@@ -1,8 +1,10 @@
 //! A folder's manifest, whose digest is the folder's. The format is specified in `docs/formats.md`.
 
+use std::cell::RefCell;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::skipped::Skipped;
 use super::walker::{Found, Walker};
 use crate::engine::{Engine, FileHasher, Hashed, OnBytes, Outcome, Request, Sink};
 use crate::function::{FunctionSet, Sum};
@@ -16,12 +18,18 @@ pub struct Describer<'a> {
     pub walker: &'a Walker,
     pub hasher: &'a FileHasher,
     pub opener: &'a Opener,
+    /// Is told of the links that lead out of a folder.
+    pub skipped: Option<&'a RefCell<Skipped>>,
 }
 
 /// Takes each record of a manifest as it is made.
 type Out<'a> = &'a mut dyn FnMut(&[u8]) -> io::Result<()>;
 
-impl Describer<'_> {
+impl<'a> Describer<'a> {
+    pub fn new(walker: &'a Walker, hasher: &'a FileHasher, opener: &'a Opener) -> Self {
+        Self { walker, hasher, opener, skipped: None }
+    }
+
     /// The folder's digest, as that of a file would be given. An error names the entry at fault.
     pub fn digest(
         &self,
@@ -85,6 +93,9 @@ impl Describer<'_> {
                 Found::EmptyFolder(path) => (b'd', path, PathBuf::new()),
                 Found::Link(path) => {
                     let target = path.read_link().map_err(|error| at(&path, &error))?;
+                    if let Some(skipped) = self.skipped {
+                        skipped.borrow_mut().add_if_leading_out(path.clone(), folder);
+                    }
                     (b'l', path, target)
                 }
                 Found::Special(path) => return Err(at(&path, &"it is no file, link or folder")),

@@ -148,3 +148,25 @@ fn an_exclusion_never_matches_the_current_folder() {
     in_cache("b3sum -c ../L --exclude cache | grep -c FAILED").exits(1).prints("2\n");
     in_cache("b3sum -c ../L --exclude t").exits(0).prints("../b: OK\n");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_link_that_leads_out_is_named_in_every_mode_that_walks() {
+    let sandbox = Sandbox::new();
+    let tree = "mkdir t u; cp a t; cp a u; ln -s a t/inside; ln -s gone t/nowhere; ln -s ../b t/out; touch -d 2020-01-01 t/a";
+    sandbox
+        .shell(&format!("{tree}; ln -s /no/such/disk t/unmounted; b3sum t/a >L; b3sum -C t a >t/B3SUMS"))
+        .exits(0);
+    for mode in
+        ["-r t", "--update M t", "-c L --audit t", "-c -r t", "--diff t u", "--dirhash t", "--sidecar -r t"]
+    {
+        let run = sandbox.run(&format!("b3sum {mode} -q"));
+        run.says("t/out is")
+            .says("t/unmounted is")
+            .says(" -L")
+            .does_not_say("inside")
+            .does_not_say("nowhere");
+        sandbox.run(&format!("b3sum {mode} -q --exclude out --exclude unmounted")).does_not_say("link");
+    }
+    sandbox.run("b3sum -r t b -q --exclude unmounted").exits(0).says_only("");
+}

@@ -16,6 +16,7 @@ use crate::cli::progress::{Progress, Totals};
 use crate::storage::{Input, Role};
 use crate::sys::{FileId, Folder};
 use crate::upkeep::side_files;
+use crate::walk::Skipped;
 
 pub struct Options {
     pub old: Input,
@@ -80,7 +81,7 @@ fn read_sides(
         });
     let reader =
         FolderReader { walker: &settings.walker, hasher: &settings.hasher, opener: &opener, recipe: &recipe };
-    let mut sides = Sides { settings, rules, reader, console, bytes: 0, passed_over: 0 };
+    let mut sides = Sides { settings, rules, reader, console, bytes: 0, skipped: Skipped::default() };
     let both = match (folder_of(old), folder_of(new)) {
         (None, None) => (sides.list(old)?, sides.list(new)?),
         (None, Some(folder)) => sides.list_and_folder(old, folder)?,
@@ -100,7 +101,7 @@ fn read_sides(
             )
         }
     };
-    notes::after_walking(&settings.walker, sides.passed_over, console);
+    notes::after_walking(settings, &sides.skipped, console);
     console.progress.finish();
     Ok(both)
 }
@@ -112,7 +113,7 @@ struct Sides<'a> {
     console: &'a mut Console,
     /// These two count the folders that have been read.
     bytes: u64,
-    passed_over: u64,
+    skipped: Skipped,
 }
 
 impl Sides<'_> {
@@ -147,11 +148,10 @@ impl Sides<'_> {
 
     fn folder(&mut self, folder: &Path, other: Other<'_>) -> Result<Side> {
         let before = self.bytes;
-        let (side, passed_over) = self.reader.read(folder, other, &mut |bytes| {
+        let side = self.reader.read(folder, other, &mut self.skipped, &mut |bytes| {
             self.bytes = before + bytes;
             self.console.waiting(self.bytes);
         })?;
-        self.passed_over += passed_over;
         ensure!(
             side.claims().next().is_some(),
             "{}: the folder has no files",

@@ -1,5 +1,6 @@
 //! `--dirhash`: one digest for each folder, or its manifest.
 
+use std::cell::RefCell;
 use std::io::{self, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 
@@ -54,8 +55,9 @@ pub fn run(
         Totals::of_files(counted.iter().flat_map(|folder| walker.walk_for_manifest(folder)))
     });
 
-    let (describer, mut all_done) =
-        (Describer { walker: &settings.walker, hasher: &settings.hasher, opener: &opener }, true);
+    let (skipped, mut all_done) = (RefCell::default(), true);
+    let describer =
+        Describer { skipped: Some(&skipped), ..Describer::new(&settings.walker, &settings.hasher, &opener) };
     for folder in folders {
         let mut name = sys::path_to_bytes(folder).into_owned();
         if !name.ends_with(b"/") {
@@ -90,7 +92,7 @@ pub fn run(
             }
         }
     }
-    notes::after_walking(&settings.walker, 0, console);
+    notes::after_walking(settings, &skipped.borrow(), console);
     if let Some((list, path)) = list.zip(output.as_ref()) {
         list_output::commit(list, console.finish()?, !all_done)
             .with_context(|| settings.dialect.quote(path))?;

@@ -18,7 +18,7 @@ use crate::function::FunctionSet;
 use crate::storage::{Input, Opener, ReadError};
 use crate::sumlist::Format;
 use crate::sys::{self, Folder};
-use crate::walk::Found;
+use crate::walk::{Found, Skipped};
 
 #[derive(PartialEq)]
 enum Origin {
@@ -64,12 +64,13 @@ pub fn run(settings: &Settings, destination: &Destination, console: &mut Console
         failed: false,
         has_hinted: false,
     };
-    let mut passed_over = 0;
+    let walked = settings.operands.given.iter().filter(|_| settings.recursive);
+    let mut skipped = Skipped::among(walked.filter_map(Input::as_path));
     for next in operands {
         match next {
             Next::Input(input) if settings.walker.exclusions.exclude_named(input.name()) => {}
             Next::Input(Input::Path(folder)) if settings.recursive && folder.is_dir() => {
-                passed_over += push_folder(&folder, &functions, &mut engine, &mut lines)?;
+                push_folder(&folder, &functions, &mut engine, &mut lines, &mut skipped)?;
             }
             Next::Input(input) => {
                 engine.request(Request::new(input, &functions), Origin::Named, &mut lines)?
@@ -81,7 +82,7 @@ pub fn run(settings: &Settings, destination: &Destination, console: &mut Console
     engine.drain(&mut lines)?;
 
     let Lines { list, failed, .. } = lines;
-    notes::after_walking(&settings.walker, passed_over, console);
+    notes::after_walking(settings, &skipped, console);
     if let Some((list, path)) = list.zip(output) {
         let has_lines = console.finish()?;
         list_output::commit(list, has_lines, failed).with_context(|| settings.dialect.quote(path))?;
@@ -89,14 +90,13 @@ pub fn run(settings: &Settings, destination: &Destination, console: &mut Console
     Ok(!failed)
 }
 
-/// Returns how many entries were passed over.
 fn push_folder(
     folder: &Path,
     functions: &FunctionSet,
     engine: &mut Engine<Origin, Note>,
     lines: &mut Lines<'_>,
-) -> io::Result<u64> {
-    let mut passed_over = 0;
+    skipped: &mut Skipped,
+) -> io::Result<()> {
     for found in lines.settings.walker.walk(folder) {
         match found {
             Found::File(path)
@@ -104,12 +104,13 @@ fn push_folder(
             Found::File(path) => {
                 engine.request(Request::regular_file(path, functions), Origin::Walked, lines)?
             }
-            Found::Link(_) | Found::Special(_) => passed_over += 1,
+            Found::Link(path) => skipped.add_link(path, folder),
+            Found::Special(_) => skipped.harmless += 1,
             Found::EmptyFolder(_) => {}
             Found::Failed(path, error) => engine.push_note(Note::Unwalked(path, error), lines)?,
         }
     }
-    Ok(passed_over)
+    Ok(())
 }
 
 /// `left` is the folder that a file of names is taken from.

@@ -10,7 +10,7 @@ use crate::signature;
 use crate::storage::{Input, Opener};
 use crate::sys::{Access, Folder, Kind, Stat, disk};
 use crate::walk::manifest::Describer;
-use crate::walk::{Found, Walker};
+use crate::walk::{Found, Skipped};
 
 /// A hint is not worth reading more than this again.
 const LONGEST_TRIED_FILE: u64 = 1 << 30;
@@ -40,8 +40,8 @@ pub fn on_execute_bits(settings: &Settings, recipe: &Recipe, claim: &Claim) -> O
         |found| if let Found::File(path) = found { Some(Stat::at(&path).ok()?.is_executable) } else { None };
     let are_all_executable =
         walker.walk_for_manifest(&folder).filter_map(is_executable).reduce(|all, next| all && next)?;
-    let describer =
-        Describer { walker, hasher: &settings.hasher, opener: &Opener::new(settings.bypasses_cache) };
+    let opener = Opener::new(settings.bypasses_cache);
+    let describer = Describer::new(walker, &settings.hasher, &opener);
     let matches = |algorithm| {
         let function = Function::new(algorithm, claim.digest().len() as u64, recipe);
         function
@@ -75,13 +75,23 @@ pub fn on_weak(algorithm: Algorithm) -> String {
     format!("note: {algorithm} detects accidents, but not tampering")
 }
 
-pub fn after_walking(walker: &Walker, passed_over: u64, console: &mut Console) {
-    match passed_over {
+pub fn after_walking(settings: &Settings, skipped: &Skipped, console: &mut Console) {
+    match skipped.harmless {
         0 => {}
         1 => console.note("note: passed over 1 symbolic link or special file"),
-        _ => console.note(format_args!("note: passed over {passed_over} symbolic links or special files")),
+        count => console.note(format_args!("note: passed over {count} symbolic links or special files")),
     }
-    for glob in walker.exclusions.idle_paths() {
+    for link in &skipped.first_leading_out {
+        console.warn(format_args!(
+            "warning: {} is a symbolic link that leads out of the folder, so what it leads to is not covered; \
+             follow it with -L, or --exclude it",
+            settings.dialect.quote(link)
+        ));
+    }
+    if let more @ 1.. = skipped.leading_out - skipped.first_leading_out.len() as u64 {
+        console.warn(format_args!("warning: {more} more symbolic links lead out of the folder"));
+    }
+    for glob in settings.walker.exclusions.idle_paths() {
         console.note(format_args!(
             "warning: --exclude '{glob}' matched nothing; a glob must match a base name, or a whole path as it is listed"
         ));

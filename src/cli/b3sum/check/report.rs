@@ -290,7 +290,7 @@ impl Sink for Report<'_> {
                 settings.dialect.quote(name)
             )),
             Remark::Excluded(count) => self.excluded = *count,
-            Remark::NotWalked(count) => notes::after_walking(&settings.walker, *count, self.console()),
+            Remark::NotWalked(skipped) => notes::after_walking(settings, skipped, self.console()),
         }
     }
 

@@ -85,14 +85,15 @@ pub fn run(settings: &Settings, options: &Options, console: &mut Console) -> Res
             (settings.dialect.quote(&files.index_path()), "the files that it has forgotten are read again");
         console.warn(format_args!("warning: {index} is damaged or cut short; {effect}"));
     }
-    let survey = Survey::of(&mut list, &disk, options.scrub);
+    let mut survey = Survey::of(&mut list, &disk, options.scrub);
     for name in &survey.kept_by_restore {
         let name = settings.dialect.quote_bytes(name);
         console.warn(format_args!(
             "warning: {name} was left by a restore, and is not listed; remove or rename it"
         ));
     }
-    let Survey { unread, passed_over, work, .. } = survey;
+    let Survey { unread, work, .. } = survey;
+    let skipped = std::mem::take(&mut survey.skipped);
     console.progress =
         Progress::start(settings.progress, move || Some(Totals { files: work.0, bytes: work.1 }));
 
@@ -110,7 +111,7 @@ pub fn run(settings: &Settings, options: &Options, console: &mut Console) -> Res
         let signature = settings.dialect.quote(signature);
         report.console().warn(format_args!("warning: {signature} is of the old {shown}; sign the new one"));
     }
-    notes::after_walking(&settings.walker, passed_over, report.console());
+    notes::after_walking(settings, &skipped, report.console());
     Ok(report.sum_up(unread) && idle_names.is_empty())
 }
 
