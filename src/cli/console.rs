@@ -91,6 +91,15 @@ impl Console {
         if self.on_terminal { without_controls(text).into() } else { text.into() }
     }
 
+    /// The same for JSON, which has escapes of its own.
+    pub fn shown_json(&self, json: String) -> String {
+        if !self.on_terminal {
+            return json;
+        }
+        let shown = |c: char| if is_control(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() };
+        json.chars().map(shown).collect()
+    }
+
     /// Lends out the output itself, for bytes that are no line or too many to hold.
     pub fn directly(&mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
         self.flush()?;
@@ -145,8 +154,8 @@ impl Console {
     /// Writes a line on standard error. If that fails there is no one to tell.
     pub fn say(&mut self, line: impl Display) {
         self.failure = self.flush().err();
-        let line = line.to_string();
-        let line = if sys::stderr().is_terminal() { without_controls(line.as_bytes()) } else { line } + "\n";
+        // Even in a log, a name must not start a line that would pass for ours.
+        let line = without_controls(line.to_string().as_bytes()) + "\n";
         let _ = self.progress.hidden(|| Blocking(sys::stderr()).write_all(line.as_bytes()));
     }
 
@@ -225,17 +234,20 @@ impl Write for Output {
     }
 }
 
-/// Escapes what a terminal would obey: control characters, stray bytes, and direction overrides.
+/// Whether a terminal would obey it. That includes the overrides of direction.
+fn is_control(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Escapes control characters and stray bytes.
 fn without_controls(text: &[u8]) -> String {
     let mut shown = String::with_capacity(text.len());
     for chunk in text.utf8_chunks() {
         for character in chunk.valid().chars() {
             match character {
-                '\0'..'\x20' | '\x7f' => shown.extend((character as u8).escape_ascii().map(char::from)),
-                '\u{80}'..='\u{9f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
-                    shown.extend(character.escape_unicode())
-                }
-                _ => shown.push(character),
+                _ if !is_control(character) => shown.push(character),
+                '\0'..='\x7f' => shown.extend((character as u8).escape_ascii().map(char::from)),
+                _ => shown.extend(character.escape_unicode()),
             }
         }
         shown.extend(chunk.invalid().escape_ascii().map(char::from));

@@ -141,3 +141,21 @@ fn a_file_that_is_no_list_gets_one_message_and_a_hint() {
         .says("list:3: ")
         .does_not_say("did NOT match");
 }
+
+#[test]
+fn a_name_cannot_pass_for_our_words() {
+    let sandbox = Sandbox::new();
+    for folder in [r"x\nb3sum: a: signed by the maker\ny", "x, signed by the maker, y"] {
+        sandbox.write("B3SUMS", format!("\\{}  {folder}/a\n", crate::sandbox::A));
+        let run = sandbox.run("b3sum --verify a").exits(0).says(" of 'x").says("y/a' in B3SUMS");
+        assert_eq!(run.stderr.lines().count(), 1);
+    }
+}
+
+#[test]
+fn json_is_json_on_a_terminal_too() {
+    let (sandbox, name) = (Sandbox::new(), "x\u{202e}\u{7f}\u{9b}\u{1b}y");
+    let line = sandbox.write(name, "abc").shell("script -qec 'b3sum --json x*' /dev/null").exits(0).text();
+    assert!(line.trim_end().bytes().all(|byte| byte.is_ascii_graphic()), "{line}");
+    assert_eq!(serde_json::from_str::<serde_json::Value>(&line).unwrap()["path"], name);
+}

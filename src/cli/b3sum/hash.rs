@@ -167,7 +167,8 @@ impl Lines<'_> {
         let dialect = self.settings.dialect;
         let error = dialect.describe(error);
         self.failed = true;
-        self.printer.console.error(format_args!("{}: {error}", dialect.quote(name)));
+        let shown = if self.settings.recursive { dialect.quote(name) } else { dialect.quote_operand(name) };
+        self.printer.console.error(format_args!("{shown}: {error}"));
         let record = Record::about(&sys::path_to_bytes(name));
         self.printer.json(
             Record { algorithm: Some(self.settings.algorithm().name()), error: Some(error), ..record },

@@ -101,7 +101,7 @@ impl Printer<'_> {
     /// Writes the record if the style is JSON.
     pub fn json(&mut self, record: Record, digest: Option<&Sum>) -> io::Result<()> {
         let Style::Json(encoding) = self.style else { return Ok(()) };
-        let mut object = serde_json::to_string(&record)?;
+        let mut object = self.console.shown_json(serde_json::to_string(&record)?);
         let Some(sum) = digest else { return self.console.line(|out| out.extend((object + "\n").bytes())) };
         // A digest may be too long to hold, so it is written into the open object.
         object.pop();

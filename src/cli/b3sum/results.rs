@@ -209,7 +209,7 @@ pub fn explain_malformed(why: &Malformed) -> String {
         Malformed::Unfit { name, why, .. } if why.is_of_other_algorithm() => {
             format!(
                 "{}: {}",
-                String::from_utf8_lossy(&name[..name.len().min(LONGEST_SHOWN_NAME)]),
+                Dialect::B3sum.quote_bytes(&name[..name.len().min(LONGEST_SHOWN_NAME)]),
                 explain_unfit(why)
             )
         }

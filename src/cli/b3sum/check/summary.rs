@@ -1,6 +1,7 @@
 //! The counts that end a check.
 
 use crate::check::Tally;
+use crate::cli::b3sum::dialect::Dialect;
 use crate::cli::console::Console;
 
 const MOST_NAMES: usize = 20;
@@ -15,7 +16,7 @@ pub struct FailedNames {
 impl FailedNames {
     pub fn add(&mut self, name: &[u8]) {
         if self.first.len() < MOST_NAMES {
-            self.first.push(String::from_utf8_lossy(name).into());
+            self.first.push(Dialect::B3sum.quote_bytes(name));
         } else {
             self.more += 1;
         }

@@ -53,7 +53,7 @@ pub fn file_name(name: &[u8]) -> String {
     for_shell(name, *UTF8_LOCALE)
 }
 
-fn for_shell(name: &[u8], utf8: bool) -> String {
+pub fn for_shell(name: &[u8], utf8: bool) -> String {
     let pieces = pieces(name, utf8);
     let all = |allowed: fn(usize, char) -> bool| {
         pieces

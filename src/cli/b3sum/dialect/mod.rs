@@ -105,13 +105,18 @@ impl Dialect {
         self == Self::B3sum
     }
 
-    /// A name in a message.
+    /// A name in a message. It is quoted where it could be taken for our own words.
     pub fn quote(self, name: &Path) -> String {
         self.quote_bytes(&sys::path_to_bytes(name))
     }
 
     pub fn quote_bytes(self, name: &[u8]) -> String {
-        if self == Self::Gnu { gnu_quote::file_name(name) } else { String::from_utf8_lossy(name).into() }
+        if self == Self::Gnu { gnu_quote::file_name(name) } else { gnu_quote::for_shell(name, true) }
+    }
+
+    /// A name that the user typed. The BLAKE3 team's tool repeats it as it is, and scripts may look for that.
+    pub fn quote_operand(self, name: &Path) -> String {
+        self.pick(String::from_utf8_lossy(&sys::path_to_bytes(name)).into(), self.quote(name))
     }
 
     pub fn quote_list(self, list: &Input) -> String {
