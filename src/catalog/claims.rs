@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use super::candidates::{Candidates, Clues};
 use super::claim::Claim;
 use super::list_file::{Event, ListFile};
-use super::list_name::{ListName, is_of_a_bag, is_sfv};
+use super::list_name::{ListName, is_sfv};
 use super::mixed::{Mixed, Rank};
 use super::rules::{Rules, Unfit};
-use super::spelling;
 use super::statement::{Flaw, Malformed, Statement};
+use super::{bag, spelling};
 use crate::function::{Algorithm, Recipe};
 use crate::storage::Input;
 use crate::sumlist::{Entry, Item, Problem, Reader, Syntax, needs_escape};
@@ -50,7 +50,7 @@ impl<'a> Claims<'a> {
     pub fn new(origin: &'a Origin, mut list_file: ListFile, rules: &'a Rules, recipe: &Recipe) -> Self {
         match origin.input.as_path() {
             Some(list) if is_sfv(list) => list_file.reader.expect_sfv(),
-            Some(list) if is_of_a_bag(list) => list_file.reader.mark_as_foreign(),
+            Some(list) if bag::is_manifest(list) => list_file.reader.expect_manifest(bag::is_in_a_bag(list)),
             _ if let Some(file) = file_of_sidecar(origin, rules).filter(|file| file.is_file()) => {
                 let name = file.file_name().filter(|_| rules.must_be_signed);
                 list_file.reader.expect_sidecar(name.map(|name| name.as_encoded_bytes()));
@@ -115,6 +115,13 @@ impl<'a> Claims<'a> {
                 return Ok(Statement::Unprefixed(line, claim(entry, candidates, false)?));
             };
             entry.name = rest.into();
+        }
+        if self.file.reader.is_manifest() && !entry.escaped {
+            // The names in a bag start at its manifest, even if they are not checked from there.
+            let folders = [origin.folder.as_deref().or(Some(Path::new(""))), origin.input.name().parent()];
+            let exists = |name: &Path| folders.iter().flatten().any(|folder| folder.join(name).exists());
+            entry.name = bag::unescaped(&entry.name, exists);
+            entry.escaped = entry.name.contains(&b'\n') || entry.name.contains(&b'\r');
         }
         if let Some(folder) = &origin.folder {
             move_into(folder, &mut entry);

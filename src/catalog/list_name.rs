@@ -35,7 +35,7 @@ impl ListName {
             (separator, word) = (before, joined);
         }
         let algorithm = match &*word {
-            "checksum" | "checksums" | "sums" | "digests" | "hashes" => None,
+            "checksum" | "checksums" | "sums" | "digests" | "hashes" | "distinfo" => None,
             "sfv" if is_sfv(path) => Some(Algorithm::Crc32),
             "shasums256" => Some(Algorithm::Sha256),
             "shasums512" => Some(Algorithm::Sha512),
@@ -57,13 +57,6 @@ pub fn is_sfv(list: &Path) -> bool {
     let name = list.file_name().unwrap_or_default().as_encoded_bytes().to_ascii_lowercase();
     let name = without_number(&name, b".", b"");
     name.strip_suffix(b".asc").or(name.strip_suffix(b".txt")).unwrap_or(name).ends_with(b".sfv")
-}
-
-/// Whether it is a manifest of a BagIt bag.
-pub fn is_of_a_bag(list: &Path) -> bool {
-    let name = list.file_name().unwrap_or_default().as_encoded_bytes();
-    name.strip_prefix(b"tag").unwrap_or(name).starts_with(b"manifest-")
-        && list.with_file_name("bagit.txt").is_file()
 }
 
 fn algorithm_in(word: &str) -> Option<Algorithm> {

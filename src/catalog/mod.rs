@@ -8,6 +8,7 @@
 //!
 //! Every mode reads its lists through [`Claims`], so that no two can disagree on a line.
 
+mod bag;
 mod candidates;
 mod claim;
 mod claims;

@@ -21,36 +21,15 @@ pub fn with_slashes(name: &[u8]) -> Vec<u8> {
     name.iter().map(|&byte| if byte == b'\\' { b'/' } else { byte }).collect()
 }
 
-/// A BagIt manifest writes these three in place of what they stand for. It is `None` if the name has none.
-fn without_bag_escapes(name: &[u8]) -> Option<Vec<u8>> {
-    memchr::memchr(b'%', name)?;
-    let (mut plain, mut rest) = (Vec::new(), name);
-    while let [first, others @ ..] = rest {
-        let byte;
-        (byte, rest) = match rest {
-            [b'%', b'0', b'A' | b'a', after @ ..] => (b'\n', after),
-            [b'%', b'0', b'D' | b'd', after @ ..] => (b'\r', after),
-            [b'%', b'2', b'5', after @ ..] => (b'%', after),
-            _ => (*first, others),
-        };
-        plain.push(byte);
-    }
-    (plain != name).then_some(plain)
-}
-
 /// Whether [`finder`] has anything to try.
 pub fn has_others(name: &[u8]) -> bool {
-    !name.is_ascii()
-        || name.contains(&b'\\')
-        || without_trailing_blanks(name) != name
-        || without_bag_escapes(name).is_some()
+    !name.is_ascii() || name.contains(&b'\\') || without_trailing_blanks(name) != name
 }
 
 /// One form for all the spellings of a name.
 pub fn plainest(name: &[u8], is_escaped: bool) -> Vec<u8> {
     let name = without_trailing_blanks(name);
     let name = if is_escaped { name.to_vec() } else { with_slashes(name) };
-    let name = without_bag_escapes(&name).unwrap_or(name);
     match std::str::from_utf8(&name) {
         Ok(text) if !text.is_ascii() => COMPOSED(text).into(),
         _ => name,
@@ -73,7 +52,6 @@ fn find(path: &Path, tries_slashes: bool) -> Option<PathBuf> {
     if tries_slashes && name.contains(&b'\\') {
         spellings.extend([with_slashes(&spellings[0]), with_slashes(&spellings[1])]);
     }
-    spellings.extend(without_bag_escapes(name));
     spellings.dedup();
     let spellings: Vec<PathBuf> = spellings.into_iter().filter_map(sys::path_from_bytes).collect();
     if let Some(found) = spellings.iter().skip(1).find(|path| may_exist(path)) {

@@ -35,6 +35,8 @@ pub struct Context {
     /// The length of digest that was asked for.
     pub chosen_len: Option<u64>,
     pub is_sfv: bool,
+    /// In a BagIt manifest, any run of blanks ends the digest.
+    pub is_manifest: bool,
     pub columns: Option<Columns>,
 }
 

@@ -112,7 +112,19 @@ impl Reader {
         self.may_be_dressed = self.syntax == Syntax::Lines;
     }
 
-    pub(crate) fn mark_as_foreign(&mut self) {
+    /// Reads lines as a BagIt manifest has them. That of a real bag is not ours to write.
+    pub(crate) fn expect_manifest(&mut self, is_in_a_bag: bool) {
+        self.context.is_manifest = self.syntax == Syntax::Lines;
+        if is_in_a_bag {
+            self.mark_as_foreign();
+        }
+    }
+
+    pub(crate) fn is_manifest(&self) -> bool {
+        self.context.is_manifest
+    }
+
+    fn mark_as_foreign(&mut self) {
         self.form.iter_mut().for_each(|form| form.is_foreign = true);
     }
 

@@ -200,3 +200,16 @@ fn only_a_signed_list_speaks_for_a_download() {
     sandbox.run("b3sum -c SHA256 --signed-by bsd.pub").exits(1).says("SHA256.sig");
     sandbox.run("b3sum -c -r . --signed-by bsd.pub").exits(0).prints("./a: OK\n");
 }
+
+#[test]
+fn a_bag_is_read_by_its_own_rules() {
+    let sandbox = Sandbox::new();
+    sandbox.write("bag/data/p%q", "abc").write("bag/data/p%25q", "xyz").write("bag/data/as%25written", "abc");
+    let xyz = "3608bca1e44ea6c4d268eb6db02260269892c0b42b86bbf1e77a6fa16c3c9282";
+    let lines = format!("{SHA256}   data/p%25q\n{xyz} \tdata/p%2525q\n{SHA256} data/as%25written\n");
+    sandbox.write("bag/manifest-sha256.txt", lines);
+    sandbox.run("b3sum -c bag/manifest-sha256.txt -C bag --audit data").exits(0).says("3 ok");
+    sandbox.run("b3sum --diff bag/manifest-sha256.txt bag").exits(0);
+    // In any other list a name is what it says.
+    sandbox.write("50%", "abc").check("@  50%25", "").exits(1);
+}

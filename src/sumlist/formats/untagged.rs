@@ -1,9 +1,11 @@
 //! `DIGEST  name`, as GNU's tools write it, or a digest alone.
 
 use crate::sumlist::item::Problem;
-use crate::sumlist::line::{Context, Line, decode_digest, decode_name, first_blank, strip_escape_mark};
+use crate::sumlist::line::{
+    Context, Line, decode_digest, decode_name, first_blank, strip_escape_mark, trim_blanks,
+};
 
-pub fn parse(line: &[u8], _: &Context) -> Option<Result<Line, Problem>> {
+pub fn parse(line: &[u8], context: &Context) -> Option<Result<Line, Problem>> {
     let (escaped, line) = strip_escape_mark(line);
     let (digest, rest) = line.split_at(first_blank(line).unwrap_or(line.len()));
     // Many short words are valid base64. Only tools write that, and they use the standard separator.
@@ -12,6 +14,7 @@ pub fn parse(line: &[u8], _: &Context) -> Option<Result<Line, Problem>> {
     let name = match rest {
         _ if is_prose && !matches!(rest, [b' ', b' ' | b'*', _, ..]) => return None,
         [] | [_] | b"  " => return Some(Ok(Line::Bare(decode_digest(digest).ok()?))),
+        [_, b' ' | b'\t', ..] if context.is_manifest => trim_blanks(rest),
         [b' ', b' ', name @ ..] | [_, b'*', name @ ..] | [_, name @ ..] => name,
     };
     let may_have_mode = matches!(rest, [b' ', b'U' | b'^', _, ..]);
