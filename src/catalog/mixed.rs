@@ -43,7 +43,10 @@ impl Rank {
             Some(Strength::Sha2) => Some(Strength::Blake),
             Some(Strength::Blake) | None => None,
         };
-        let strength = candidates.map(|candidates| counted_as.unwrap_or(candidates.likeliest()).strength());
+        // It may be SHA-2 itself, so it answers for no SHA-2 line.
+        let at_most_sha2 = |candidates: &Candidates| candidates.likeliest().strength().min(Strength::Sha2);
+        let strength =
+            candidates.map(|candidates| counted_as.map_or(at_most_sha2(candidates), Algorithm::strength));
         Self { name: blake3::hash(name), strength, yields_to }
     }
 

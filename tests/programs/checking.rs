@@ -276,3 +276,10 @@ fn accents_are_tried_in_the_other_normal_form_for_each_component() {
 fn only_prefers_the_name_as_written() {
     Sandbox::new().check(&format!("{WRONG}  a \n@  a\n"), "--only a").exits(0).prints("a: OK\n");
 }
+
+#[test]
+fn a_tagged_line_that_disagrees_does_not_yield_to_an_untagged_one() {
+    let (sandbox, wrong) = (Sandbox::new(), crate::sandbox::WRONG);
+    sandbox.check(&format!("SHA256 (a) = {wrong}\n@  a\n"), "").exits(1).prints("a: FAILED\na: OK\n");
+    sandbox.check(&format!("MD5 (a) = {}\n@  a\n", &wrong[32..]), "").exits(0).prints("a: OK\n");
+}
