@@ -1,8 +1,6 @@
 //! The input of many hashers, gathered so that those of one kind can share lanes.
 
 use crate::kernel::{Message, blake, blake2, compress_together};
-#[cfg(feature = "other-algorithms")]
-use crate::kernel::{md5, sha2};
 
 macro_rules! kinds {
     ($($(#[$gate:meta])? $name:ident: $chain:ty,)*) => {
@@ -25,7 +23,7 @@ kinds! {
     blake2s: blake2::Chain<u32>,
     blake256: blake::Chain<u32>,
     blake512: blake::Chain<u64>,
-    #[cfg(feature = "other-algorithms")] sha256: sha2::Chain<u32>,
-    #[cfg(feature = "other-algorithms")] sha512: sha2::Chain<u64>,
-    #[cfg(feature = "other-algorithms")] md5: md5::Chain,
+    #[cfg(feature = "other-algorithms")] sha256: crate::kernel::sha2::Chain<u32>,
+    #[cfg(feature = "other-algorithms")] sha512: crate::kernel::sha2::Chain<u64>,
+    #[cfg(feature = "other-algorithms")] md5: crate::kernel::md5::Chain,
 }

@@ -7,6 +7,8 @@
 //! assert!(digest.to_string().starts_with("0ce8d4ef4dd7cd8d"));
 //! ```
 
+#[cfg(feature = "std")]
+mod lanes;
 mod state;
 #[cfg(test)]
 mod tests;
@@ -15,8 +17,6 @@ use self::state::State;
 use crate::digest::Digest;
 use crate::kernel::Backend;
 use crate::kernel::blake2::Blake2Word;
-#[cfg(feature = "std")]
-use crate::kernel::{Iterated, Message, blake::Chain};
 
 /// SHA-384 has the same.
 pub(super) const IV_384: [u64; 8] = [
@@ -112,32 +112,6 @@ impl Hasher {
             ByWord::Wide(state) => state.update(self.backend, input),
         }
         self
-    }
-
-    #[cfg(feature = "std")]
-    pub(crate) fn update_with<'a>(&'a mut self, input: &'a [u8], others: &mut super::together::Together<'a>) {
-        let backend = self.backend;
-        match &mut self.state {
-            ByWord::Narrow(state) => others.blake256.push(Message {
-                blocks: state.take(backend, input),
-                chain: &mut state.chain,
-                backend,
-            }),
-            ByWord::Wide(state) => others.blake512.push(Message {
-                blocks: state.take(backend, input),
-                chain: &mut state.chain,
-                backend,
-            }),
-        }
-    }
-
-    /// How many messages can have a lane at once.
-    #[cfg(feature = "std")]
-    pub(crate) fn lanes(&self) -> usize {
-        match self.state {
-            ByWord::Narrow(_) => Chain::<u32>::lanes(self.backend.cpu()),
-            ByWord::Wide(_) => Chain::<u64>::lanes(self.backend.cpu()),
-        }
     }
 
     /// The digest of the input so far. More may be added afterwards.

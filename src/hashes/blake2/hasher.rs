@@ -1,5 +1,8 @@
 //! The incremental hasher for one node.
 
+#[cfg(feature = "std")]
+mod lanes;
+
 use arrayvec::ArrayVec;
 use zeroize::Zeroize;
 
@@ -8,8 +11,6 @@ use super::variant::{NodeJob, Variant};
 use crate::digest::Digest;
 use crate::kernel::blake2::Chain;
 use crate::kernel::{Backend, MAX_BLOCK};
-#[cfg(feature = "std")]
-use crate::kernel::{Iterated, Message};
 use crate::simd::Word;
 
 /// BLAKE2b or BLAKE2s over input that arrives in pieces.
@@ -47,18 +48,6 @@ impl<V: Variant> Hasher<V> {
         let blocks = self.cut(input);
         self.chain.compress(self.backend, blocks);
         self
-    }
-
-    /// Adds input, but for the blocks returned, which must be compressed next.
-    #[cfg(feature = "std")]
-    pub(crate) fn take<'a>(&'a mut self, input: &'a [u8]) -> Message<'a, Chain<V::Word>> {
-        Message { blocks: self.cut(input), chain: &mut self.chain, backend: self.backend }
-    }
-
-    /// How many messages can have a lane at once.
-    #[cfg(feature = "std")]
-    pub(crate) fn lanes(&self) -> usize {
-        Chain::<V::Word>::lanes(self.backend.cpu())
     }
 
     #[inline]

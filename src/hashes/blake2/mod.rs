@@ -11,6 +11,8 @@
 //! ```
 
 mod hasher;
+#[cfg(feature = "std")]
+mod many;
 mod nodes;
 mod parallel;
 mod params;

@@ -5,12 +5,12 @@ use crate::kernel::{Backend, Job};
 
 /// The job for the key block alone. It is the last block of a node with no input.
 #[inline]
-fn key_job<'k, V: Variant>(job: &NodeJob<'_, V>, key_block: &'k [u8]) -> NodeJob<'k, V> {
+pub fn key_job<'k, V: Variant>(job: &NodeJob<'_, V>, key_block: &'k [u8]) -> NodeJob<'k, V> {
     Job { chain: job.chain, position: job.position, input: key_block, ends: job.ends && job.input.is_empty() }
 }
 
 #[inline]
-fn resume<V: Variant>(job: &mut NodeJob<'_, V>, after_key: &NodeJob<'_, V>) {
+pub fn resume<V: Variant>(job: &mut NodeJob<'_, V>, after_key: &NodeJob<'_, V>) {
     (job.chain, job.position) = (after_key.chain, after_key.position);
     job.ends &= !job.input.is_empty();
 }
@@ -24,20 +24,4 @@ pub fn run_one<V: Variant>(backend: Backend, key_block: &[u8], job: &mut NodeJob
         resume::<V>(job, &key);
     }
     job.run(backend);
-}
-
-/// Does so for many nodes, in lanes.
-#[cfg(feature = "std")]
-pub fn run_all<V: Variant>(backend: Backend, key_block: &[u8], jobs: &mut [&mut NodeJob<'_, V>]) {
-    use crate::kernel::{Scratch, run_jobs};
-    use crate::simd::Word;
-
-    if !key_block.is_empty() {
-        let mut keys = Scratch::collect(true, jobs.iter().map(|job| key_job::<V>(job, key_block)));
-        run_jobs(backend, keys.iter_mut(), V::Word::BLOCK);
-        for (job, key) in jobs.iter_mut().zip(keys.iter()) {
-            resume::<V>(job, key);
-        }
-    }
-    run_jobs(backend, jobs.iter_mut().map(|job| &mut **job), V::Word::BLOCK);
 }

@@ -149,17 +149,6 @@ impl<V: Variant> Params<V> {
         self.digest(&job.chain)
     }
 
-    /// The digest of each input. They share lanes, so this beats one call for each.
-    #[cfg(feature = "std")]
-    pub fn hash_many(&self, inputs: &[&[u8]]) -> Vec<Digest> {
-        let mut jobs =
-            crate::kernel::Scratch::collect(self.is_keyed(), inputs.iter().map(|input| self.job(input)));
-        let mut longest_first: Vec<_> = jobs.iter_mut().collect();
-        longest_first.sort_unstable_by_key(|job| core::cmp::Reverse(job.input.len()));
-        nodes::run_all::<V>(self.backend, self.key_block(), &mut longest_first);
-        jobs.iter().map(|job| self.digest(&job.chain)).collect()
-    }
-
     fn with(mut self, offset: usize, field: &[u8]) -> Self {
         self.block[offset..][..field.len()].copy_from_slice(field);
         self

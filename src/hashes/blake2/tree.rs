@@ -4,7 +4,7 @@
 use rayon::prelude::{IntoParallelIterator, ParallelIterator};
 
 use super::hasher::Hasher;
-use super::nodes;
+use super::many;
 use super::params::{ParamError, Params, within};
 use super::variant::Variant;
 use crate::digest::Digest;
@@ -215,7 +215,7 @@ impl<V: Variant> TreeHasher<V> {
         let node = jobs[last].input;
         let (compressed, pending) = node.split_at((node.len() - 1) / V::Word::BLOCK * V::Word::BLOCK);
         (jobs[last].input, jobs[last].ends) = (compressed, false);
-        nodes::run_all::<V>(
+        many::run_all::<V>(
             self.params.backend,
             self.key_block(depth),
             &mut jobs.iter_mut().collect::<Vec<_>>(),

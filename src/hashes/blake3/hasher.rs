@@ -79,20 +79,6 @@ impl Hasher {
         self
     }
 
-    /// Adds all that is left in `reader`. After an error, the hasher has had what came before it.
-    ///
-    /// ```
-    /// # use b3sum::blake3::{self, Hasher};
-    /// let file = std::fs::File::open("Cargo.toml")?;
-    /// assert_eq!(Hasher::new().update_reader(file)?.finalize(), blake3::hash_file("Cargo.toml")?);
-    /// # Ok::<(), std::io::Error>(())
-    /// ```
-    #[cfg(feature = "std")]
-    pub fn update_reader(&mut self, reader: impl std::io::Read) -> std::io::Result<&mut Self> {
-        std::io::copy(&mut std::io::BufReader::with_capacity(64 << 10, reader), self)?;
-        Ok(self)
-    }
-
     /// The digest of the input so far. More may be added afterwards.
     pub fn finalize(&self) -> Hash {
         self.top().root_hash().into()

@@ -4,12 +4,19 @@ use std::cmp::Reverse;
 use std::iter::repeat_n;
 use std::ops::Range;
 
+use super::mode::Mode;
 use super::output::OutputReader;
 use crate::kernel::blake3::{BLOCK_LEN, CHUNK_LEN, Cv, Node, Tree, cv_bytes};
 use crate::kernel::{Scratch, run_jobs};
 
-/// The output of each input.
-pub fn outputs(tree: &Tree, inputs: &[&[u8]]) -> Vec<OutputReader> {
+impl Mode {
+    /// The output for each of the inputs. Short inputs share lanes, so this beats one call for each.
+    pub fn hash_many(&self, inputs: &[&[u8]]) -> Vec<OutputReader> {
+        outputs(&self.tree, inputs)
+    }
+}
+
+fn outputs(tree: &Tree, inputs: &[&[u8]]) -> Vec<OutputReader> {
     let group = CHUNK_LEN * tree.backend.cpu().lanes::<u32>();
     // Each input's newest level is a range of `cvs`. A lone chunk is a root, and has none.
     let mut cvs = Scratch::<Cv>::new(tree.is_secret());

@@ -3,6 +3,8 @@
 mod digest;
 mod hasher;
 #[cfg(feature = "std")]
+mod io;
+#[cfg(feature = "std")]
 mod many;
 mod mode;
 mod output;

@@ -68,12 +68,6 @@ impl Mode {
         subtree::root_hash(&self.tree, input).into()
     }
 
-    /// The output for each of the inputs. Short inputs share lanes, so this beats one call for each.
-    #[cfg(feature = "std")]
-    pub fn hash_many(&self, inputs: &[&[u8]]) -> Vec<OutputReader> {
-        super::many::outputs(&self.tree, inputs)
-    }
-
     /// The chaining value of the part of a larger input that starts at `offset`.
     ///
     /// A subtree is not empty, and starts at a multiple of its length rounded up to a power of

@@ -1,8 +1,5 @@
 //! Extendable output.
 
-#[cfg(feature = "std")]
-use std::io;
-
 use zeroize::Zeroize;
 
 use super::digest::Hash;
@@ -58,29 +55,6 @@ impl OutputReader {
     /// Moves to any offset, at no cost.
     pub fn set_position(&mut self, position: u64) {
         self.position = position;
-    }
-}
-
-#[cfg(feature = "std")]
-impl io::Read for OutputReader {
-    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
-        let len = (u64::MAX - self.position).min(out.len() as u64) as usize;
-        self.fill(&mut out[..len]);
-        Ok(len)
-    }
-}
-
-#[cfg(feature = "std")]
-impl io::Seek for OutputReader {
-    fn seek(&mut self, to: io::SeekFrom) -> io::Result<u64> {
-        let position = match to {
-            io::SeekFrom::Start(position) => Some(position),
-            io::SeekFrom::Current(distance) => self.position.checked_add_signed(distance),
-            io::SeekFrom::End(distance) => u64::MAX.checked_add_signed(distance),
-        };
-        self.position =
-            position.ok_or_else(|| io::Error::new(io::ErrorKind::InvalidInput, "seek outside the output"))?;
-        Ok(self.position)
     }
 }
 
