@@ -2,7 +2,7 @@
 
 mod algorithm;
 mod cache;
-#[cfg(feature = "other-algorithms")]
+#[cfg_attr(not(feature = "other-algorithms"), path = "no_other.rs")]
 mod other;
 mod prepared;
 mod recipe;

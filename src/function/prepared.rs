@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::algorithm::Algorithm;
+use super::other::Other;
 use super::recipe::{FunctionError, Recipe, TreeShape};
 use super::state::{Blake2, State};
 use super::sum::Sum;
@@ -57,7 +58,9 @@ impl Function {
             Algorithm::Blake384 => blake(blake::Size::Bits384)?,
             Algorithm::Blake512 => blake(blake::Size::Bits512)?,
             _ => (
-                State::of_other(algorithm, recipe.backend()).ok_or(FunctionError::NotBuilt(algorithm))?,
+                State::Other(
+                    Other::new(algorithm, recipe.backend()).ok_or(FunctionError::NotBuilt(algorithm))?,
+                ),
                 Many::Hashers,
             ),
         };

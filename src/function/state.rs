@@ -1,14 +1,11 @@
 //! Any algorithm's hasher behind one interface.
 
-use super::algorithm::Algorithm;
-#[cfg(feature = "other-algorithms")]
 use super::other::Other;
 use super::sum::Sum;
 use crate::digest::Digest;
 use crate::hashes::blake2::{self, B, S, Variant};
 use crate::hashes::together::Together;
 use crate::hashes::{blake, blake3};
-use crate::kernel::Backend;
 use crate::threads::Splittable;
 
 // The default algorithm is the large variant, so boxing would only add an allocation.
@@ -19,7 +16,6 @@ pub enum State {
     Blake2b(Blake2<B>),
     Blake2s(Blake2<S>),
     Blake(blake::Hasher),
-    #[cfg(feature = "other-algorithms")]
     Other(Other),
 }
 
@@ -32,20 +28,12 @@ pub enum Blake2<V: Variant> {
 }
 
 impl State {
-    pub fn of_other(_algorithm: Algorithm, _backend: Backend) -> Option<Self> {
-        #[cfg(feature = "other-algorithms")]
-        return Other::new(_algorithm, _backend).map(Self::Other);
-        #[cfg(not(feature = "other-algorithms"))]
-        return None;
-    }
-
     pub fn update(&mut self, input: &[u8]) {
         match self {
             Self::Blake3(hasher) => _ = hasher.update(input),
             Self::Blake2b(hasher) => hasher.update(input),
             Self::Blake2s(hasher) => hasher.update(input),
             Self::Blake(hasher) => _ = hasher.update(input),
-            #[cfg(feature = "other-algorithms")]
             Self::Other(hasher) => hasher.update(input),
         }
     }
@@ -56,7 +44,6 @@ impl State {
             Self::Blake2b(Blake2::Sequential(hasher)) => others.blake2b.push(hasher.take(input)),
             Self::Blake2s(Blake2::Sequential(hasher)) => others.blake2s.push(hasher.take(input)),
             Self::Blake(hasher) => hasher.update_with(input, others),
-            #[cfg(feature = "other-algorithms")]
             Self::Other(hasher) => hasher.update_with(input, others),
             alone => alone.update(input),
         }
@@ -68,7 +55,6 @@ impl State {
             Self::Blake2b(Blake2::Sequential(hasher)) => hasher.lanes(),
             Self::Blake2s(Blake2::Sequential(hasher)) => hasher.lanes(),
             Self::Blake(hasher) => hasher.lanes(),
-            #[cfg(feature = "other-algorithms")]
             Self::Other(hasher) => hasher.lanes(),
             _ => 1,
         }
@@ -80,7 +66,6 @@ impl State {
             Self::Blake2b(hasher) => Sum::whole(hasher.finalize()),
             Self::Blake2s(hasher) => Sum::whole(hasher.finalize()),
             Self::Blake(hasher) => Sum::whole(hasher.finalize()),
-            #[cfg(feature = "other-algorithms")]
             Self::Other(hasher) => hasher.finish(),
         }
     }
