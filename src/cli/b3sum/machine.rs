@@ -10,7 +10,7 @@ use super::printer::text_of;
 use super::settings::Settings;
 use crate::cli::console::Console;
 use crate::cli::flags::Verbosity;
-use crate::function::{Algorithm, Function, Recipe, Strength, Sum};
+use crate::function::{Algorithm, Function, FunctionError, Recipe, Strength, Sum};
 use crate::kernel::{Backend, Member, Work};
 use crate::sumlist::Encoding;
 
@@ -30,11 +30,8 @@ const KNOWN_ANSWERS: &[(Algorithm, u64, &str)] = &[
     (Algorithm::Blake256, 32, "3e32e1b226cd8718bc2f57834292defa"),
     (Algorithm::Blake384, 48, "d24c1e2aeebdd1402a27ad7859497385"),
     (Algorithm::Blake512, 64, "c3feb8683f6a9dbbb01debfc0e2e2925"),
-    #[cfg(feature = "other-algorithms")]
     (Algorithm::Sha256, 32, "f317ace6260fe8348c22a96da5de84f4"),
-    #[cfg(feature = "other-algorithms")]
     (Algorithm::Sha512, 64, "63f7a1451ebccb51a03abf1b8926ebf2"),
-    #[cfg(feature = "other-algorithms")]
     (Algorithm::Md5, 16, "ed19a197f60f97c0f5733d70c41b5568"),
 ];
 
@@ -45,6 +42,11 @@ const BENCHMARK_ROUNDS: usize = 20;
 
 fn function(algorithm: Algorithm, len: u64, backend: Backend) -> Result<Function> {
     Ok(Function::new(algorithm, len, &Recipe { backend: Some(backend), ..Recipe::default() })?)
+}
+
+fn is_built(algorithm: Algorithm) -> bool {
+    let function = Function::new(algorithm, algorithm.default_len(), &Recipe::default());
+    !matches!(function, Err(FunctionError::NotBuilt(_)))
 }
 
 fn pattern(len: usize) -> Vec<u8> {
@@ -62,7 +64,7 @@ pub fn self_test(console: &mut Console) -> Result<bool> {
     let portable = Backend::available().last().expect("every CPU has the portable back end");
     for backend in Backend::available() {
         let mut wrong = Vec::from_iter((!backend.gives_known_answers()).then_some("start-up test"));
-        for &(algorithm, len, answer) in KNOWN_ANSWERS {
+        for &(algorithm, len, answer) in KNOWN_ANSWERS.iter().filter(|row| is_built(row.0)) {
             // The blocks of a long output are made apart, so its end does not vouch for the rest.
             let whole = function(algorithm, len, portable)?.hash(&input);
             let is_known = text_of(&whole.to_vec()[len as usize - 16..], Encoding::Hex) == answer;
