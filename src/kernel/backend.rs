@@ -2,8 +2,6 @@
 
 use core::fmt;
 
-#[cfg(feature = "std")]
-use super::race::Races;
 use crate::simd::Cpu;
 
 /// An instruction set that this CPU has, and its kernels. Every back end computes the same results.
@@ -14,7 +12,7 @@ pub struct Backend {
     cpu: Cpu,
     /// With these, it runs whichever kernel proves faster.
     #[cfg(feature = "std")]
-    pub(super) races: Option<&'static Races>,
+    pub(super) races: Option<&'static super::race::Races>,
 }
 
 impl Backend {
@@ -26,12 +24,6 @@ impl Backend {
             #[cfg(feature = "std")]
             races: None,
         }
-    }
-
-    #[cfg(feature = "std")]
-    #[inline]
-    pub(super) fn racing(self, races: &'static Races) -> Self {
-        Self { races: Some(races), ..self }
     }
 
     /// Every back end that this CPU has, the widest instruction sets first.

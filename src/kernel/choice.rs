@@ -42,26 +42,8 @@ mod tests {
         assert_eq!(Backend::available().next(), Some(Backend::best()));
     }
 
-    #[test]
-    #[cfg(feature = "other-algorithms")]
-    fn the_lanes_of_every_back_end_agree_with_one_message() {
-        use super::super::together::agrees_with_one_message as agrees;
-        use super::super::{blake, md5, sha2};
-        for backend in
-            Backend::available().chain([Backend::best()]).filter(|backend| backend.name() != "portable")
-        {
-            let (narrow, wide) = ([1, 2, 3, 4, 5, 6, 7, 8], [1, 2, 3, 4, 5, 6, 7, 8]);
-            assert!(agrees(backend, sha2::Chain::<u32>(narrow)) && agrees(backend, sha2::Chain::<u64>(wide)));
-            assert!(agrees(backend, md5::Chain([1, 2, 3, 4])), "{backend:?}");
-            // The counter's low word carries.
-            assert!(agrees(backend, blake::Chain { words: narrow, salt: [9; 4], counter: (1 << 32) - 512 }));
-            assert!(agrees(backend, blake::Chain { words: wide, salt: [9; 4], counter: (1 << 64) - 1024 }));
-        }
-    }
-
     /// The kernels take turns in the middle of each of these.
     #[test]
-    #[cfg(feature = "std")]
     fn a_change_of_kernel_changes_no_digest() {
         use super::super::race::Races;
         use crate::hashes::{blake, blake2, blake3};

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::backend::Backend;
-use super::race::{Race, Runner};
+use super::race::{Race, Races, Runner};
 use super::work::{Member, Work};
 use crate::simd::Cpu;
 
@@ -11,6 +11,12 @@ use crate::simd::Cpu;
 const PIECE_LEN: usize = 1 << 10;
 
 impl Backend {
+    #[inline]
+    pub(super) fn racing(mut self, races: &'static Races) -> Self {
+        self.races = Some(races);
+        self
+    }
+
     /// Does some work, of which `len` bytes would show a kernel's speed.
     #[inline]
     pub(super) fn run(self, work: Work, len: usize, run: impl FnOnce(Cpu)) {

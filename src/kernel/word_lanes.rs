@@ -81,3 +81,23 @@ pub fn load_block<'a, X: Words>(isa: X::Isa, lane: impl Fn(usize) -> &'a [u8]) -
     quarters!(0 1 2 3);
     block
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::kernel::together::agrees_with_one_message as agrees;
+    use crate::kernel::{Backend, blake, md5, sha2};
+
+    #[test]
+    fn the_lanes_of_every_back_end_agree_with_one_message() {
+        for backend in
+            Backend::available().chain([Backend::best()]).filter(|backend| backend.name() != "portable")
+        {
+            let (narrow, wide) = ([1, 2, 3, 4, 5, 6, 7, 8], [1, 2, 3, 4, 5, 6, 7, 8]);
+            assert!(agrees(backend, sha2::Chain::<u32>(narrow)) && agrees(backend, sha2::Chain::<u64>(wide)));
+            assert!(agrees(backend, md5::Chain([1, 2, 3, 4])), "{backend:?}");
+            // The counter's low word carries.
+            assert!(agrees(backend, blake::Chain { words: narrow, salt: [9; 4], counter: (1 << 32) - 512 }));
+            assert!(agrees(backend, blake::Chain { words: wide, salt: [9; 4], counter: (1 << 64) - 1024 }));
+        }
+    }
+}

@@ -11,11 +11,8 @@ pub enum Member {
     Blake2s,
     Blake256,
     Blake512,
-    #[cfg(feature = "std")]
     Sha256,
-    #[cfg(feature = "std")]
     Sha512,
-    #[cfg(feature = "std")]
     Md5,
 }
 

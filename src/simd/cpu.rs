@@ -70,6 +70,10 @@ cfg_select! {
     }
 }
 
+// It uses `with_isa`, so it must come after that.
+#[cfg(feature = "other-algorithms")]
+mod on_words;
+
 impl Cpu {
     pub const PORTABLE: Self = Self { set: Set::Portable(Portable), variant: Variant::Plain };
 
@@ -90,14 +94,7 @@ impl Cpu {
         has_them.then_some(Self { variant: Variant::Sha, ..self })
     }
 
-    #[cfg(all(feature = "other-algorithms", target_arch = "x86_64"))]
-    #[inline]
-    pub fn is_for_sha_instructions(self) -> bool {
-        self.variant == Variant::Sha
-    }
-
     /// The one that keeps a single lane in ordinary registers, if this one does not. Arm's sets all do.
-    #[cfg(feature = "std")]
     #[inline]
     pub fn in_ordinary_registers(self) -> Option<Self> {
         (cfg!(target_arch = "x86_64") && self != Self::PORTABLE).then_some(Self::PORTABLE)
@@ -117,7 +114,6 @@ impl Cpu {
         if self.variant == Variant::TwoGroups { twice } else { wide }
     }
 
-    #[cfg(feature = "std")]
     pub fn narrowest_lanes<W: Word>(self) -> usize {
         self.widths::<W>()[0]
     }
@@ -137,18 +133,11 @@ impl Cpu {
     }
 
     /// Runs the task on one group of the widest rows.
-    #[cfg(feature = "std")]
     pub fn run_wide<W: Word>(self, task: impl Task<W>) {
         fn run<I: Isa, W: Word>(isa: I, task: impl Task<W>) {
             isa.enter::<I::Wide<W>>(task);
         }
         with_isa!(self, isa => run(isa, task));
-    }
-
-    /// Runs the task on words that have as many lanes as those rows.
-    #[cfg(feature = "other-algorithms")]
-    pub fn run_on_words<W: Word>(self, task: impl super::words::WordTask<W>) {
-        with_isa!(self, isa => super::words::HasWords::enter_with_words(isa, task));
     }
 
     /// Runs the task on rows of one lane.

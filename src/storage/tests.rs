@@ -72,7 +72,7 @@ fn files_are_located_by_their_inodes_and_the_rest_left_out() {
     assert!(cfg!(windows) || located.is_sorted_by_key(|file| file.stat.inode));
 }
 
-#[cfg(all(target_os = "linux", feature = "cli"))]
+#[cfg(target_os = "linux")]
 #[test]
 fn a_read_that_is_put_off_gets_its_own_bytes_or_fails() {
     use super::ReadLater;
