@@ -1,5 +1,6 @@
 //! A file in a lane gets the digest that it would get alone, whatever happens to its neighbours.
 
+use std::collections::HashMap;
 use std::fs::{self, File};
 use std::path::PathBuf;
 
@@ -83,26 +84,33 @@ fn through_lanes(function: &Function, files: &[(PathBuf, u64, Fate)]) -> Vec<Opt
 
 fn boundary_lengths() -> impl Strategy<Value = usize> {
     // The padding takes another block from 56 bytes on, or from 112.
-    prop_oneof![lengths(8, 40), lengths(64, 80), lengths(16 << 10, 3)]
+    prop_oneof![8 => lengths(8, 40), 8 => lengths(64, 80), 1 => lengths(16 << 10, 3)]
 }
 
+/// Files are slow under an emulator, so a case that writes them tries only one function in this many.
+const FUNCTION_STEP: usize = 8;
+
 proptest! {
-    #![proptest_config(cases(3))]
+    #![proptest_config(cases(48))]
 
     #[test]
     fn small_files_agree_with_the_oracles(lens in vec(boundary_lengths(), 0..70)) {
         let noise = noise(50_000);
         let inputs: Vec<_> = lens.iter().enumerate().map(|(index, &len)| &noise[index..][..len]).collect();
+        let mut by_algorithm = HashMap::new();
         for (function, backend) in every_function() {
-            for (input, sum) in inputs.iter().zip(function.hash_many(&inputs)) {
-                prop_assert!(sum.matches(&oracle(function.algorithm(), input)), "{:?} on {:?}", function, backend);
-            }
+            let algorithm = function.algorithm();
+            let ask_oracle = || Vec::from_iter(inputs.iter().map(|input| oracle(algorithm, input)));
+            let expected = by_algorithm.entry(algorithm).or_insert_with(ask_oracle);
+            let digests = Vec::from_iter(function.hash_many(&inputs).iter().map(|sum| sum.to_vec()));
+            prop_assert!(digests == *expected, "{:?} on {:?}", function, backend);
         }
     }
 
     #[test]
     fn a_bad_file_does_not_disturb_the_other_lanes(
         plan in vec((prop_oneof![8 => boundary_lengths(), 1 => lengths(32 << 10, 18)], 0..16usize), 2..40),
+        first in 0..FUNCTION_STEP,
     ) {
         let (folder, noise) = (tempfile::tempdir().unwrap(), noise(600_000));
         let fates = [Fate::Shrinks, Fate::Grows, Fate::IsMissing, Fate::IsUnreadable];
@@ -110,7 +118,7 @@ proptest! {
         let files = Vec::from_iter(plan.iter().enumerate().map(|(index, &(len, fate))| {
             (folder.path().join(index.to_string()), len as u64, fates.get(fate).copied().unwrap_or(Fate::Stays))
         }));
-        for (turn, (function, backend)) in every_function().enumerate() {
+        for (turn, (function, backend)) in every_function().skip(first).step_by(FUNCTION_STEP).enumerate() {
             for (index, (path, _, fate)) in files.iter().enumerate() {
                 match fate {
                     Fate::IsMissing => {}
