@@ -79,10 +79,75 @@ pub enum KeyError {
     /// It holds a secret key.
     #[error("this is a secret key: give the public key instead")]
     Secret,
-    /// Its only public keys are OpenPGP keys that cannot be parsed.
-    #[error("the OpenPGP key is damaged, or of an unsupported type such as GnuPG's Ed448")]
+    /// Its only public keys are OpenPGP keys of a kind that cannot be parsed.
+    #[error("the OpenPGP key is of an unsupported type, such as GnuPG's Ed448")]
     Unreadable,
+    /// Some of it is cut or mangled.
+    #[error(
+        "{}{damage}; get a whole copy, as the damaged part may have revoked a key",
+        line.map(|line| format!("line {line}: ")).unwrap_or_default()
+    )]
+    Damaged {
+        /// What is wrong.
+        damage: Damage,
+        /// In a text file, the line or the first line of the block, counted from 1.
+        line: Option<u64>,
+    },
     /// It holds no public key.
     #[error("no OpenPGP, minisign, signify or SSH public key found")]
     NoKey,
+}
+
+impl KeyError {
+    pub(super) fn at_line(self, line: u64) -> Self {
+        match self {
+            Self::Damaged { damage, .. } => Self::Damaged { damage, line: Some(line) },
+            other => other,
+        }
+    }
+}
+
+impl From<Damage> for KeyError {
+    fn from(damage: Damage) -> Self {
+        Self::Damaged { damage, line: None }
+    }
+}
+
+/// How a file of OpenPGP keys is cut or mangled.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Damage {
+    /// There is armour, or a piece of a BEGIN or END line, outside every block of keys.
+    #[error("there is armoured text with no BEGIN PGP PUBLIC KEY BLOCK line before it")]
+    NoBegin,
+    /// A BEGIN line has other text on it.
+    #[error("a key block is indented or quoted")]
+    Quoted,
+    /// No blank line ends a block's headers.
+    #[error("a key block lacks the blank line after its BEGIN line and headers")]
+    NoBlankLine,
+    /// A block is not Base64.
+    #[error("a key block has invalid Base64")]
+    Base64,
+    /// A block's END line is missing or mangled.
+    #[error("a key block has no proper END line")]
+    NoEnd,
+    /// Text is joined to binary data, or to text in another encoding.
+    #[error("keys in text are mixed with binary data, or with text in another encoding")]
+    Encoding,
+    /// A packet's header or length cannot be right.
+    #[error("an OpenPGP packet is cut short, or has a broken header")]
+    Framing,
+    /// A packet, or a type of signature, does not belong where it is.
+    #[error("an OpenPGP packet is no part of a public key")]
+    Misplaced,
+    /// A key or user id cannot be parsed, and no signature shows it to be whole.
+    #[error("an OpenPGP key or user id is mangled")]
+    Key,
+    /// A signature cannot be parsed.
+    #[error("a signature on an OpenPGP key is mangled")]
+    Signature,
+    /// A revocation is not about what it follows, so one of the two was changed.
+    #[error("a revocation does not fit the key or user id that it follows")]
+    Revocation,
 }

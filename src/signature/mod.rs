@@ -18,6 +18,7 @@
 //! ```
 
 mod error;
+mod key_file;
 mod keys;
 mod kind;
 mod limits;
@@ -28,10 +29,12 @@ mod signer;
 mod signify;
 mod ssh;
 #[cfg(test)]
+mod testing;
+#[cfg(test)]
 mod tests;
 mod text;
 
-pub use error::{KeyError, Refusal};
+pub use error::{Damage, KeyError, Refusal};
 pub use keys::Keys;
 pub use kind::{Kind, detached_kind, is_envelope};
 pub use limits::{LONGEST_ENVELOPE, LONGEST_KEYS, LONGEST_SIGNATURE};

@@ -54,3 +54,7 @@ pub fn base64<const LEN: usize>(line: &[u8]) -> Option<[u8; LEN]> {
     let line = trim_end(line);
     (line.len() == BASE64.encode_len(LEN)).then(|| BASE64.decode(line).ok()?.try_into().ok())?
 }
+
+pub fn contains(text: &[u8], wanted: &str) -> bool {
+    memchr::memmem::find(text, wanted.as_bytes()).is_some()
+}

@@ -5,26 +5,24 @@
 //! Self-signatures may use SHA-1, and keys may be DSA. `rpgpie` ignores both if made after February 2023.
 
 use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 
-use pgp::crypto::hash::HashAlgorithm;
-use pgp::packet::{
-    Packet, PublicKey, PublicSubkey, Signature, SignatureType, SignatureVersion, SubpacketData,
-    SubpacketType, UserId,
-};
+use pgp::packet::{Packet, PublicKey, PublicSubkey, Signature, SignatureType, SubpacketData, UserId};
 use pgp::types::{KeyDetails, KeyVersion, PublicParams, Tag};
 
-use super::{packets, secp256k1};
+use super::packets::Frame;
+use super::secp256k1;
+use super::signature::{KeyId, claims_to_be_by, created, has_expired, hashed, is_sound, key_id};
 use crate::signature::error::Refusal;
 use crate::signature::signer::Signer;
 
-pub type KeyId = [u8; 8];
-
 pub struct Certificate {
     primary: PublicKey,
-    /// Direct signatures and revocations of the primary key.
-    of_primary: Vec<Signature>,
+    /// Signatures of the primary key alone.
+    direct: Vec<Signature>,
     users: Vec<(UserId, Vec<Signature>)>,
     subkeys: Vec<(PublicSubkey, Vec<Signature>)>,
+    revoked: BTreeSet<KeyId>,
 }
 
 pub enum SigningKey<'a> {
@@ -41,24 +39,24 @@ enum Subject {
 }
 
 impl Certificate {
-    /// Joins the copies of one certificate. Packets that cannot be parsed are left out.
-    pub fn merge<'a>(copies: impl Iterator<Item = &'a [u8]>) -> Option<Self> {
-        let mut all = copies.flat_map(|copy| {
-            packets::frames(copy).map(move |(tag, range)| (tag, packets::parse(&copy[range])))
-        });
-        let (_, Some(Packet::PublicKey(primary))) = all.next()? else { return None };
+    /// Joins the copies of one certificate, which have passed `integrity::check`.
+    pub fn merge(frames: &[Frame], revoked: BTreeSet<KeyId>) -> Option<Self> {
+        let Some(Packet::PublicKey(primary)) = frames.first()?.parse() else { return None };
         let id = key_id(&primary);
-        let mut merged = Self { primary, of_primary: Vec::new(), users: Vec::new(), subkeys: Vec::new() };
-        let mut subject = Subject::Other;
-        for packet in all {
-            match packet {
+        let mut merged =
+            Self { primary, direct: Vec::new(), users: Vec::new(), subkeys: Vec::new(), revoked };
+        let (mut users, mut subkeys, mut subject) = (BTreeMap::new(), BTreeMap::new(), Subject::Other);
+        for frame in frames {
+            match (frame.tag(), frame.parse()) {
                 (_, Some(Packet::Signature(signature))) => merged.add_signature(signature, subject, id),
                 (_, Some(Packet::UserId(user))) => {
-                    subject = Subject::User(index_of(&mut merged.users, user, |a, b| a.id() == b.id()));
+                    let index = users.entry(frame.body).or_insert_with(|| push(&mut merged.users, user));
+                    subject = Subject::User(*index);
                 }
                 (_, Some(Packet::PublicSubkey(subkey))) => {
-                    let is_same = |a: &PublicSubkey, b: &PublicSubkey| a.fingerprint() == b.fingerprint();
-                    subject = Subject::Subkey(index_of(&mut merged.subkeys, subkey, is_same));
+                    let index =
+                        subkeys.entry(frame.body).or_insert_with(|| push(&mut merged.subkeys, subkey));
+                    subject = Subject::Subkey(*index);
                 }
                 (Tag::PublicKey | Tag::PublicSubkey | Tag::UserId | Tag::UserAttribute, _) => {
                     subject = Subject::Other
@@ -69,12 +67,20 @@ impl Certificate {
         Some(merged)
     }
 
-    /// Others' certifications of user ids, which are most of a keyring, are dropped.
+    pub fn id(&self) -> KeyId {
+        key_id(&self.primary)
+    }
+
+    pub fn revoke(&mut self) {
+        self.revoked.insert(self.id());
+    }
+
+    /// Others' certifications of user ids, which are most of a keyring, have no say in whether a key may sign.
     fn add_signature(&mut self, signature: Signature, subject: Subject, primary_id: KeyId) {
         let signatures = match (signature.typ(), subject) {
-            (Some(SignatureType::Key | SignatureType::KeyRevocation), _) => &mut self.of_primary,
+            (Some(SignatureType::Key), _) => &mut self.direct,
             (_, Subject::User(index)) if claims_to_be_by(&signature, primary_id) => &mut self.users[index].1,
-            (_, Subject::Subkey(index)) => &mut self.subkeys[index].1,
+            (Some(SignatureType::SubkeyBinding), Subject::Subkey(index)) => &mut self.subkeys[index].1,
             _ => return,
         };
         signatures.push(secp256k1::normalize(signature, &self.primary));
@@ -86,9 +92,7 @@ impl Certificate {
         let name = users.iter().find(|(_, signature)| signature.is_primary()).or(users.first());
         let fingerprint = const_hex::encode_upper(self.primary.fingerprint().as_bytes());
         let signer = Signer::new("OpenPGP", fingerprint, name.map_or(b"", |(user, _)| user.id()));
-        let direct = newest(&self.of_primary, time, |signature| {
-            signature.typ() == Some(SignatureType::Key) && signature.verify_key(&self.primary).is_ok()
-        });
+        let direct = newest(&self.direct, time, |signature| signature.verify_key(&self.primary).is_ok());
         let own: Vec<_> = direct.into_iter().chain(users.iter().map(|&(_, signature)| signature)).collect();
         match self.judge(id, time, &own) {
             Ok(key) => Ok((key, signer)),
@@ -98,11 +102,11 @@ impl Certificate {
 
     /// `own` are the self-signatures of the primary key. The first that speaks of a property decides it.
     fn judge(&self, id: KeyId, time: u64, own: &[&Signature]) -> Result<SigningKey<'_>, Objection> {
-        if self.is_revoked() {
+        if self.revoked.contains(&self.id()) || self.revoked.contains(&id) {
             return Err(Refusal::Revoked);
         }
         check_usable(&self.primary, own, time)?;
-        if key_id(&self.primary) == id {
+        if self.id() == id {
             return if may_sign(own) {
                 Ok(SigningKey::Primary(&self.primary))
             } else {
@@ -112,14 +116,9 @@ impl Certificate {
         let Some((subkey, signatures)) = self.subkeys.iter().find(|(subkey, _)| key_id(subkey) == id) else {
             return Err(Refusal::Unbound);
         };
-        let is = |typ, signature: &Signature| {
-            signature.typ() == Some(typ) && signature.verify_subkey_binding(&self.primary, subkey).is_ok()
-        };
-        if signatures.iter().any(|signature| is(SignatureType::SubkeyRevocation, signature)) {
-            return Err(Refusal::Revoked);
-        }
         let binding = newest(signatures, time, |signature| {
-            claims_to_be_by(signature, key_id(&self.primary)) && is(SignatureType::SubkeyBinding, signature)
+            claims_to_be_by(signature, self.id())
+                && signature.verify_subkey_binding(&self.primary, subkey).is_ok()
         });
         check_usable(subkey, binding.as_slice(), time)?;
         if !may_sign(binding.as_slice()) {
@@ -149,22 +148,6 @@ impl Certificate {
         }
         users.sort_by_key(|(_, signature)| Reverse(created(signature)));
         users
-    }
-
-    fn is_revoked(&self) -> bool {
-        let mut revocations =
-            self.of_primary.iter().filter(|signature| signature.typ() == Some(SignatureType::KeyRevocation));
-        revocations.any(|revocation| {
-            revocation.verify_key(&self.primary).is_ok()
-                || issuer(revocation).is_some_and(|id| self.may_be_revoked_by(id))
-        })
-    }
-
-    /// A designated revoker's key is seldom at hand, so a revocation in its name is believed.
-    fn may_be_revoked_by(&self, id: KeyId) -> bool {
-        self.of_primary.iter().chain(self.users.iter().flat_map(|(_, signatures)| signatures)).flat_map(hashed).any(
-            |data| matches!(data, SubpacketData::RevocationKey(revoker) if revoker.fingerprint.ends_with(&id)),
-        )
     }
 }
 
@@ -216,63 +199,8 @@ fn newest(
         .filter(|signature| !has_expired(signature, time))
 }
 
-fn index_of<T>(all: &mut Vec<(T, Vec<Signature>)>, new: T, is_same: impl Fn(&T, &T) -> bool) -> usize {
-    all.iter().position(|(old, _)| is_same(old, &new)).unwrap_or_else(|| {
-        all.push((new, Vec::new()));
-        all.len() - 1
-    })
-}
-
-fn hashed(signature: &Signature) -> impl Iterator<Item = &SubpacketData> {
-    signature
-        .config()
-        .into_iter()
-        .flat_map(|config| config.hashed_subpackets())
-        .map(|subpacket| &subpacket.data)
-}
-
-/// Whether it has a date, is not of MD5, and insists on nothing that is not understood here.
-pub fn is_sound(signature: &Signature) -> bool {
-    let Some(config) = signature.config() else { return false };
-    let mut critical =
-        config.hashed_subpackets().chain(config.unhashed_subpackets()).filter(|sub| sub.is_critical);
-    signature.created().is_some()
-        && config.hash_alg != HashAlgorithm::Md5
-        && !critical.any(|subpacket| {
-            matches!(
-                subpacket.typ(),
-                SubpacketType::Notation | SubpacketType::Experimental(_) | SubpacketType::Other(_)
-            )
-        })
-}
-
-pub fn created(signature: &Signature) -> u64 {
-    signature.created().map_or(0, |time| time.as_secs().into())
-}
-
-pub fn has_expired(signature: &Signature, time: u64) -> bool {
-    let lifetime = signature.signature_expiration_time().and_then(|lifetime| lifetime.as_secs());
-    lifetime.is_some_and(|lifetime| time >= created(signature) + u64::from(lifetime))
-}
-
-pub fn key_id(key: &impl KeyDetails) -> KeyId {
-    key.legacy_key_id().as_ref().try_into().unwrap_or_default()
-}
-
-/// As in GnuPG, a self-signature must give the key id, which only version 6 does without.
-fn claims_to_be_by(signature: &Signature, id: KeyId) -> bool {
-    issuer(signature) == Some(id)
-        && (signature.version() == SignatureVersion::V6 || !signature.issuer_key_id().is_empty())
-}
-
-/// The key that a signature says that it is by.
-pub fn issuer(signature: &Signature) -> Option<KeyId> {
-    if let Some(id) = signature.issuer_key_id().first() {
-        return id.as_ref().try_into().ok();
-    }
-    let fingerprint = *signature.issuer_fingerprint().first()?;
-    match fingerprint.version()? {
-        KeyVersion::V4 => fingerprint.as_bytes().last_chunk().copied(),
-        _ => fingerprint.as_bytes().first_chunk().copied(),
-    }
+/// Returns its index.
+fn push<T>(all: &mut Vec<(T, Vec<Signature>)>, new: T) -> usize {
+    all.push((new, Vec::new()));
+    all.len() - 1
 }

@@ -23,7 +23,7 @@ pub fn open(keyring: &Keyring, list: &[u8]) -> Result<Opened, Refusal> {
     let hashes = take_headers(&mut rest).ok_or(Refusal::Malformed)?;
     let first_line = text::lines(&list[..list.len() - rest.len()]).count() as u64 + 1;
     let body = take_body(&mut rest).ok_or(Refusal::Malformed)?;
-    let (packets, mut after) = armour::read(rest, armour::SIGNATURE).ok_or(Refusal::Malformed)?;
+    let (packets, mut after) = armour::read(rest, armour::SIGNATURE).map_err(|_| Refusal::Malformed)?;
     if text::take_line(&mut after).is_some_and(|end_of_line| !text::trim_end(end_of_line).is_empty()) {
         return Err(Refusal::Malformed);
     }

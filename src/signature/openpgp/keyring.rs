@@ -5,104 +5,75 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use pgp::packet::Packet;
-use pgp::types::{KeyDetails, Tag};
+use pgp::packet::Signature;
+use pgp::types::Tag;
 
-use super::certificate::{Certificate, KeyId, key_id};
-use super::{armour, packets};
-use crate::signature::error::KeyError;
-
-/// The packets of one copy of a certificate.
-struct Place {
-    source: Arc<Vec<u8>>,
-    range: Range<usize>,
-}
-
-impl Place {
-    fn packets(&self) -> &[u8] {
-        &self.source[self.range.clone()]
-    }
-}
+use super::certificate::Certificate;
+use super::integrity;
+use super::packets::{self, Frame};
+use super::signature::{self, KeyId};
+use crate::signature::error::{Damage, KeyError};
 
 type Fingerprint = Vec<u8>;
+
+/// All the copies of one certificate.
+#[derive(Default)]
+struct Copies {
+    places: Vec<(Arc<Vec<u8>>, Range<usize>)>,
+    /// The keys and subkeys that any of them revokes.
+    revoked: BTreeSet<KeyId>,
+}
 
 #[derive(Default)]
 pub struct Keyring {
     /// By the fingerprint of the primary key.
-    copies: BTreeMap<Fingerprint, Vec<Place>>,
+    certificates: BTreeMap<Fingerprint, Copies>,
     /// The certificates in which each key or subkey is.
     owners: BTreeMap<KeyId, BTreeSet<Fingerprint>>,
-    /// Signatures that come before any key, as in a revocation certificate.
-    loose: Vec<Place>,
-    has_unreadable_key: bool,
+    /// Revocations that came apart from their keys.
+    loose: Vec<Signature>,
+    has_unsupported_key: bool,
 }
 
 impl Keyring {
     pub fn is_empty(&self) -> bool {
-        self.copies.is_empty()
+        self.certificates.is_empty() && self.loose.is_empty()
     }
 
-    pub fn has_unreadable_key(&self) -> bool {
-        self.has_unreadable_key
-    }
-
-    pub fn add_armoured(&mut self, file: &[u8]) -> Result<(), KeyError> {
-        armour::blocks(file, armour::KEYS).into_iter().try_for_each(|packets| self.add(packets))
+    /// Whether a whole certificate of a kind that we lack was set aside.
+    pub fn has_unsupported_key(&self) -> bool {
+        self.has_unsupported_key
     }
 
     pub fn add(&mut self, packets: Vec<u8>) -> Result<(), KeyError> {
         let source = Arc::new(packets);
-        let (mut start, mut end) = (0, 0);
-        for (tag, range) in packets::frames(&source) {
-            match tag {
-                Tag::SecretKey | Tag::SecretSubkey => return Err(KeyError::Secret),
-                Tag::PublicKey => {
-                    self.index(Place { source: source.clone(), range: start..range.start });
-                    start = range.start;
-                }
-                _ => {}
-            }
-            end = range.end;
+        let frames = packets::frames(&source)?;
+        if frames.iter().any(|frame| matches!(frame.tag(), Tag::SecretKey | Tag::SecretSubkey)) {
+            return Err(KeyError::Secret);
         }
-        // A certificate that breaks off may have lost a revocation. A stray line break is no such damage.
-        let unread = &source[end..];
-        let next_is_key = matches!(unread, [0x98..=0x9a | 0xc6, ..]);
-        if unread.trim_ascii().is_empty() || next_is_key {
-            self.index(Place { source: source.clone(), range: start..end });
+        let contents = integrity::check(&frames)?;
+        self.loose.extend(contents.loose);
+        for summary in contents.certificates {
+            let Some(primary) = summary.keys.first() else {
+                self.has_unsupported_key = true;
+                continue;
+            };
+            let fingerprint = primary.fingerprint.as_bytes();
+            let copies = self.certificates.entry(fingerprint.into()).or_default();
+            copies.places.push((source.clone(), summary.range));
+            for key in &summary.keys {
+                self.owners.entry(key.id).or_default().insert(fingerprint.into());
+                copies.revoked.extend(key.is_revoked.then_some(key.id));
+            }
         }
         Ok(())
     }
 
-    fn index(&mut self, place: Place) {
-        let bytes = place.packets();
-        let mut frames = packets::frames(bytes);
-        let Some((tag, first)) = frames.next() else { return };
-        let primary = match packets::parse(&bytes[first]) {
-            Some(Packet::PublicKey(primary)) => primary,
-            Some(Packet::Signature(_)) => {
-                drop(frames);
-                return self.loose.push(place);
-            }
-            _ => {
-                self.has_unreadable_key |= tag == Tag::PublicKey;
-                return;
-            }
-        };
-        let fingerprint = primary.fingerprint().as_bytes().to_vec();
-        let subkeys = frames.filter(|(tag, _)| *tag == Tag::PublicSubkey);
-        let subkey_ids = subkeys.filter_map(|(_, range)| match packets::parse(&bytes[range])? {
-            Packet::PublicSubkey(subkey) => Some(key_id(&subkey)),
-            _ => None,
-        });
-        for id in subkey_ids.chain([key_id(&primary)]) {
-            self.owners.entry(id).or_default().insert(fingerprint.clone());
-        }
-        self.copies.entry(fingerprint).or_default().push(place);
-    }
-
     pub fn append(&mut self, other: Self) {
-        for (fingerprint, places) in other.copies {
-            self.copies.entry(fingerprint).or_default().extend(places);
+        for (fingerprint, more) in other.certificates {
+            let copies = self.certificates.entry(fingerprint).or_default();
+            copies.places.extend(more.places);
+            copies.revoked.extend(more.revoked);
         }
         for (id, owners) in other.owners {
             self.owners.entry(id).or_default().extend(owners);
@@ -111,15 +82,32 @@ impl Keyring {
     }
 
     /// The certificates with a key or subkey of this id, each made from all of its copies.
-    pub fn find(&self, id: KeyId) -> impl Iterator<Item = Certificate> {
-        self.owners.get(&id).into_iter().flatten().filter_map(|fingerprint| {
-            Certificate::merge(self.copies.get(fingerprint)?.iter().chain(&self.loose).map(Place::packets))
-        })
+    pub fn find(&self, id: KeyId) -> impl Iterator<Item = Result<Certificate, Damage>> {
+        let owners = self.owners.get(&id).into_iter().flatten();
+        owners.map(|fingerprint| self.merge(&self.certificates[fingerprint]))
+    }
+
+    fn merge(&self, copies: &Copies) -> Result<Certificate, Damage> {
+        let mut frames: Vec<Frame> = Vec::new();
+        for (source, range) in &copies.places {
+            frames.extend(packets::frames(&source[range.clone()])?);
+        }
+        let mut certificate = Certificate::merge(&frames, copies.revoked.clone()).ok_or(Damage::Key)?;
+        let (id, hashed) = (certificate.id(), integrity::hashed_key(frames[0].body));
+        // Either is enough, as damage to one leaves the other.
+        let is_about_it = |revocation: &Signature| {
+            signature::issuers(revocation).any(|issuer| issuer == id)
+                || integrity::fits(revocation, &hashed) == Some(true)
+        };
+        if self.loose.iter().any(is_about_it) {
+            certificate.revoke();
+        }
+        Ok(certificate)
     }
 }
 
 impl fmt::Debug for Keyring {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_list().entries(self.copies.keys().map(const_hex::encode_upper)).finish()
+        f.debug_list().entries(self.certificates.keys().map(const_hex::encode_upper)).finish()
     }
 }

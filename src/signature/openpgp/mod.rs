@@ -1,11 +1,15 @@
 //! OpenPGP. The `pgp` crate parses packets and does the mathematics. Which keys count is decided here.
 
-mod armour;
+pub mod armour;
 mod certificate;
 mod cleartext;
+mod integrity;
 mod keyring;
 mod packets;
 mod secp256k1;
+mod signature;
+#[cfg(test)]
+mod tests;
 mod verify;
 
 pub use cleartext::{is_clear_signed, open};

@@ -1,9 +1,11 @@
-//! Stepping over packets, so that only those that matter are parsed.
+//! Stepping over packets, so that each is parsed only if it matters.
 
 use std::ops::Range;
 
-use pgp::packet::{Packet, PacketHeader, PacketParser};
+use pgp::packet::{Packet, PacketHeader};
 use pgp::types::{PacketLength, Tag};
+
+use crate::signature::error::Damage;
 
 /// Whether the file is packets, and not text.
 pub fn is_binary(file: &[u8]) -> bool {
@@ -11,19 +13,41 @@ pub fn is_binary(file: &[u8]) -> bool {
     matches!(file, [0x80..0xfe, rest @ ..] if rest.iter().take(6).any(|&byte| byte < b'\t'))
 }
 
-/// The tag and the place of each packet, up to the first whose length cannot be right.
-pub fn frames(packets: &[u8]) -> impl Iterator<Item = (Tag, Range<usize>)> {
-    let mut start = 0;
-    std::iter::from_fn(move || {
-        let mut rest = &packets[start..];
-        let header = PacketHeader::try_from_reader(&mut rest).ok()?;
-        // Only data packets may come in parts.
-        let PacketLength::Fixed(len) = header.packet_length() else { return None };
-        let end = packets.len() - rest.get(len as usize..)?.len();
-        Some((header.tag(), std::mem::replace(&mut start, end)..end))
-    })
+/// A packet that has not been parsed.
+#[derive(Clone)]
+pub struct Frame<'a> {
+    header: PacketHeader,
+    pub body: &'a [u8],
+    /// Where it is, with its header.
+    pub range: Range<usize>,
 }
 
-pub fn parse(packet: &[u8]) -> Option<Packet> {
-    PacketParser::new(packet).next()?.ok()
+impl Frame<'_> {
+    pub fn tag(&self) -> Tag {
+        self.header.tag()
+    }
+
+    /// `None` if the crate cannot parse it, or finds bytes left over.
+    pub fn parse(&self) -> Option<Packet> {
+        Packet::from_reader(self.header, self.body).ok()
+    }
+
+    /// Parses a packet of version 5, which the crate lacks, where that has the layout of version 4.
+    pub fn parse_as_version_4(&self) -> Option<Packet> {
+        Packet::from_reader(self.header, &[&[4], self.body.get(1..)?].concat()[..]).ok()
+    }
+}
+
+/// All the packets. A line break that was added after the last is no damage.
+pub fn frames(packets: &[u8]) -> Result<Vec<Frame<'_>>, Damage> {
+    let (mut frames, mut rest) = (Vec::new(), packets);
+    while !rest.trim_ascii_start().is_empty() {
+        let start = packets.len() - rest.len();
+        let header = PacketHeader::try_from_reader(&mut rest).map_err(|_| Damage::Framing)?;
+        // Only data packets may come in parts.
+        let PacketLength::Fixed(len) = header.packet_length() else { return Err(Damage::Framing) };
+        let body = rest.split_off(..len as usize).ok_or(Damage::Framing)?;
+        frames.push(Frame { header, body, range: start..packets.len() - rest.len() });
+    }
+    Ok(frames)
 }

@@ -5,12 +5,14 @@ use std::time::SystemTime;
 
 use pgp::crypto::hash::HashAlgorithm;
 use pgp::crypto::public_key::PublicKeyAlgorithm;
-use pgp::packet::{Packet, Signature, SignatureType};
+use pgp::packet::{Signature, SignatureType};
 use pgp::types::Tag;
 
-use super::certificate::{self, Certificate, KeyId, SigningKey};
+use super::armour::{self, Part};
+use super::certificate::{Certificate, SigningKey};
 use super::keyring::Keyring;
-use super::{armour, packets, secp256k1};
+use super::signature::{KeyId, created, has_expired, is_sound, issuers};
+use super::{packets, secp256k1};
 use crate::signature::error::Refusal;
 use crate::signature::limits::MOST_TRIES;
 use crate::signature::message::Message;
@@ -29,24 +31,33 @@ pub fn verify(keyring: &Keyring, message: &mut dyn Message, file: &[u8]) -> Resu
     let signatures = if packets::is_binary(file) {
         parse(file)
     } else {
-        parse(&armour::blocks(file, armour::SIGNATURE).concat())
+        dearmour(file).and_then(|packets| parse(&packets))
     };
     verify_any(keyring, message, &signatures.ok_or(Refusal::Malformed)?)
 }
 
-/// Those that can be read, or `None` if there is anything but signatures.
-pub fn parse(bytes: &[u8]) -> Option<Vec<Signature>> {
-    let (mut signatures, mut end) = (Vec::new(), 0);
-    for (tag, range) in packets::frames(bytes) {
-        if !matches!(tag, Tag::Signature | Tag::Marker | Tag::Padding) {
-            return None;
-        }
-        end = range.end;
-        if let Some(Packet::Signature(signature)) = packets::parse(&bytes[range]) {
-            signatures.push(signature);
+/// The packets of all the blocks, or `None` if one is damaged.
+fn dearmour(file: &[u8]) -> Option<Vec<u8>> {
+    let mut packets = Vec::new();
+    for (_, part) in armour::parts(file, armour::SIGNATURE) {
+        if let Part::Block(block) = part {
+            packets.extend(block.ok()?);
         }
     }
-    (end == bytes.len()).then_some(signatures)
+    Some(packets)
+}
+
+/// `None` if there is anything but signatures, or one is damaged.
+pub fn parse(bytes: &[u8]) -> Option<Vec<Signature>> {
+    let mut signatures = Vec::new();
+    for frame in packets::frames(bytes).ok()? {
+        match frame.tag() {
+            Tag::Marker | Tag::Padding => {}
+            Tag::Signature => signatures.push(frame.parse()?.try_into().ok()?),
+            _ => return None,
+        }
+    }
+    Some(signatures)
 }
 
 /// If none is good, what is wrong with one by a known key says more than that another's key is unknown.
@@ -58,8 +69,9 @@ pub fn verify_any(
     let (mut of_known_key, mut of_unknown_key, mut tries) = (None, None, 0);
     for signature in signatures {
         let is_of_document = matches!(signature.typ(), Some(SignatureType::Binary | SignatureType::Text));
-        let Some(id) = certificate::issuer(signature).filter(|_| is_of_document) else { continue };
+        let Some(id) = issuers(signature).next().filter(|_| is_of_document) else { continue };
         for certificate in keyring.find(id) {
+            let certificate = certificate.map_err(|_| Refusal::Malformed)?;
             if tries == MOST_TRIES {
                 return Err(Refusal::TooMany);
             }
@@ -88,10 +100,10 @@ fn verify_one(
         Some(HashAlgorithm::Md5) => return Err(Refusal::WeakHash("MD5")),
         Some(HashAlgorithm::Sha1) => return Err(Refusal::WeakHash("SHA-1")),
         _ if has_short_hash(signature) => return Err(Refusal::ShortHash),
-        _ if !certificate::is_sound(signature) => return Err(Refusal::Malformed),
+        _ if !is_sound(signature) => return Err(Refusal::Malformed),
         _ => {}
     }
-    let (key, signer) = certificate.signing_key(id, certificate::created(signature))?;
+    let (key, signer) = certificate.signing_key(id, created(signature))?;
     message.rewind().map_err(Refusal::Io)?;
     let mut watched = Watched { message, error: None };
     let outcome = match key {
@@ -103,7 +115,7 @@ fn verify_one(
     }
     outcome.map_err(|_| Refusal::Changed)?;
     let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
-    if certificate::has_expired(signature, now) { Err(Refusal::Expired) } else { Ok(signer) }
+    if has_expired(signature, now) { Err(Refusal::Expired) } else { Ok(signer) }
 }
 
 /// GnuPG can make such a signature, though RFC 9580 forbids it.

@@ -1,0 +1,117 @@
+//! Reading one file of keys. It is taken whole or not at all, as a damaged part may have been a revocation.
+
+use memchr::memmem;
+
+use super::error::{Damage, KeyError};
+use super::limits::LONGEST_KEYS;
+use super::openpgp::armour::{self, Part};
+use super::{minisign, openpgp, signify, ssh, text};
+
+/// What is left of a BEGIN or END line of keys after most kinds of damage.
+const MARK: &str = "PGP PUBLIC KEY BLOCK--";
+/// Armour has at least this many characters in a full line, and a minisign key has fewer.
+const ARMOUR_WIDTH: usize = 60;
+
+#[derive(Debug, Default)]
+pub struct PublicKeys {
+    pub openpgp: openpgp::Keyring,
+    /// These serve for minisign too.
+    pub signify: Vec<signify::Key>,
+    pub ssh: Vec<ssh_key::PublicKey>,
+}
+
+impl PublicKeys {
+    pub fn read(file: Vec<u8>) -> Result<Self, KeyError> {
+        if file.len() as u64 > LONGEST_KEYS {
+            return Err(KeyError::TooLong);
+        }
+        let mut keys = Self::default();
+        if openpgp::is_binary(&file) {
+            keys.openpgp.add(file)?;
+        } else {
+            keys.add_text(&file)?;
+        }
+        match keys.is_empty() {
+            true if keys.openpgp.has_unsupported_key() => Err(KeyError::Unreadable),
+            true => Err(KeyError::NoKey),
+            false => Ok(keys),
+        }
+    }
+
+    pub fn append(&mut self, other: Self) {
+        self.openpgp.append(other.openpgp);
+        self.signify.extend(other.signify);
+        self.ssh.extend(other.ssh);
+    }
+
+    fn is_empty(&self) -> bool {
+        self.openpgp.is_empty() && self.signify.is_empty() && self.ssh.is_empty()
+    }
+
+    fn add_text(&mut self, raw: &[u8]) -> Result<(), KeyError> {
+        let file = text::decode(raw);
+        let line_at = |offset: usize| memchr::memchr_iter(b'\n', &file[..offset]).count() as u64 + 1;
+        let mut is_all_text = !loses_a_block(raw, &file);
+        for (offset, part) in armour::parts(&file, armour::KEYS) {
+            match part {
+                Part::Text(text) => {
+                    is_all_text &= !text.contains(&0);
+                    self.add_lines(text).map_err(|(index, error)| error.at_line(line_at(offset) + index))?;
+                }
+                Part::Block(packets) => {
+                    let added = packets.map_err(KeyError::from).and_then(|packets| self.openpgp.add(packets));
+                    added.map_err(|error| error.at_line(line_at(offset)))?;
+                }
+            }
+        }
+        if is_all_text || self.is_empty() { Ok(()) } else { Err(Damage::Encoding.into()) }
+    }
+
+    /// Reads what lies outside OpenPGP's blocks. An error comes with the index of its line.
+    fn add_lines(&mut self, text: &[u8]) -> Result<(), (u64, KeyError)> {
+        let mut is_in_other_block = false;
+        for (index, line) in (0..).zip(text::lines(text).map(<[u8]>::trim_ascii_start)) {
+            if is_secret_key(line) {
+                return Err((index, KeyError::Secret));
+            }
+            if is_part_of_a_marker(line) || !is_in_other_block && is_armour(line) {
+                return Err((index, Damage::NoBegin.into()));
+            }
+            if line.starts_with(b"----") {
+                is_in_other_block = text::contains(line, "BEGIN ") && !text::contains(line, "PGP");
+            }
+            self.signify.extend(signify::Key::parse(line));
+            self.ssh.extend(ssh::parse_key(line));
+        }
+        Ok(())
+    }
+}
+
+/// Whether a block is hidden by decoding, as one in UTF-8 is that was appended to a file in UTF-16.
+fn loses_a_block(raw: &[u8], decoded: &[u8]) -> bool {
+    let marks = |text: &[u8]| memmem::find_iter(text, MARK).count();
+    let without_zeros = || raw.iter().copied().filter(|&byte| byte != 0).collect::<Vec<_>>();
+    memchr::memchr(0, raw).is_some() && marks(&without_zeros()) > marks(decoded)
+}
+
+/// Dashes alone may be a rule in prose.
+fn is_part_of_a_marker(line: &[u8]) -> bool {
+    text::contains(line, MARK)
+        || line.starts_with(b"-----B") && b"-----BEGIN PGP PUBLIC KEY BLOCK-".starts_with(line)
+}
+
+/// Whether the line is Base64, and neither a digest in hex nor one with padding.
+fn is_armour(line: &[u8]) -> bool {
+    line.len() >= ARMOUR_WIDTH
+        && line.iter().all(|byte| byte.is_ascii_alphanumeric() || b"+/".contains(byte))
+        && line.iter().any(u8::is_ascii_uppercase)
+        && line.iter().any(u8::is_ascii_lowercase)
+}
+
+fn is_secret_key(line: &[u8]) -> bool {
+    const LABELS: [&[u8]; 3] = [b"PRIVATE KEY-----", b"PRIVATE KEY BLOCK-----", b"SECRET KEY BLOCK-----"];
+    (line.starts_with(b"-----") && LABELS.iter().any(|label| line.ends_with(label)))
+        || line.starts_with(b"PuTTY-User-Key-File-")
+        || minisign::is_secret_key(line)
+        || signify::is_secret_key(line)
+}

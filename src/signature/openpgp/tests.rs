@@ -1,0 +1,220 @@
+//! The rules of a key's validity, on the keys in `tests/fixtures/keys`.
+
+use data_encoding::BASE64;
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+
+use super::packets;
+use crate::signature::testing::{LIST, assert_refused, fixture, keys, savings, verify};
+use crate::signature::{Damage, KeyError, Keys, Refusal, Signer};
+use crate::testing::cases;
+
+const HASHES: [&str; 4] = ["sha256", "sha1", "ripemd160", "md5"];
+
+fn key(name: &str) -> Vec<u8> {
+    fixture(&format!("{name}.gpg"))
+}
+
+fn verdict(key_files: &[&[u8]], signature: &str) -> Result<Signer, Refusal> {
+    verify(&keys(key_files), LIST, &fixture(&format!("{signature}.sig")))
+}
+
+fn own_verdict(name: &str) -> Result<Signer, Refusal> {
+    verdict(&[&key(name)], name)
+}
+
+/// Its checksum is wrong, which must not matter.
+fn armoured(packets: &[u8]) -> String {
+    let lines: String = packets.chunks(48).map(|line| BASE64.encode(line) + "\n").collect();
+    format!("-----BEGIN PGP PUBLIC KEY BLOCK-----\n\n{lines}=AAAA\n-----END PGP PUBLIC KEY BLOCK-----\n")
+}
+
+fn damage_in(file: impl Into<Vec<u8>>) -> Option<Damage> {
+    match Keys::default().add(file.into()) {
+        Err(KeyError::Damaged { damage, .. }) => Some(damage),
+        _ => None,
+    }
+}
+
+#[test]
+fn a_key_counts_only_if_it_could_sign_at_the_time() {
+    for name in ["good", "expired-since", "self-signed-sha1"] {
+        assert!(own_verdict(name).unwrap().to_string().contains(name));
+    }
+    assert!(matches!(own_verdict("expired"), Err(Refusal::KeyExpired(_))));
+    assert!(matches!(own_verdict("unbound"), Err(Refusal::Unbound(_))));
+    assert!(matches!(own_verdict("may-not-sign"), Err(Refusal::MayNotSign(_))));
+    assert!(matches!(verdict(&[&key("expired")], "good"), Err(Refusal::UnknownKey(_))));
+}
+
+#[test]
+fn a_revocation_counts_whatever_its_hash_and_wherever_it_is() {
+    let (good, other, loose) = (key("good"), key("expired"), key("revocation"));
+    let names = HASHES.iter().flat_map(|hash| [format!("revoked-{hash}"), format!("subkey-revoked-{hash}")]);
+    for new in names.map(|name| key(&name)).chain([loose.clone()]) {
+        let joined = [&good[..], &other, &new].concat();
+        for files in [&[&good[..], &new][..], &[&new, &good], &[&joined], &[&good, armoured(&new).as_bytes()]]
+        {
+            assert_refused(verdict(files, "good"), "revoked");
+        }
+    }
+    verdict(&[&[key("expired-since"), loose].concat()], "expired-since").unwrap();
+}
+
+#[test]
+fn prose_and_whole_keys_of_other_kinds_spoil_nothing() {
+    // From `gpg --quick-gen-key NAME ed448`, with GnuPG 2.5.
+    let version_5 = "9849056b361277160000003f032b657101c8c97c9989bcb3757368d5ab265f9fb1e308f4ccd6994562903d0e0f893268d3\
+                     52376507db65fc158abaaaa27a18d9791d9671663ac99e36a700";
+    let version_5 = const_hex::decode(version_5).unwrap();
+    assert_eq!(Keys::default().add(version_5.clone()), Err(KeyError::Unreadable));
+    let file = format!(
+        "The PGP keys of the project.\n-----\n{}\n{}\u{feff}{}pub ed25519\n{}\n\
+         -----BEGIN CERTIFICATE-----\n{}\n-----END CERTIFICATE-----\n",
+        "0a".repeat(32),
+        armoured(&version_5).trim_end(),
+        armoured(&key("expired")),
+        armoured(&key("good")).replacen("\n\n", "\nComment: a: b\n\n", 1),
+        "Ab".repeat(32),
+    );
+    for file in savings(file.as_bytes()) {
+        verdict(&[&file], "good").unwrap();
+    }
+    verdict(&[&[&version_5[..], &key("good"), b"\r\n"].concat()], "good").unwrap();
+}
+
+#[test]
+fn damage_is_named() {
+    let (good, revoked) = (armoured(&key("good")), key("revoked-sha256"));
+    let block = armoured(&revoked);
+    let middle = block.lines().skip(2).take(3).collect::<Vec<_>>().join("\n");
+    for (harmed, damage) in [
+        (block.replace("-----BEGIN", "----BEGIN"), Damage::NoBegin),
+        (block[..20].into(), Damage::NoBegin),
+        (middle, Damage::NoBegin),
+        (block.replace("PUBLIC KEY BLOCK", "SIGNATURE"), Damage::NoBegin),
+        (block.lines().flat_map(|line| ["> ", line, "\n"]).collect(), Damage::Quoted),
+        (block.replace("\n\n", "\n"), Damage::NoBlankLine),
+        (block.replace("\n\n", "\n\n!"), Damage::Base64),
+        (block.replace("END", "End"), Damage::NoEnd),
+        (armoured(&revoked[..100]), Damage::Framing),
+    ] {
+        assert_eq!(damage_in(good.clone() + &harmed), Some(damage), "{harmed}");
+    }
+    let message = Keys::default().add(format!("a\nb\n {block}").into()).unwrap_err().to_string();
+    assert!(message.starts_with("line 3: a key block is indented"), "{message}");
+
+    assert_eq!(damage_in([good.as_bytes(), &revoked].concat()), Some(Damage::Encoding));
+    let utf_16 = &savings(good.as_bytes())[3];
+    assert_eq!(damage_in([utf_16, block.as_bytes()].concat()), Some(Damage::Encoding));
+    assert_eq!(damage_in([good.as_bytes(), utf_16].concat()), Some(Damage::Encoding));
+
+    let revocation = packets::frames(&revoked).unwrap()[1].range.start;
+    let flipped = |at: usize, bits: u8| [&revoked[..at], &[revoked[at] ^ bits], &revoked[at + 1..]].concat();
+    assert_eq!(damage_in(flipped(4, 1)), Some(Damage::Revocation));
+    assert_eq!(damage_in(flipped(revocation + 2, 8)), Some(Damage::Signature));
+    assert_eq!(damage_in(flipped(revocation + 3, 1)), Some(Damage::Misplaced));
+    assert_eq!(damage_in(b"\x98\x02\x04\x00"), Some(Damage::Key));
+}
+
+#[test]
+fn many_user_ids_and_subkeys_take_linear_time() {
+    let mut file = key("good");
+    let subkey = file[packets::frames(&file).unwrap()[3].range.clone()].to_vec();
+    for number in 0..100_000 {
+        file.extend(b"\xb4\x06".iter().chain(format!("{number:06}").as_bytes()));
+    }
+    // Another date makes another subkey.
+    for date in 0..5_000_u32 {
+        file.extend([&subkey[..3], &date.to_be_bytes(), &subkey[7..]].concat());
+    }
+    verdict(&[&file], "good").unwrap();
+}
+
+fn passes(file: &[u8]) -> bool {
+    let mut keys = Keys::default();
+    keys.add(file.to_vec()).is_ok() && verify(&keys, LIST, &fixture("good.sig")).is_ok()
+}
+
+#[test]
+fn no_flipped_bit_unrevokes_a_key() {
+    let old = key("good");
+    for name in ["revoked-sha1", "subkey-revoked-sha1", "revocation"] {
+        let mut file = [&old[..], &key(name)].concat();
+        for (at, bit) in (old.len()..file.len()).flat_map(|at| (0..8).map(move |bit| (at, bit))) {
+            file[at] ^= 1 << bit;
+            assert!(!passes(&file), "bit {bit} of byte {at}, with {name}");
+            file[at] ^= 1 << bit;
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+enum Harm {
+    FlipBit(u8),
+    CutEnd,
+    DropBytes(usize),
+    DropLine,
+    RepeatLine,
+    IndentLine,
+}
+
+impl Harm {
+    fn any() -> impl Strategy<Value = Self> {
+        prop_oneof![
+            (0..8_u8).prop_map(Self::FlipBit),
+            (1..200_usize).prop_map(Self::DropBytes),
+            select(&[Self::CutEnd, Self::DropLine, Self::RepeatLine, Self::IndentLine]),
+        ]
+    }
+
+    fn apply(self, file: &[u8], at: usize) -> Vec<u8> {
+        let start = memchr::memrchr(b'\n', &file[..at]).map_or(0, |newline| newline + 1);
+        let end = memchr::memchr(b'\n', &file[at..]).map_or(file.len(), |len| at + len + 1);
+        match self {
+            Self::FlipBit(bit) => [&file[..at], &[file[at] ^ 1 << bit], &file[at + 1..]].concat(),
+            Self::CutEnd => file[..at].into(),
+            Self::DropBytes(len) => [&file[..at], file.get(at + len..).unwrap_or_default()].concat(),
+            Self::DropLine => [&file[..start], &file[end..]].concat(),
+            Self::RepeatLine => [&file[..end], &file[start..]].concat(),
+            Self::IndentLine => [&file[..start], b"  ", &file[start..]].concat(),
+        }
+    }
+}
+
+/// Whether `harmed` is just what is left when some whole packets are taken from `whole`.
+fn lacks_whole_packets(harmed: &[u8], whole: &[u8]) -> bool {
+    let frames = packets::frames(whole).unwrap();
+    let mut all = frames.iter().map(|frame| frame.body);
+    packets::frames(harmed).is_ok_and(|left| {
+        left.len() < frames.len() && left.iter().all(|frame| all.any(|body| body == frame.body))
+    })
+}
+
+proptest! {
+    #![proptest_config(cases(3000))]
+
+    /// Two things cannot be detected. One is the clean removal of whole packets or blocks, which leaves a file
+    /// that could have been published so. Up to five dashes may remain of a block, as they may be prose. The
+    /// other is damage that by chance, one time in 65,536, keeps the two bytes of a hash that a signature shows.
+    #[test]
+    fn no_harm_unrevokes_a_key(
+        name in select(&["revoked-sha256", "revoked-md5", "subkey-revoked-sha256", "subkey-revoked-sha1", "revocation"]),
+        is_armoured: bool,
+        old_is_first: bool,
+        harm in Harm::any(),
+        at: Index,
+    ) {
+        let form = |name| if is_armoured { armoured(&key(name)).into_bytes() } else { key(name) };
+        let (old, new) = (form("good"), form(name));
+        let file = if old_is_first { [&old[..], &new] } else { [&new[..], &old] }.concat();
+        let harmed = harm.apply(&file, at.index(file.len()));
+        let is_clean_removal = if is_armoured {
+            let old = old.trim_ascii_end();
+            harmed.strip_prefix(old).is_some_and(|left| b"\n-----".starts_with(left))
+        } else {
+            lacks_whole_packets(&harmed, &file)
+        };
+        prop_assert!(is_clean_removal || !passes(&harmed));
+    }
+}
