@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::limits::{LONGEST_ENVELOPE, LONGEST_KEYS, LONGEST_SIGNATURE};
+use super::limits::{FEWEST_KEY_BITS, LONGEST_ENVELOPE, LONGEST_KEYS, LONGEST_SIGNATURE};
 use super::signer::Signer;
 
 /// Why a list does not count as signed. A [`Signer`] in here is only the key that the signature names.
@@ -36,11 +36,16 @@ pub enum Refusal {
     /// The key's algorithm or size cannot be verified here.
     #[error("the signature is by a key of an unsupported type or size: {0}")]
     Unsupported(Signer),
+    /// The key or its subkey is RSA or DSA of this many bits, which is too few.
+    #[error(
+        "the signature is by a key or subkey of only {0} bits, where RSA and DSA need {FEWEST_KEY_BITS}: {1}"
+    )]
+    ShortKey(usize, Signer),
     /// The signature's own lifetime is over.
     #[error("the signature has expired")]
     Expired,
-    /// It uses the hash of this name, which is MD5 or SHA-1.
-    #[error("the signature uses {0}, which is broken")]
+    /// It uses the hash of this name, which is MD5, SHA-1 or RIPEMD-160.
+    #[error("the signature uses {0}, which is too weak")]
     WeakHash(&'static str),
     /// It is an OpenPGP signature in EdDSA, with a hash of under 256 bits.
     #[error("the signature uses a hash that is too short for its key; it needs 256 bits")]

@@ -8,7 +8,7 @@ use ssh_key::sha2::{Digest, Sha256, Sha512};
 use ssh_key::{HashAlg, LineEnding, PublicKey, SshSig};
 
 use super::error::Refusal;
-use super::limits::MOST_TRIES;
+use super::limits::{FEWEST_KEY_BITS, MOST_TRIES};
 use super::message::{self, Message};
 use super::signer::Signer;
 use super::text;
@@ -18,8 +18,8 @@ const END: &str = "-----END SSH SIGNATURE-----";
 const LINE_LEN: usize = 70;
 /// A signature for another purpose, such as a git commit, must not pass for that of a file.
 const NAMESPACE: &str = "file";
-/// The sizes that `ssh-key` verifies, in bytes.
-const RSA_LENS: std::ops::RangeInclusive<usize> = 256..=512;
+/// `ssh-key` verifies no longer RSA key.
+const MOST_RSA_BITS: usize = 4096;
 
 /// A line with options before its key is not taken, as they may restrict the key.
 pub fn parse_key(line: &[u8]) -> Option<PublicKey> {
@@ -73,9 +73,7 @@ fn verify_one(key: &PublicKey, message: &mut dyn Message, signature: &SshSig) ->
     if signature.namespace() != NAMESPACE {
         return Err(Refusal::WrongNamespace(signature.namespace().chars().take(LINE_LEN).collect()));
     }
-    if !is_supported(key.key_data()) {
-        return Err(Refusal::Unsupported(signer));
-    }
+    check_usable(key.key_data(), &signer)?;
     let digest = match signature.hash_alg() {
         HashAlg::Sha256 => digest::<Sha256>(message)?,
         HashAlg::Sha512 => digest::<Sha512>(message)?,
@@ -90,11 +88,15 @@ fn verify_one(key: &PublicKey, message: &mut dyn Message, signature: &SshSig) ->
     Ok(signer)
 }
 
-fn is_supported(key: &KeyData) -> bool {
-    match key {
-        KeyData::Rsa(rsa) => rsa.n.as_positive_bytes().is_some_and(|n| RSA_LENS.contains(&n.len())),
+fn check_usable(key: &KeyData, signer: &Signer) -> Result<(), Refusal> {
+    let is_supported = match key {
+        KeyData::Rsa(rsa) => match rsa::BigUint::from_bytes_be(rsa.n.as_bytes()).bits() {
+            bits @ ..FEWEST_KEY_BITS => return Err(Refusal::ShortKey(bits, signer.clone())),
+            bits => bits <= MOST_RSA_BITS,
+        },
         _ => key.is_ed25519() || key.is_ecdsa() || key.is_sk_ed25519() || key.is_sk_ecdsa_p256(),
-    }
+    };
+    if is_supported { Ok(()) } else { Err(Refusal::Unsupported(signer.clone())) }
 }
 
 fn digest<Hasher: Digest>(message: &mut dyn Message) -> Result<Vec<u8>, Refusal> {

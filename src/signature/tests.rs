@@ -221,9 +221,7 @@ mod with_tools {
             let signer = folder.gpg_verdict("gpg", kind).unwrap();
             assert_eq!(signer.to_string(), format!("OpenPGP key {} ({kind} <a@b>)", fingerprint.trim()));
         }
-        for hash in ["SHA224", "RIPEMD160"] {
-            assert_refused(folder.gpg_verdict(&format!("gpg --digest-algo {hash}"), "ed25519"), "too short");
-        }
+        assert_refused(folder.gpg_verdict("gpg --digest-algo SHA224", "ed25519"), "too short");
         folder.run("gpg --quick-gen-key brainpool brainpoolP256r1 sign");
         assert_refused(folder.gpg_verdict("gpg", "brainpool"), "unsupported");
         folder.run("gpg --cert-digest-algo SHA1 --quick-gen-key old rsa2048 cert");
@@ -461,5 +459,8 @@ mod with_tools {
                 folder.assert_no_laxer_than(tool, &["list", "sig", "key"]);
             }
         }
+        let signature = folder
+            .run("ssh-keygen -q -t rsa -b 2047 -N '' -f short; ssh-keygen -Y sign -f short -n file <list");
+        assert_refused(verify(&keys(&[&folder.read("short.pub")]), LIST, &signature), "2047 bits");
     }
 }

@@ -9,11 +9,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use pgp::packet::{Packet, PublicKey, PublicSubkey, Signature, SignatureType, SubpacketData, UserId};
 use pgp::types::{KeyDetails, KeyVersion, PublicParams, Tag};
+use rsa::traits::PublicKeyParts;
 
 use super::packets::Frame;
 use super::secp256k1;
 use super::signature::{KeyId, claims_to_be_by, created, has_expired, hashed, is_sound, key_id};
 use crate::signature::error::Refusal;
+use crate::signature::limits::FEWEST_KEY_BITS;
 use crate::signature::signer::Signer;
 
 pub struct Certificate {
@@ -94,35 +96,38 @@ impl Certificate {
         let signer = Signer::new("OpenPGP", fingerprint, name.map_or(b"", |(user, _)| user.id()));
         let direct = newest(&self.direct, time, |signature| signature.verify_key(&self.primary).is_ok());
         let own: Vec<_> = direct.into_iter().chain(users.iter().map(|&(_, signature)| signature)).collect();
-        match self.judge(id, time, &own) {
-            Ok(key) => Ok((key, signer)),
-            Err(refusal) => Err(refusal(signer)),
-        }
+        Ok((self.judge(id, time, &own, &signer)?, signer))
     }
 
     /// `own` are the self-signatures of the primary key. The first that speaks of a property decides it.
-    fn judge(&self, id: KeyId, time: u64, own: &[&Signature]) -> Result<SigningKey<'_>, Objection> {
+    fn judge(
+        &self,
+        id: KeyId,
+        time: u64,
+        own: &[&Signature],
+        signer: &Signer,
+    ) -> Result<SigningKey<'_>, Refusal> {
         if self.revoked.contains(&self.id()) || self.revoked.contains(&id) {
-            return Err(Refusal::Revoked);
+            return Err(Refusal::Revoked(signer.clone()));
         }
-        check_usable(&self.primary, own, time)?;
+        check_usable(&self.primary, own, time, signer)?;
         if self.id() == id {
             return if may_sign(own) {
                 Ok(SigningKey::Primary(&self.primary))
             } else {
-                Err(Refusal::MayNotSign)
+                Err(Refusal::MayNotSign(signer.clone()))
             };
         }
         let Some((subkey, signatures)) = self.subkeys.iter().find(|(subkey, _)| key_id(subkey) == id) else {
-            return Err(Refusal::Unbound);
+            return Err(Refusal::Unbound(signer.clone()));
         };
         let binding = newest(signatures, time, |signature| {
             claims_to_be_by(signature, self.id())
                 && signature.verify_subkey_binding(&self.primary, subkey).is_ok()
         });
-        check_usable(subkey, binding.as_slice(), time)?;
+        check_usable(subkey, binding.as_slice(), time, signer)?;
         if !may_sign(binding.as_slice()) {
-            return Err(Refusal::MayNotSign);
+            return Err(Refusal::MayNotSign(signer.clone()));
         }
         // Without the subkey's consent, anyone could claim it, and so its signatures.
         let back = binding.and_then(Signature::embedded_signature);
@@ -132,7 +137,7 @@ impl Certificate {
             {
                 Ok(SigningKey::Subkey(subkey))
             }
-            _ => Err(Refusal::Unbound),
+            _ => Err(Refusal::Unbound(signer.clone())),
         }
     }
 
@@ -151,20 +156,24 @@ impl Certificate {
     }
 }
 
-/// A refusal that lacks only the name of its key.
-type Objection = fn(Signer) -> Refusal;
-
-fn check_usable(key: &impl KeyDetails, own: &[&Signature], time: u64) -> Result<(), Objection> {
+fn check_usable(
+    key: &impl KeyDetails,
+    own: &[&Signature],
+    time: u64,
+    signer: &Signer,
+) -> Result<(), Refusal> {
     let birth = u64::from(key.created_at().as_secs());
     let lifetime = own.iter().find_map(|signature| signature.key_expiration_time()?.as_secs());
     if !is_supported(key) {
-        Err(Refusal::Unsupported)
+        Err(Refusal::Unsupported(signer.clone()))
+    } else if let Some(bits) = modulus_bits(key).filter(|&bits| bits < FEWEST_KEY_BITS) {
+        Err(Refusal::ShortKey(bits, signer.clone()))
     } else if own.is_empty() {
-        Err(Refusal::Unbound)
+        Err(Refusal::Unbound(signer.clone()))
     } else if time < birth {
-        Err(Refusal::OlderThanKey)
+        Err(Refusal::OlderThanKey(signer.clone()))
     } else if lifetime.is_some_and(|lifetime| time >= birth + u64::from(lifetime)) {
-        Err(Refusal::KeyExpired)
+        Err(Refusal::KeyExpired(signer.clone()))
     } else {
         Ok(())
     }
@@ -174,6 +183,14 @@ fn check_usable(key: &impl KeyDetails, own: &[&Signature], time: u64) -> Result<
 fn is_supported(key: &impl KeyDetails) -> bool {
     matches!(key.version(), KeyVersion::V4 | KeyVersion::V6)
         && !matches!(key.public_params(), PublicParams::ECDSA(params) if !params.is_supported())
+}
+
+fn modulus_bits(key: &impl KeyDetails) -> Option<usize> {
+    match key.public_params() {
+        PublicParams::RSA(params) => Some(params.key.n().bits()),
+        PublicParams::DSA(params) => Some(params.key.components().p().bits()),
+        _ => None,
+    }
 }
 
 /// Keys from before there were flags may do anything.

@@ -48,6 +48,15 @@ fn a_key_counts_only_if_it_could_sign_at_the_time() {
 }
 
 #[test]
+fn short_keys_and_weak_hashes_are_named() {
+    for name in ["short-rsa", "short-dsa", "short-subkey", "short-primary"] {
+        assert_refused(own_verdict(name), "only 1024 bits, where RSA and DSA need 2048");
+    }
+    assert_refused(verdict(&[&key("self-signed-sha1")], "sha1"), "SHA-1");
+    assert_refused(verdict(&[&key("self-signed-sha1")], "ripemd160"), "RIPEMD-160");
+}
+
+#[test]
 fn a_revocation_counts_whatever_its_hash_and_wherever_it_is() {
     let (good, other, loose) = (key("good"), key("expired"), key("revocation"));
     let names = HASHES.iter().flat_map(|hash| [format!("revoked-{hash}"), format!("subkey-revoked-{hash}")]);

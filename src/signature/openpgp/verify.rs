@@ -99,6 +99,7 @@ fn verify_one(
     match signature.hash_alg() {
         Some(HashAlgorithm::Md5) => return Err(Refusal::WeakHash("MD5")),
         Some(HashAlgorithm::Sha1) => return Err(Refusal::WeakHash("SHA-1")),
+        Some(HashAlgorithm::Ripemd160) => return Err(Refusal::WeakHash("RIPEMD-160")),
         _ if has_short_hash(signature) => return Err(Refusal::ShortHash),
         _ if !is_sound(signature) => return Err(Refusal::Malformed),
         _ => {}
