@@ -52,3 +52,16 @@ pub fn is_envelope(start: &[u8]) -> bool {
         None => openpgp::is_clear_signed(&list),
     }
 }
+
+/// The text in a list that holds its own signature, as [`Opened::body`](super::Opened::body) would have it.
+/// It is `None` for any other file, and for one that is longer than [`LONGEST_ENVELOPE`].
+pub fn envelope_text(list: &[u8]) -> Option<Vec<u8>> {
+    if list.len() as u64 > LONGEST_ENVELOPE || !is_envelope(list) {
+        return None;
+    }
+    let list = text::decode(list);
+    match signify::Signature::parse(&list) {
+        Some(signature) => Some(signature.rest.to_vec()),
+        None => openpgp::Cleartext::parse(&list).map(|cleartext| cleartext.body),
+    }
+}

@@ -36,6 +36,6 @@ mod text;
 
 pub use error::{Damage, KeyError, Refusal};
 pub use keys::Keys;
-pub use kind::{Kind, detached_kind, is_envelope};
+pub use kind::{Kind, detached_kind, envelope_text, is_envelope};
 pub use limits::{LONGEST_ENVELOPE, LONGEST_KEYS, LONGEST_SIGNATURE};
 pub use signer::{Opened, Signer};

@@ -3,7 +3,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use data_encoding::BASE64;
 use ed25519_dalek::{Signer as _, SigningKey};
 
-use super::testing::{LIST, assert_refused, keys, savings, verify};
+use super::testing::{LIST, assert_refused, fixture, keys, savings, verify};
 use super::*;
 
 /// A public key and a signature in signify's form.
@@ -37,6 +37,17 @@ fn an_embedded_signature_covers_all_that_follows() {
     assert!(Keys::default().open_envelope(&list).unwrap_err().is_by_unknown_key());
     verify(&keys, LIST, &list).unwrap();
     assert_refused(verify(&keys, &[LIST, b"more"].concat(), &list), "changed");
+}
+
+#[test]
+fn the_text_of_an_envelope_can_be_had_without_a_key() {
+    let (clear_signed, (_, signature)) = (fixture("list.asc"), signify_pair(LIST));
+    assert_eq!(keys(&[&fixture("good.gpg")]).open_envelope(&clear_signed).unwrap().body, LIST);
+    assert_eq!(envelope_text(&clear_signed).unwrap(), LIST);
+    assert_eq!(envelope_text(&[&signature, LIST].concat()).unwrap(), LIST);
+    for other in [LIST, &signature, &clear_signed[..60]] {
+        assert_eq!(envelope_text(other), None);
+    }
 }
 
 #[test]

@@ -18,11 +18,29 @@ pub fn is_clear_signed(list: &[u8]) -> bool {
     text::split_at_line(list, BEGIN).is_some()
 }
 
+/// A clear-signed list, read as far as its signature.
+pub struct Cleartext<'a> {
+    before: &'a [u8],
+    hashes: Vec<HashAlgorithm>,
+    first_line: u64,
+    pub body: Vec<u8>,
+    /// All that follows the signature's BEGIN line.
+    rest: &'a [u8],
+}
+
+impl<'a> Cleartext<'a> {
+    pub fn parse(list: &'a [u8]) -> Option<Self> {
+        let (before, mut rest) = text::split_at_line(list, BEGIN)?;
+        let hashes = take_headers(&mut rest)?;
+        let first_line = text::lines(&list[..list.len() - rest.len()]).count() as u64 + 1;
+        let body = take_body(&mut rest)?;
+        Some(Self { before, hashes, first_line, body, rest })
+    }
+}
+
 pub fn open(keyring: &Keyring, list: &[u8]) -> Result<Opened, Refusal> {
-    let (before, mut rest) = text::split_at_line(list, BEGIN).ok_or(Refusal::Malformed)?;
-    let hashes = take_headers(&mut rest).ok_or(Refusal::Malformed)?;
-    let first_line = text::lines(&list[..list.len() - rest.len()]).count() as u64 + 1;
-    let body = take_body(&mut rest).ok_or(Refusal::Malformed)?;
+    let Cleartext { before, hashes, first_line, body, rest } =
+        Cleartext::parse(list).ok_or(Refusal::Malformed)?;
     let (packets, mut after) = armour::read(rest, armour::SIGNATURE).map_err(|_| Refusal::Malformed)?;
     if text::take_line(&mut after).is_some_and(|end_of_line| !text::trim_end(end_of_line).is_empty()) {
         return Err(Refusal::Malformed);

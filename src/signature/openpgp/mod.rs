@@ -12,7 +12,7 @@ mod signature;
 mod tests;
 mod verify;
 
-pub use cleartext::{is_clear_signed, open};
+pub use cleartext::{Cleartext, is_clear_signed, open};
 pub use keyring::Keyring;
 pub use packets::is_binary;
 pub use verify::{is_signature, verify};
