@@ -68,7 +68,7 @@ mod function;
 pub mod parts;
 #[cfg(feature = "cli")]
 mod restore;
-#[cfg(feature = "signatures")]
+#[cfg(feature = "check")]
 pub mod signature;
 #[cfg(feature = "std")]
 mod storage;
@@ -84,8 +84,8 @@ mod upkeep;
 mod walk;
 
 #[cfg(feature = "signatures")]
-pub use self::check::check_signed_list;
+pub use self::check::signed::check_signed_list;
 #[cfg(feature = "check")]
-pub use self::check::{CheckError, CheckFailure, check_list};
+pub use self::check::{CheckError, CheckFailure, NotSigned, check_list};
 #[cfg(feature = "std")]
 pub use self::{function::Algorithm, threads::Threads};

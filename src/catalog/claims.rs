@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use super::candidates::{Candidates, Clues};
 use super::claim::Claim;
 use super::list_file::{Event, ListFile};
-use super::list_name::{ListName, is_sfv};
+use super::list_name::ListName;
 use super::mixed::{Mixed, Rank};
-use super::rules::{Rules, Unfit};
+use super::rules::{Rules, Unfit, prepare_for_format};
 use super::statement::{Flaw, Malformed, Statement};
 use super::{bag, spelling};
 use crate::function::{Algorithm, Recipe};
@@ -48,14 +48,11 @@ pub struct Claims<'a> {
 
 impl<'a> Claims<'a> {
     pub fn new(origin: &'a Origin, mut list_file: ListFile, rules: &'a Rules, recipe: &Recipe) -> Self {
-        match origin.input.as_path() {
-            Some(list) if is_sfv(list) => list_file.reader.expect_sfv(),
-            Some(list) if bag::is_manifest(list) => list_file.reader.expect_manifest(bag::is_in_a_bag(list)),
-            _ if let Some(file) = file_of_sidecar(origin, rules).filter(|file| file.is_file()) => {
-                let name = file.file_name().filter(|_| rules.must_be_signed);
-                list_file.reader.expect_sidecar(name.map(|name| name.as_encoded_bytes()));
-            }
-            _ => {}
+        if !prepare_for_format(&mut list_file.reader, &origin.input)
+            && let Some(file) = file_of_sidecar(origin, rules).filter(|file| file.is_file())
+        {
+            let name = file.file_name().filter(|_| rules.must_be_signed);
+            list_file.reader.expect_sidecar(name.map(|name| name.as_encoded_bytes()));
         }
         let (known, mixed, next) = Default::default();
         Self { origin, rules, recipe: recipe.clone(), file: list_file, known, mixed, next }
@@ -73,7 +70,9 @@ impl<'a> Claims<'a> {
                 let is_asked_for =
                     |own| self.rules.chosen_algorithm == Some(own) || self.origin.named.contains(&own);
                 let rank = Rank::of_entry(&entry.name, clues, candidates.as_ref().ok(), is_asked_for);
-                (self.listed(line, entry, candidates).unwrap_or_else(malformed), Some(rank))
+                let statement = self.listed(line, entry, candidates).unwrap_or_else(malformed);
+                let is_checked = matches!(statement, Statement::Claim(..) | Statement::Unprefixed(..));
+                (statement, Some(if is_checked { rank } else { rank.covering_nothing() }))
             }
             Item::Sidecar(entry) => (self.sidecar(line, entry).unwrap_or_else(malformed), None),
             Item::Foreign { algorithm, name } => {
@@ -82,8 +81,10 @@ impl<'a> Claims<'a> {
             }
             Item::Signed => (Statement::Signed, None),
             Item::Broken(problem) => (Statement::Flaw(Flaw::Broken(line, problem)), None),
-            Item::Malformed(problem) => (malformed(Malformed::Unparsed(problem)), None),
-            Item::Name(_) => (malformed(Malformed::Unparsed(Problem::Form)), None),
+            Item::Malformed(problem) => {
+                (malformed(Malformed::Unparsed(problem, self.file.reader.take_malformed(line))), None)
+            }
+            Item::Name(_) => (malformed(Malformed::Unparsed(Problem::Form, Vec::new())), None),
         }
     }
 
@@ -134,7 +135,7 @@ impl<'a> Claims<'a> {
         {
             Err(Malformed::OnlyBlanks)
         } else if is_dash && origin.input == Input::Stdin && matches!(rules.syntax, Syntax::Gnu(_)) {
-            Err(Malformed::Unparsed(Problem::Form))
+            Err(Malformed::Unparsed(Problem::Form, Vec::new()))
         } else {
             Ok(Statement::Claim(line, claim))
         }

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::io;
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 
 use super::candidates::Candidates;
 use super::claim::Claim;
@@ -13,7 +13,7 @@ use crate::engine::{Engine, FileHasher, OnBytes, Outcome, Request, Sink};
 use crate::function::{Function, Recipe, Sum};
 use crate::storage::Opener;
 use crate::sys::{self, FileId};
-use crate::walk::manifest::at;
+use crate::walk::manifest::{Describer, at};
 use crate::walk::{Found, Skipped, Walker};
 
 /// What a folder is compared with.
@@ -44,8 +44,17 @@ impl FolderReader<'_> {
         let functions = claims.one_read.functions.clone();
         let mut engine = Engine::with(self.hasher.clone(), self.opener.clone());
         let listed_names = OnceCell::new();
+        let listed_folders = self.add_listed_folders(folder, &other, &mut claims)?;
+        let is_in_listed_folder = |path: &Path| {
+            !listed_folders.is_empty() && path.ancestors().any(|above| listed_folders.contains(above))
+        };
         for found in self.walker.walk_for_comparison(folder) {
             match (found, &other) {
+                (Found::File(path) | Found::Link(path), Other::List(list, _))
+                    if is_in_listed_folder(&path)
+                        && !listed_names
+                            .get_or_init(|| names_in(list))
+                            .contains(&claims.name_of(&path)[..]) => {}
                 (Found::File(path), _) => {
                     engine.request(Request::regular_file(path, &functions), (), &mut claims)?
                 }
@@ -80,6 +89,31 @@ impl FolderReader<'_> {
         }
         engine.drain(&mut claims)?;
         Ok(claims.side)
+    }
+
+    /// An entry for a `folder/` is compared by its manifest, which answers for all that is in it.
+    fn add_listed_folders(
+        &self,
+        top: &Path,
+        other: &Other<'_>,
+        claims: &mut FolderClaims<'_, '_>,
+    ) -> io::Result<HashSet<PathBuf>> {
+        let (Other::List(list, _), mut folders) = (other, HashSet::new()) else { return Ok(HashSet::new()) };
+        let is_inside = |claim: &&Claim| {
+            claim.path().components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+        };
+        for claim in list.claims().filter(|claim| claim.is_of_folder()).filter(is_inside) {
+            let folder = top.join(claim.path());
+            if folder.is_dir() && folders.insert(folder.clone()) {
+                let describer = Describer::new(self.walker, self.hasher, self.opener);
+                let hashed = describer.digest(&folder, &claims.one_read.functions, claims.waiting)?;
+                claims
+                    .claims_of(claim.name(), &hashed.sums)
+                    .into_iter()
+                    .for_each(|claim| claims.side.add(claim));
+            }
+        }
+        Ok(folders)
     }
 }
 

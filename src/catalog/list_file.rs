@@ -1,7 +1,9 @@
 //! A sum list or a list of names, read from a file or a pipe.
 
 use std::io::{self, Read};
+use std::path::Path;
 
+use super::rules::Rules;
 use crate::hashes::blake3::Hasher;
 use crate::storage::{Input, Opener, ReadError, Role, Source};
 use crate::sumlist::{Item, Reader};
@@ -121,4 +123,15 @@ impl Iterator for ListFile {
             }
         }
     }
+}
+
+/// Whether the start of a file has a line that is an entry, and could not be prose.
+pub fn holds_entries(file: &Path, start: &[u8]) -> bool {
+    let mut reader = Rules::default().reader_for(&Input::path(file));
+    reader.feed(start);
+    reader.finish();
+    std::iter::from_fn(|| reader.next_item()).any(|(_, item)| match item {
+        Item::Entry(entry) => entry.tagged || entry.digest.len() >= 16,
+        other => matches!(other, Item::Foreign { .. }),
+    })
 }

@@ -50,6 +50,11 @@ impl Rank {
         Self { name: blake3::hash(name), strength, yields_to }
     }
 
+    /// For a line that will not be checked after all.
+    pub fn covering_nothing(self) -> Self {
+        Self { strength: None, ..self }
+    }
+
     pub fn of_foreign(name: &[u8]) -> Self {
         Self { name: blake3::hash(name), strength: None, yields_to: Some(Strength::Sha2) }
     }
@@ -114,7 +119,7 @@ impl Mixed {
         };
         if [Strength::Blake, Strength::Sha2, Strength::Weak].into_iter().any(covers) {
             self.held_bytes -= held.statement.weight();
-            (held.statement, held.yields_to) = (Statement::PassedOver(held.line), None);
+            (held.statement, held.yields_to) = (Statement::Covered(held.line), None);
         }
     }
 }

@@ -27,6 +27,8 @@ mod reconcile;
 mod rules;
 #[cfg(feature = "cli")]
 pub mod sidecar;
+#[cfg(feature = "signatures")]
+pub mod signature_files;
 pub mod spelling;
 mod statement;
 
@@ -35,12 +37,12 @@ pub use claim::Claim;
 pub use claims::{Claims, Origin};
 pub use compare::Comparison;
 pub use confinement::Confinement;
-pub use list_file::{Event, ListFile};
+pub use list_file::{Event, ListFile, holds_entries};
 pub use list_name::{ListName, is_sfv, namesake};
 pub use locator::Locator;
 #[cfg(feature = "cli")]
 pub use new_list::{Endangered, NewList};
-pub use one_read::OneRead;
+pub use one_read::JointRequest;
 pub use reconcile::{Disk, Presence, Reconciled, Unlisted, find, reconcile, sort_by_key};
 pub use rules::{LengthRule, Rules, Unfit};
 pub use statement::{Flaw, Malformed, Statement};

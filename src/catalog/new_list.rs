@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::list_file::{Event, ListFile};
+use super::signature_files::signatures_of;
 use crate::storage::output::{Fallback, Footprint, OutputFile, Place, put_in_place};
 use crate::storage::{Source, is_dash};
 use crate::sumlist::{Item, Reader, Syntax};
-use crate::sys::{self, Access, Blocking, FileId, Kind, ReadAt, Stat};
+use crate::sys::{self, Access, Blocking, FileId, Folder, Kind, ReadAt, Stat};
 
 const PARTIAL: &str = ".partial";
 
@@ -19,6 +20,8 @@ pub struct Endangered {
     partial: Old,
     /// Its index and history, if it is kept up to date.
     side_files: Vec<FileId>,
+    /// Its signatures, which the new list outdates.
+    signatures: Vec<Old>,
     /// Of the lines being made, by which to know those of an earlier run.
     digest_len: u64,
 }
@@ -54,8 +57,12 @@ impl Endangered {
         let place = path.and_then(|path| Place::of(path).ok()?);
         let partial = place.as_ref().map(|place| place.with_suffix(PARTIAL));
         let old_partial = partial.as_ref().and_then(|partial| partial.stat().ok());
+        let here = Folder::default();
+        let signature =
+            |(path, _): (PathBuf, _)| Old::new(Place::of(&path).ok().flatten(), Stat::at(&path).ok());
         Self {
             side_files,
+            signatures: path.into_iter().flat_map(|path| signatures_of(&here, path)).map(signature).collect(),
             target: Old::new(place, stat.ok()),
             partial: Old::new(partial, old_partial),
             digest_len,
@@ -64,6 +71,10 @@ impl Endangered {
 
     pub fn target_id(&self) -> Option<FileId> {
         self.target.id
+    }
+
+    pub fn signatures(&self) -> impl Iterator<Item = PathBuf> {
+        self.signatures.iter().filter_map(|signature| Some(signature.place.as_ref()?.shown()))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -91,6 +102,7 @@ impl Endangered {
     pub fn has_name(&self, path: &Path, stat: &Stat) -> bool {
         self.target.has_name(path, stat)
             || self.partial.has_name(path, stat) && self.is_partial_ours()
+            || self.signatures.iter().any(|signature| signature.has_name(path, stat))
             || stat.id.is_some_and(|id| self.side_files.contains(&id))
     }
 }

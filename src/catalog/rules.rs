@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::list_name::ListName;
+use super::bag;
+use super::list_name::{ListName, is_sfv};
 use crate::function::{Algorithm, FunctionError, Lengths, Strength};
+use crate::storage::Input;
 use crate::sumlist::{Reader, Syntax};
 
 #[derive(Debug, Clone)]
@@ -43,6 +45,13 @@ impl Rules {
         Reader::new(self.syntax).with_chosen_len(chosen_len)
     }
 
+    /// One that knows the format that the list's name says.
+    pub fn reader_for(&self, list: &Input) -> Reader {
+        let mut reader = self.reader();
+        prepare_for_format(&mut reader, list);
+        reader
+    }
+
     /// The file that a list is named after.
     pub fn file_of_sidecar(&self, list: &Path) -> Option<PathBuf> {
         let name = match ListName::of(list) {
@@ -52,6 +61,16 @@ impl Rules {
         // Where the files have their own folder, the list's says nothing of where they are.
         Some(if self.has_own_folder { name } else { list.with_file_name(name) })
     }
+}
+
+/// Returns whether the list's name says a format.
+pub(super) fn prepare_for_format(reader: &mut Reader, list: &Input) -> bool {
+    match list.as_path() {
+        Some(list) if is_sfv(list) => reader.expect_sfv(),
+        Some(list) if bag::is_manifest(list) => reader.expect_manifest(bag::is_in_a_bag(list)),
+        _ => return false,
+    }
+    true
 }
 
 /// Which lengths of digest are believed.

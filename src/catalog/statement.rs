@@ -10,8 +10,8 @@ pub enum Statement {
     Claim(u64, Claim),
     /// Its name lacks the prefix that was to be taken off.
     Unprefixed(u64, Claim),
-    /// A line of a stronger algorithm answers for its file.
-    PassedOver(u64),
+    /// A claim of a stronger algorithm, in the same list, answers for its file.
+    Covered(u64),
     Flaw(Flaw),
     /// A signed part starts here.
     Signed,
@@ -29,7 +29,8 @@ pub enum Flaw {
 
 #[derive(Debug)]
 pub enum Malformed {
-    Unparsed(Problem),
+    /// With the line itself, if the reader keeps that.
+    Unparsed(Problem, Vec<u8>),
     /// The line reads well, and yet cannot be checked. The digest is left out if the line has a tag.
     Unfit {
         name: Vec<u8>,
@@ -55,6 +56,7 @@ impl Statement {
             Self::Flaw(Flaw::Malformed(_, Malformed::Unfit { name, digest, .. })) => {
                 name.len() + digest.len()
             }
+            Self::Flaw(Flaw::Malformed(_, Malformed::Unparsed(_, text))) => text.len(),
             _ => 0,
         }
     }

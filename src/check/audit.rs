@@ -4,15 +4,20 @@ use std::collections::HashSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::policy::Policy;
-use crate::catalog::{Claim, Comparison, Disk, Locator, Presence, Reconciled, reconcile, sort_by_key};
+use super::absent::Absent;
+use crate::catalog::{Claim, Comparison, Disk, Locator, Presence, Reconciled, Rules, reconcile, sort_by_key};
 use crate::sys::{FileId, Stat};
+use crate::walk::Walker;
 
+/// It takes each entry as it is checked, then walks the folder, and then matches new files to absent entries.
 pub struct Audit {
     folder: PathBuf,
     absolute_folder: PathBuf,
     locator: Locator,
-    entries: Vec<Checked>,
+    /// Until the walk.
+    entries: Option<Vec<Checked>>,
+    /// From the walk on, the entries that have no file.
+    pub(super) absent: Absent,
     /// The lists and our output, which are not new.
     own_files: HashSet<FileId>,
 }
@@ -30,20 +35,19 @@ impl AsRef<Claim> for Checked {
     }
 }
 
-/// What the walk of the folder has shown.
-pub(super) struct Findings {
-    /// The claims that have a file under another spelling, now under that.
-    pub respelled: Vec<Claim>,
-    pub absent: Comparison<Claim>,
-    pub walked: Reconciled<()>,
-}
-
 impl Audit {
     /// Fails if the folder cannot be listed.
     pub fn new(folder: &Path, locator: Locator, own_files: impl Iterator<Item = FileId>) -> io::Result<Self> {
         folder.read_dir()?;
         let (absolute_folder, own_files) = (locator.absolute(folder), own_files.collect());
-        Ok(Self { folder: folder.into(), absolute_folder, locator, entries: Vec::new(), own_files })
+        Ok(Self {
+            folder: folder.into(),
+            absolute_folder,
+            locator,
+            entries: Some(Vec::new()),
+            absent: Absent::default(),
+            own_files,
+        })
     }
 
     pub(super) fn add_own_file(&mut self, id: Option<FileId>) {
@@ -59,24 +63,32 @@ impl Audit {
         self.absolute_folder.starts_with(self.locator.absolute(folder))
     }
 
-    /// Takes a claim whose name has been tried as written.
-    pub(super) fn add(&mut self, claim: Claim, has_file: bool) {
-        self.entries.push(Checked { claim, number: self.entries.len() as u32, has_file });
+    pub(super) fn has_walked(&self) -> bool {
+        self.entries.is_none()
     }
 
-    pub(super) fn walk(self, policy: &Policy) -> Findings {
-        let Self { folder, locator, mut entries, own_files, .. } = self;
-        sort_by_key(&mut entries, &locator);
+    /// Takes a claim whose name has been tried as written.
+    pub(super) fn add(&mut self, claim: Claim, has_file: bool) {
+        if let Some(entries) = &mut self.entries {
+            entries.push(Checked { claim, number: entries.len() as u32, has_file });
+        }
+    }
+
+    /// Also returns the claims that have a file under another spelling, now under that.
+    pub(super) fn walk(&mut self, rules: &Rules, walker: &Walker) -> (Reconciled<()>, Vec<Claim>) {
+        let mut entries = self.entries.take().unwrap_or_default();
+        let Self { folder, locator, own_files, .. } = &*self;
+        sort_by_key(&mut entries, locator);
         let is_own = |_: &Path, stat: &Stat| stat.id.is_some_and(|id| own_files.contains(&id));
         let disk = Disk {
-            folders: &[folder],
-            walker: &policy.walker,
-            mends_names: policy.rules.mends_names,
+            folders: std::slice::from_ref(folder),
+            walker,
+            mends_names: rules.mends_names,
             is_own: &is_own,
         };
         let known =
             entries.iter().map(|entry| if entry.has_file { Presence::Present(0) } else { Presence::Outside });
-        let walked = reconcile(&entries, known.collect(), &locator, &disk, |_| (), &mut |_, _| {});
+        let walked = reconcile(&entries, known.collect(), locator, &disk, |_| (), &mut |_, _| {});
 
         let mut respelled = Vec::new();
         for (place, name) in &walked.respelled {
@@ -86,8 +98,8 @@ impl Audit {
         respelled.sort_unstable_by_key(|&(number, _)| number);
         entries.retain(|entry| !entry.has_file);
         entries.sort_unstable_by_key(|entry| entry.number);
-        let mut absent = Comparison::new(locator);
-        entries.into_iter().for_each(|entry| absent.add(entry.claim));
-        Findings { respelled: respelled.into_iter().map(|(_, claim)| claim).collect(), absent, walked }
+        self.absent.claims = Comparison::new(locator.clone());
+        entries.into_iter().for_each(|entry| self.absent.claims.add(entry.claim));
+        (walked, respelled.into_iter().map(|(_, claim)| claim).collect())
     }
 }

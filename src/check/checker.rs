@@ -3,92 +3,71 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::absent::Absent;
-use super::audit::Audit;
-use super::audit::Findings;
+use super::coverage::Coverage;
+use super::job::{CheckJob, Policy, Task};
 use super::judge::{Judge, Note, Purpose};
-use super::only::Selection;
-use super::policy::Policy;
-#[cfg(feature = "signatures")]
-use super::signed::{HeldList, Trust};
-use super::sink::{List, Remark, Sink};
-use super::tally::Tally;
-use super::verdict::{Fault, Refusal, Verdict};
+use super::observer::{List, Observer, Remark};
+use super::omission::Omission;
+use super::only::{Selection, is_in_other_folder};
+use super::tally::{Class, Tally};
+use super::trust::{HeldList, Trust};
+use super::verdict::{Fault, Uncheckable, Verdict};
 use crate::catalog::{
-    Claim, Claims, Confinement, Flaw, ListFile, ListName, Malformed, Origin, Statement, namesake, spelling,
+    Candidates, Claim, Claims, Confinement, Flaw, ListFile, ListName, Locator, Malformed, Origin, Statement,
+    namesake, spelling,
 };
 use crate::engine::{Engine, FileHasher, Outcome, Request, Sink as _};
-use crate::function::{Algorithm, FunctionCache, FunctionSet};
+use crate::function::{Algorithm, FunctionCache};
 use crate::storage::{Input, Opener, Role, Source};
 use crate::sumlist::Reader;
 use crate::sys::{self, Folder, Kind};
+use crate::walk::Skipped;
 use crate::walk::manifest::Describer;
 
 pub struct Checker<'a> {
     pub(super) policy: &'a Policy,
+    trust: Option<&'a dyn Trust>,
+    pub(super) locator: Locator,
+    /// Each entry whose name leads out of this is refused.
+    pub(super) confinement: Option<Confinement>,
+    /// While lists are searched for, the files that they name.
+    pub(super) coverage: Option<Coverage>,
     opener: Opener,
     hasher: FileHasher,
     functions: FunctionCache,
     /// One for all lists, as GNU's syntax remembers how the first was written.
     reader: Reader,
-    excluded: u64,
     /// How many claims have been queued on a guess at their algorithm.
     guesses: u64,
     selection: Option<Selection>,
-    /// Each entry whose name leads out of this is refused.
-    pub confinement: Option<Confinement>,
-    /// Each file is hashed with these too, in the same read. Their digests come last in its verdict.
-    pub extra: Option<FunctionSet>,
-    /// With this, a list counts only if it is signed.
-    #[cfg(feature = "signatures")]
-    pub trust: Option<Trust<'a>>,
     engine: Engine<Purpose, Note>,
     judge: Judge<'a>,
 }
 
 impl<'a> Checker<'a> {
     pub fn new(
-        policy: &'a Policy,
+        CheckJob { policy, task, trust, locator, confined_to }: CheckJob<'a>,
         functions: FunctionCache,
         hasher: FileHasher,
         opener: Opener,
-        sinks: Vec<&'a mut dyn Sink>,
+        observers: Vec<&'a mut dyn Observer>,
     ) -> Self {
-        let (audit, absent, mender, bytes, matched, total) = Default::default();
+        let only = task.subset().only;
         Self {
             policy,
+            trust,
+            confinement: confined_to.map(|folder| Confinement { locator: locator.clone(), folder }),
+            locator,
+            coverage: None,
             functions,
             reader: policy.rules.reader(),
-            selection: (!policy.only.is_empty()).then(|| Selection::new(&policy.only)),
-            excluded: 0,
+            selection: (!only.is_empty()).then(|| Selection::new(only)),
             guesses: 0,
-            confinement: None,
-            extra: None,
-            #[cfg(feature = "signatures")]
-            trust: None,
             engine: Engine::with(hasher.clone(), opener.clone()),
             hasher,
             opener,
-            judge: Judge {
-                policy,
-                sinks,
-                audit,
-                absent,
-                mender,
-                bytes,
-                list: List::new(Input::Stdin, None, false),
-                matched,
-                total,
-            },
+            judge: Judge::new(policy, task, observers),
         }
-    }
-
-    pub fn audit(&mut self, audit: Audit) {
-        self.judge.audit = Some(audit);
-    }
-
-    pub fn mend_with(&mut self, mender: &'a mut dyn super::sink::Mender) {
-        self.judge.mender = Some(mender);
     }
 
     /// Queues the entries of a list. Its own name is taken from `folder`, and those in it from
@@ -109,14 +88,11 @@ impl<'a> Checker<'a> {
             opened = self.opener.claim(folder, &list, Role::List);
         }
         let id = opened.as_ref().ok().and_then(|source| source.stat().id);
-        if let Some(audit) = &mut self.judge.audit {
-            audit.add_own_file(id);
-        }
-        self.judge.mender.iter_mut().for_each(|mender| mender.spare(id));
+        self.judge.task.add_own_file(id);
         self.note(Note::Starts(List::new(list.clone(), id, self.selection.is_some())))?;
         match opened {
             Ok(source) => {
-                if let Some(file) = self.admit(folder, &list, source)? {
+                if let Some(file) = self.authenticate(folder, &list, source)? {
                     self.read_list(&Origin::new(list, names_from), file)?;
                 }
             }
@@ -125,30 +101,40 @@ impl<'a> Checker<'a> {
         self.note(Note::Ends)
     }
 
-    /// What counts of a list, if anything does.
-    fn admit(&mut self, _folder: &Folder, _list: &Input, source: Source) -> io::Result<Option<ListFile>> {
+    /// The part of a list that may be believed. `None` if it must be signed and is not, which fails the run.
+    fn authenticate(
+        &mut self,
+        folder: &Folder,
+        list: &Input,
+        source: Source,
+    ) -> io::Result<Option<ListFile>> {
         let reader = std::mem::replace(&mut self.reader, self.policy.rules.reader());
-        #[cfg(feature = "signatures")]
-        if let Some(trust) = self.trust {
-            let fault = match trust.read(_folder, _list, source) {
-                Ok(HeldList { signer: Ok(signer), bytes, signature_files }) => {
-                    if let Some(audit) = &mut self.judge.audit {
-                        signature_files.iter().for_each(|&id| audit.add_own_file(Some(id)));
-                    }
-                    return self
-                        .remark(Remark::SignedBy(signer, signature_files))
-                        .map(|()| Some(ListFile::held(bytes, reader)));
-                }
-                Ok(HeldList { signer: Err(distrust), .. }) => Fault::Distrusted(distrust),
-                Err(error) => Fault::Unreadable(error.into()),
-            };
-            return self.fail(fault).map(|()| None);
-        }
-        Ok(Some(ListFile::new(source, reader)))
+        let Some(trust) = self.trust else { return Ok(Some(ListFile::new(source, reader))) };
+        let fault = match trust.read(folder, list, source, &self.policy.rules) {
+            Ok(HeldList { signer: Ok(signer), bytes, signature_files }) => {
+                signature_files.iter().for_each(|&id| self.judge.task.add_own_file(Some(id)));
+                self.remark(Remark::SignedBy(signer, signature_files))?;
+                return Ok(Some(ListFile::held(bytes, reader)));
+            }
+            Ok(HeldList { signer: Err(why), .. }) => Fault::NotSigned(why),
+            Err(error) => Fault::Unreadable(error.into()),
+        };
+        self.fail(fault).map(|()| None)
     }
 
     pub fn fail(&mut self, fault: Fault) -> io::Result<()> {
         self.decide(Verdict::Fault(fault))
+    }
+
+    pub(super) fn omit(&mut self, why: Omission) -> io::Result<()> {
+        self.decide(Verdict::Omitted(why))
+    }
+
+    pub(super) fn omit_unwalked(&mut self, skipped: Skipped) -> io::Result<()> {
+        self.judge
+            .total
+            .add_many(Class::Omitted(Omission::NotWalked), skipped.harmless + skipped.leading_out);
+        self.remark(Remark::NotWalked(skipped))
     }
 
     pub(super) fn remark(&mut self, remark: Remark) -> io::Result<()> {
@@ -161,16 +147,17 @@ impl<'a> Checker<'a> {
     }
 
     pub fn finish(mut self) -> io::Result<Tally> {
-        if self.excluded != 0 {
-            self.remark(Remark::Excluded(self.excluded))?;
-        }
         self.catch_up()?;
+        // Where a list has failed for want of a signature, that has been said.
+        if let Some(signature) =
+            self.trust.and_then(Trust::unused_signature).filter(|_| self.judge.total.faults == 0)
+        {
+            self.fail(Fault::UnusedSignature(signature))?;
+        }
         if let Some(selection) = self.selection.take() {
             self.check_selected(&selection)?;
         }
-        if let Some(audit) = self.judge.audit.take() {
-            self.finish_audit(audit.walk(self.policy))?;
-        }
+        self.finish_audit()?;
         Ok(self.judge.total)
     }
 
@@ -185,43 +172,65 @@ impl<'a> Checker<'a> {
             .and_then(|list| ListName::of(list)?.named_after);
         let mut claims = Claims::new(list, file, rules, self.functions.recipe());
         for statement in &mut claims {
-            let is_excluded =
-                matches!(&statement, Statement::Claim(_, claim) if self.is_excluded(list, claim));
-            self.excluded += u64::from(is_excluded);
-            match (statement, &mut self.selection) {
-                (Statement::Claim(..), _) if is_excluded => self.decide(Verdict::PassedOver),
-                (Statement::Claim(line, claim), None) => {
-                    self.check_listed(line, claim, list, named_after.as_deref())
+            match statement {
+                Statement::Claim(line, claim) => self.take_claim(line, claim, list, named_after.as_deref()),
+                Statement::Unprefixed(_, claim) => {
+                    self.decide(Verdict::Uncheckable(claim.name().into(), Uncheckable::LacksPrefix))
                 }
-                (Statement::Claim(_, claim), Some(selection)) => {
-                    selection.offer(&claim);
-                    self.decide(Verdict::PassedOver)
-                }
-                (
-                    Statement::Flaw(Flaw::Malformed(_, Malformed::Unfit { name, why, .. })),
-                    Some(selection),
-                ) if why.is_of_other_algorithm() => {
-                    selection.offer_unfit(&name, &why);
-                    self.decide(Verdict::PassedOver)
-                }
-                (Statement::Unprefixed(_, claim), _) => {
-                    self.decide(Verdict::Refused(claim.name().into(), Refusal::LacksPrefix))
-                }
-                (Statement::PassedOver(_), _) => self.decide(Verdict::PassedOver),
-                (Statement::Flaw(Flaw::Malformed(line, why)), _) => {
-                    self.decide(Verdict::Malformed(line, why))
-                }
-                (Statement::Flaw(Flaw::Broken(line, problem)), _) => self.fail(Fault::Broken(line, problem)),
-                (Statement::Flaw(Flaw::Unreadable(error)), _) => self.fail(Fault::Unreadable(error)),
-                #[cfg(feature = "signatures")]
-                (Statement::Signed, _) if self.trust.is_some() => Ok(()),
-                (Statement::Signed, _) => self.remark(Remark::SignatureNotChecked),
-                (Statement::Stalled, _) => self.catch_up(),
+                Statement::Covered(_) => self.omit(Omission::StrongerLine),
+                Statement::Flaw(Flaw::Malformed(line, why)) => self.take_malformed(line, why),
+                Statement::Flaw(Flaw::Broken(line, problem)) => self.fail(Fault::Broken(line, problem)),
+                Statement::Flaw(Flaw::Unreadable(error)) => self.fail(Fault::Unreadable(error)),
+                Statement::Signed if self.trust.is_some() => Ok(()),
+                Statement::Signed => self.remark(Remark::SignatureNotChecked),
+                Statement::Stalled => self.catch_up(),
             }?;
         }
         self.reader = claims.into_reader();
         self.reader.restart();
         Ok(())
+    }
+
+    fn take_claim(
+        &mut self,
+        line: u64,
+        claim: Claim,
+        list: &Origin,
+        named_after: Option<&Path>,
+    ) -> io::Result<()> {
+        if let Some(coverage) = &mut self.coverage {
+            coverage.add_entry(&claim);
+        }
+        if self.is_excluded(list, &claim) {
+            return self.omit(Omission::Excluded);
+        }
+        let Some(selection) = &mut self.selection else {
+            return self.check_listed(line, claim, list, named_after);
+        };
+        selection.offer(&claim);
+        self.omit(Omission::NotSelected)
+    }
+
+    /// A line that is sound but for its algorithm fails only if its file is one that would be checked.
+    fn take_malformed(&mut self, line: u64, malformed: Malformed) -> io::Result<()> {
+        if let Malformed::Unfit { name, why, .. } = &malformed
+            && why.is_of_other_algorithm()
+        {
+            if let Some(selection) = &mut self.selection {
+                selection.offer_unfit(name, why);
+                return self.omit(Omission::NotSelected);
+            }
+            let named = Claim::new(name, &[], Candidates::only(Algorithm::Blake3));
+            let is_missing = || {
+                named.path().symlink_metadata().is_err_and(|error| error.kind() == io::ErrorKind::NotFound)
+                    && named.respelling().is_none()
+                    && !self.confinement.as_ref().is_some_and(|confinement| confinement.is_left_by(&named))
+            };
+            if self.judge.task.subset().ignores_missing && is_missing() {
+                return self.omit(Omission::Missing);
+            }
+        }
+        self.decide(Verdict::Malformed(line, malformed))
     }
 
     /// As in a walk, a glob may match a folder above the file, short of the one where the walk starts.
@@ -230,7 +239,7 @@ impl<'a> Checker<'a> {
         let exclusions = &self.policy.walker.exclusions;
         let is_below_start = |path: &&Path| {
             list.folder.as_deref() != Some(path)
-                && !self.judge.audit.as_ref().is_some_and(|audit| audit.is_within(path))
+                && !self.judge.task.audit().is_some_and(|audit| audit.is_within(path))
         };
         !exclusions.is_empty()
             && !claim.is_of_folder()
@@ -245,7 +254,7 @@ impl<'a> Checker<'a> {
         named_after: Option<&Path>,
     ) -> io::Result<()> {
         if self.confinement.as_ref().is_some_and(|confinement| confinement.is_left_by(&claim)) {
-            return self.decide(Verdict::Refused(claim.name().into(), Refusal::Outside));
+            return self.decide(Verdict::Uncheckable(claim.name().into(), Uncheckable::Outside));
         }
         let input = claim.input();
         if input == Input::Stdin {
@@ -255,11 +264,11 @@ impl<'a> Checker<'a> {
             .zip(input.as_path())
             .and_then(|(name, listed)| namesake(list.input.name(), name, listed));
         let of_namesake = beside.map(|file| claim.about(&sys::path_to_bytes(&file)));
-        let (must_be_regular, respell) = match (&self.judge.audit, input.as_path()) {
+        let (must_be_regular, respell) = match (self.judge.task.audit(), input.as_path()) {
             // An audit respells last of all, when it is known which files are spoken for.
             (Some(audit), Some(path)) => (audit.covers(path), None),
             _ => (
-                self.judge.mender.is_some(),
+                matches!(self.judge.task, Task::Restore(..)),
                 self.policy.rules.mends_names.then(|| spelling::finder(claim.is_escaped())),
             ),
         };
@@ -291,7 +300,8 @@ impl<'a> Checker<'a> {
         claim.candidates =
             self.judge.matched_last(listed).map_or(listed, |matched| listed.preferring(matched));
         let is_folder = self.policy.rules.mends_names && claim.is_of_folder() && input.name().is_dir();
-        let request = adjust(claim.request(input, &mut self.functions, self.extra.as_ref()));
+        let extra = if let Task::Convert(extra, _) = &self.judge.task { Some(extra) } else { None };
+        let request = adjust(claim.request(input, &mut self.functions, extra));
         let purpose = Purpose::Check { line, claim, listed };
         if !is_folder {
             return self.engine.request(request, purpose, &mut self.judge);
@@ -305,21 +315,27 @@ impl<'a> Checker<'a> {
     fn check_selected(&mut self, selection: &Selection) -> io::Result<()> {
         // Hints still speak of the last list.
         self.note(Note::Starts(List::new(self.judge.list.input.clone(), None, false)))?;
-        for file in &self.policy.only {
-            match selection.claims_about(file) {
-                Ok(claims) => {
-                    for claim in claims {
-                        self.check(0, claim, Input::operand(file), |request| request)?;
+        for file in self.judge.task.subset().only {
+            let name = sys::path_to_bytes(file);
+            match selection.entries_for(file) {
+                Ok(entries) => {
+                    for entry in entries {
+                        if is_in_other_folder(entry, file) {
+                            self.remark(Remark::ListedElsewhere(file.clone(), entry.path()))?;
+                        }
+                        self.check(0, entry.about(&name), Input::operand(file), |request| request)?;
                     }
                 }
-                Err(why) => self.decide(Verdict::Refused(sys::path_to_bytes(file).into(), why))?,
+                Err(why) => self.decide(Verdict::Uncheckable(name.into(), why))?,
             }
         }
         self.note(Note::Ends)?;
         self.catch_up()
     }
 
-    fn finish_audit(&mut self, Findings { respelled, absent, walked }: Findings) -> io::Result<()> {
+    fn finish_audit(&mut self) -> io::Result<()> {
+        let Some(audit) = self.judge.task.audit_mut() else { return Ok(()) };
+        let (walked, respelled) = audit.walk(&self.policy.rules, &self.policy.walker);
         for claim in respelled {
             let input = claim.input();
             self.check(0, claim, input, regular)?;
@@ -331,8 +347,7 @@ impl<'a> Checker<'a> {
             self.decide(Verdict::Unwalked(path, error))?;
         }
         self.catch_up()?;
-        let absent = Absent::new(absent, |listed| self.judge.matched_last(listed), &mut self.functions);
-        let functions = self.judge.absent.insert(absent).functions.clone();
+        let functions = self.judge.functions_for_new_files(&mut self.functions);
         for path in walked.unlisted.into_iter().filter_map(|file| sys::path_from_bytes(file.name.into())) {
             match &functions {
                 Some(functions) => self.engine.request(
@@ -343,9 +358,10 @@ impl<'a> Checker<'a> {
                 None => self.decide(Verdict::New(path))?,
             }
         }
-        self.remark(Remark::NotWalked(walked.skipped))?;
+        self.omit_unwalked(walked.skipped)?;
         self.catch_up()?;
-        while let Some(claims) = self.judge.absent.as_mut().and_then(|absent| absent.claims.take_next()) {
+        while let Some(claims) = self.judge.task.audit_mut().and_then(|audit| audit.absent.claims.take_next())
+        {
             self.judge.pronounce_on_name(claims, Verdict::Gone)?;
         }
         Ok(())

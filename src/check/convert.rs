@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, Write};
 use std::path::Path;
 
-use super::sink::{List, Remark, Sink};
+use super::observer::{List, Observer, Remark};
 use super::verdict::Verdict;
 use crate::catalog::NewList;
 use crate::function::{Algorithm, Function, FunctionError, Recipe};
@@ -73,7 +73,7 @@ impl Conversion {
     }
 }
 
-impl Sink for Conversion {
+impl Observer for Conversion {
     fn verdict(&mut self, verdict: &Verdict) -> io::Result<()> {
         match verdict {
             Verdict::Ok(claim, hashed) if let Some(sum) = hashed.sums.last() => {

@@ -3,17 +3,16 @@
 use std::io;
 use std::path::PathBuf;
 
-use super::absent::Absent;
-use super::audit::Audit;
-use super::policy::Policy;
+use super::job::{Policy, Task};
+use super::observer::{List, Observer, Remark};
+use super::omission::Omission;
 use super::restoration::Unrestored;
-use super::sink::{List, Mender, Remark, Sink};
 use super::tally::Tally;
 use super::verdict::{Fault, Verdict};
 use crate::catalog::{Candidates, Claim, Malformed};
 use crate::engine::{self, Hashed, Outcome, Sink as _};
-use crate::function::Algorithm;
-use crate::storage::ReadError;
+use crate::function::{Algorithm, FunctionCache, FunctionSet};
+use crate::storage::{Input, ReadError};
 use crate::sys;
 
 /// Why a file is being read.
@@ -34,27 +33,29 @@ pub enum Note {
 }
 
 pub struct Judge<'a> {
-    pub policy: &'a Policy,
-    pub sinks: Vec<&'a mut dyn Sink>,
-    /// An audit has the first while lists are read, and then the second.
-    pub audit: Option<Audit>,
-    pub absent: Option<Absent>,
-    pub mender: Option<&'a mut dyn Mender>,
+    policy: &'a Policy,
+    pub task: Task<'a>,
+    observers: Vec<&'a mut dyn Observer>,
     /// The bytes that the engine has hashed, and those that the mender has.
-    pub bytes: [u64; 2],
+    bytes: [u64; 2],
     pub list: List,
     /// For each set of candidates, the one that matched last.
-    pub matched: Vec<(Candidates, Algorithm)>,
+    matched: Vec<(Candidates, Algorithm)>,
     pub total: Tally,
 }
 
-impl Judge<'_> {
+impl<'a> Judge<'a> {
+    pub fn new(policy: &'a Policy, task: Task<'a>, observers: Vec<&'a mut dyn Observer>) -> Self {
+        let (list, total) = (List::new(Input::Stdin, None, false), Tally::new(policy.allows_malformed));
+        Self { policy, task, observers, bytes: [0; 2], list, matched: Vec::new(), total }
+    }
+
     /// Every verdict comes through here.
     pub fn pronounce(&mut self, verdict: Verdict) -> io::Result<()> {
-        self.list.tally.add(&verdict);
-        self.total.add(&verdict);
+        self.list.tally.add(verdict.class());
+        self.total.add(verdict.class());
         self.list.entries += u64::from(!matches!(verdict, Verdict::Malformed(..) | Verdict::Fault(_)));
-        self.sinks.iter_mut().try_for_each(|sink| sink.verdict(&verdict))
+        self.observers.iter_mut().try_for_each(|observer| observer.verdict(&verdict))
     }
 
     /// One verdict stands for all the entries of one name.
@@ -65,17 +66,24 @@ impl Judge<'_> {
     ) -> io::Result<()> {
         let mut verdict = Some(verdict);
         for claim in claims {
-            self.pronounce(verdict.take().map_or(Verdict::PassedOver, |verdict| verdict(claim)))?;
+            self.pronounce(
+                verdict.take().map_or(Verdict::Omitted(Omission::SameName), |verdict| verdict(claim)),
+            )?;
         }
         Ok(())
     }
 
     pub fn matched_last(&self, listed: Candidates) -> Option<Algorithm> {
-        self.matched.iter().find(|(candidates, _)| *candidates == listed).map(|&(_, algorithm)| algorithm)
+        matched_last(&self.matched, listed)
     }
 
-    fn show(&mut self, mut show: impl FnMut(&mut dyn Sink, &List)) {
-        self.sinks.iter_mut().for_each(|sink| show(*sink, &self.list));
+    /// What an audit must hash new files with, to recognise those that have moved.
+    pub fn functions_for_new_files(&mut self, cache: &mut FunctionCache) -> Option<FunctionSet> {
+        self.task.audit_mut()?.absent.choose_functions(|listed| matched_last(&self.matched, listed), cache)
+    }
+
+    fn show(&mut self, mut show: impl FnMut(&mut dyn Observer, &List)) {
+        self.observers.iter_mut().for_each(|observer| show(*observer, &self.list));
     }
 
     fn judge(&mut self, line: u64, mut claim: Claim, listed: Candidates, outcome: Outcome) -> io::Result<()> {
@@ -90,10 +98,12 @@ impl Judge<'_> {
         {
             return self.pronounce(Verdict::Malformed(line, Malformed::ReplacementCharacter));
         }
-        if is_missing && self.policy.ignores_missing {
+        if is_missing && self.task.subset().ignores_missing {
             return self.pronounce(Verdict::Ignored(claim));
         }
-        if let (Some(audit), Some(_)) = (&mut self.audit, input.as_path()) {
+        if let (Some(audit), Some(_)) =
+            (self.task.audit_mut().filter(|audit| !audit.has_walked()), input.as_path())
+        {
             if result.as_ref().is_err_and(ReadError::is_no_such_name) {
                 // Its verdict waits for the walk, which may find it elsewhere.
                 claim.candidates = listed;
@@ -116,22 +126,22 @@ impl Judge<'_> {
     }
 
     fn mend(&mut self, verdict: Verdict) -> (Verdict, Option<Unrestored>) {
-        let Self { mender: Some(mender), sinks, bytes: [hashed, mended], .. } = self else {
+        let Self { task: Task::Restore(_, mender), observers, bytes: [hashed, mended], .. } = self else {
             return (verdict, None);
         };
         mender.mend(verdict, &mut |len| {
             *mended += len;
-            sinks.iter_mut().for_each(|sink| sink.waiting(*hashed + *mended));
+            observers.iter_mut().for_each(|observer| observer.waiting(*hashed + *mended));
         })
     }
 
     /// A file that cannot be read stays new.
     fn recognise(&mut self, path: PathBuf, hashed: Option<Hashed>) -> io::Result<()> {
         match self
-            .absent
-            .as_mut()
+            .task
+            .audit_mut()
             .zip(hashed)
-            .and_then(|(absent, hashed)| absent.take_with_content(&hashed.sums))
+            .and_then(|(audit, hashed)| audit.absent.take_with_content(&hashed.sums))
         {
             Some(claims) => self.pronounce_on_name(claims, |claim| Verdict::Moved(claim, path)),
             None => self.pronounce(Verdict::New(path)),
@@ -143,16 +153,20 @@ impl Judge<'_> {
         let fault = if entries == 0 {
             (tally.faults == 0).then_some(Fault::NoEntries)
         } else {
-            (self.policy.ignores_missing && tally.verified() == 0 && !is_searched)
+            (self.task.subset().ignores_missing && tally.verified() == 0 && !is_searched)
                 .then_some(Fault::NothingVerified)
         };
-        self.show(|sink, list| sink.lines_end(list));
+        self.show(|observer, list| observer.lines_end(list));
         if let Some(fault) = fault {
             self.pronounce(Verdict::Fault(fault))?;
         }
-        self.show(|sink, list| sink.list_ends(list));
+        self.show(|observer, list| observer.list_ends(list));
         Ok(())
     }
+}
+
+fn matched_last(matched: &[(Candidates, Algorithm)], listed: Candidates) -> Option<Algorithm> {
+    matched.iter().find(|(candidates, _)| *candidates == listed).map(|&(_, algorithm)| algorithm)
 }
 
 impl engine::Sink<Purpose, Note> for Judge<'_> {
@@ -171,10 +185,10 @@ impl engine::Sink<Purpose, Note> for Judge<'_> {
         match note {
             Note::Starts(list) => {
                 self.list = list;
-                self.show(|sink, list| sink.list_starts(list));
+                self.show(|observer, list| observer.list_starts(list));
             }
             Note::Decided(verdict) => self.pronounce(verdict)?,
-            Note::Remark(remark) => self.show(|sink, _| sink.remark(&remark)),
+            Note::Remark(remark) => self.show(|observer, _| observer.remark(&remark)),
             Note::Ends => self.end_list()?,
         }
         Ok(())
@@ -183,6 +197,6 @@ impl engine::Sink<Purpose, Note> for Judge<'_> {
     fn waiting(&mut self, bytes: u64) {
         self.bytes[0] = bytes;
         let all = self.bytes.iter().sum();
-        self.show(|sink, _| sink.waiting(all));
+        self.show(|observer, _| observer.waiting(all));
     }
 }

@@ -1,46 +1,46 @@
-//! Checking lists. Every entry gives one verdict, and the tally of the verdicts is the result.
+//! Checking. Every entry gives one verdict, what is left out is a verdict too, and their tally is the result.
 //!
 //! ```text
-//! Claims -> Selection -> Engine -> Judge -> Tally
-//!           which ones   digests   verdicts \-> Sink
+//! a list     -> Claims -> Selection -+-> Request -> Verdict::of -> Tally
+//! a download -> its evidence --------+                          \-> Observer
 //! ```
 //!
-//! Nothing here prints. The [`Sink`] is shown each verdict, and cannot change the result.
+//! Nothing here prints. The [`Observer`] is shown each verdict, and cannot change the result.
 
 mod absent;
 mod audit;
 mod checker;
+mod comparison;
 #[cfg(feature = "cli")]
 mod convert;
-#[cfg(feature = "cli")]
-mod download;
+mod coverage;
+#[cfg(feature = "signatures")]
+pub mod download;
+mod job;
 mod judge;
+mod observer;
+mod omission;
 mod one_call;
 mod only;
-mod policy;
 mod restoration;
-#[cfg(feature = "cli")]
+#[cfg(feature = "signatures")]
 mod search;
 #[cfg(feature = "signatures")]
-mod signed;
-mod sink;
+pub mod signed;
 mod tally;
+mod trust;
 mod verdict;
 
-#[cfg(feature = "signatures")]
-pub use one_call::check_signed_list;
-pub use one_call::{CheckError, CheckFailure, check_list};
+pub use audit::Audit;
+pub use checker::Checker;
+pub use comparison::compare;
 #[cfg(feature = "cli")]
-pub use {
-    audit::Audit,
-    checker::Checker,
-    convert::Conversion,
-    download::{Download, Downloads, Obstacle, Witness},
-    policy::Policy,
-    restoration::{Restoration, Unrestored},
-    search::detached_signature,
-    signed::{Trust, read_at_most, signature_paths},
-    sink::{List, Mender, Remark, Sink},
-    tally::Tally,
-    verdict::{Fault, Refusal, Verdict},
-};
+pub use convert::Conversion;
+pub use job::{CheckJob, Policy, Subset, Task};
+pub use observer::{List, Mender, Observer, Remark};
+pub use omission::Omission;
+pub use one_call::{CheckError, CheckFailure, check_list};
+pub use restoration::{Restoration, Unrestored};
+pub use tally::{Class, Tally};
+pub use trust::{NotSigned, Trust};
+pub use verdict::{Fault, Uncheckable, Verdict};

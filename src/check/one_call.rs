@@ -1,15 +1,15 @@
 //! Checking one list with no setting up.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{fmt, io};
 
 use super::checker::Checker;
-use super::policy::Policy;
-#[cfg(feature = "signatures")]
-use super::signed::Trust;
-use super::sink::Sink;
-use super::verdict::{Fault, Refusal, Verdict};
-use crate::catalog::{Confinement, Locator, Rules};
+use super::job::{CheckJob, Policy, Subset, Task};
+use super::observer::Observer;
+use super::trust::{NotSigned, Trust};
+use super::verdict::{Fault, Uncheckable, Verdict};
+use crate::catalog::{Locator, Rules};
 use crate::engine::FileHasher;
 use crate::function::{Algorithm, FunctionCache, Recipe};
 use crate::storage::{Input, Opener, ReadError};
@@ -54,9 +54,8 @@ pub enum CheckFailure {
     #[error("{0:?} is outside the folder")]
     Outside(PathBuf),
     /// None of the keys has signed the list, for this reason.
-    #[cfg(feature = "signatures")]
     #[error("the list does not count: {0}")]
-    NotSigned(String),
+    NotSigned(Arc<NotSigned>),
     /// The list has no entry.
     #[error("the list verifies no file")]
     NothingVerified,
@@ -89,61 +88,30 @@ pub fn check_list(
     folder: impl AsRef<Path>,
     algorithm: Option<Algorithm>,
 ) -> Result<u64, CheckError> {
-    check(
-        list.as_ref(),
-        folder.as_ref(),
-        algorithm,
-        #[cfg(feature = "signatures")]
-        None,
-    )
+    check(list.as_ref(), folder.as_ref(), algorithm, None)
 }
 
-/// Like [`check_list`], but the list counts only if one of the keys has signed it, as with `b3sum --signed-by`.
-///
-/// The signature is in the list, or has its name plus `.sig`, `.asc`, `.gpg`, `.sign` or `.minisig`.
-///
-/// ```no_run
-/// let mut keys = b3sum::signature::Keys::default();
-/// keys.add(std::fs::read("release.pub")?)?;
-/// b3sum::check_signed_list("dist/SHA256SUMS", "dist", None, &keys)?;
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-#[cfg(feature = "signatures")]
-pub fn check_signed_list(
-    list: impl AsRef<Path>,
-    folder: impl AsRef<Path>,
-    algorithm: Option<Algorithm>,
-    keys: &crate::signature::Keys,
-) -> Result<u64, CheckError> {
-    check(list.as_ref(), folder.as_ref(), algorithm, Some(Trust { keys, signature: None }))
-}
-
-fn check(
+pub(super) fn check(
     list: &Path,
     folder: &Path,
     algorithm: Option<Algorithm>,
-    #[cfg(feature = "signatures")] trust: Option<Trust<'_>>,
+    trust: Option<&dyn Trust>,
 ) -> Result<u64, CheckError> {
-    let must_be_signed = cfg_select! {
-        feature = "signatures" => trust.is_some(),
-        _ => false,
-    };
-    let policy = Policy {
-        rules: Rules { chosen_algorithm: algorithm, must_be_signed, ..Rules::default() },
-        ..Policy::default()
+    let rules = Rules { chosen_algorithm: algorithm, must_be_signed: trust.is_some(), ..Rules::default() };
+    let job = CheckJob {
+        policy: &Policy { rules, ..Policy::default() },
+        task: Task::Check(Subset::default()),
+        trust,
+        locator: Locator::here([]),
+        confined_to: Some(folder.into()),
     };
     let mut collector = Collector { list, failures: Vec::new() };
     let functions = FunctionCache::new(Recipe::default());
     let mut checker =
-        Checker::new(&policy, functions, FileHasher::default(), Opener::default(), vec![&mut collector]);
-    checker.confinement = Some(Confinement { locator: Locator::here([]), folder: folder.into() });
-    #[cfg(feature = "signatures")]
-    {
-        checker.trust = trust;
-    }
+        Checker::new(job, functions, FileHasher::default(), Opener::default(), vec![&mut collector]);
     let queued = checker.check_list(&Folder::default(), Input::Path(list.into()), Some(folder.into()));
     match queued.and_then(|()| checker.finish()) {
-        Ok(tally) if tally.passes(&policy) => return Ok(tally.ok),
+        Ok(tally) if tally.passes() => return Ok(tally.ok),
         Ok(_) if collector.failures.is_empty() => collector.failures.push(CheckFailure::NothingVerified),
         Ok(_) => {}
         Err(error) => collector.failures.push(CheckFailure::Unreadable(list.into(), error)),
@@ -156,11 +124,11 @@ struct Collector<'a> {
     failures: Vec<CheckFailure>,
 }
 
-impl Sink for Collector<'_> {
+impl Observer for Collector<'_> {
     fn verdict(&mut self, verdict: &Verdict) -> io::Result<()> {
         let path = |name: &[u8]| sys::path_from_bytes(name.into()).unwrap_or_default();
         let failure = match verdict {
-            Verdict::Refused(name, Refusal::Outside) => CheckFailure::Outside(path(name)),
+            Verdict::Uncheckable(name, Uncheckable::Outside) => CheckFailure::Outside(path(name)),
             Verdict::Differs(claim, _) => CheckFailure::Differs(claim.path()),
             Verdict::Missing(claim, error) | Verdict::Unreadable(claim, error) => {
                 unreadable(claim.path(), error)
@@ -169,8 +137,7 @@ impl Sink for Collector<'_> {
                 unreadable(self.list.into(), error)
             }
             Verdict::Malformed(line, _) | Verdict::Fault(Fault::Broken(line, _)) => CheckFailure::Line(*line),
-            #[cfg(feature = "signatures")]
-            Verdict::Fault(Fault::Distrusted(why)) => CheckFailure::NotSigned(why.to_string()),
+            Verdict::Fault(Fault::NotSigned(why)) => CheckFailure::NotSigned(why.clone()),
             // The tally decides, so a verdict that has no words here still fails the list.
             _ => return Ok(()),
         };

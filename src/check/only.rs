@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::verdict::Refusal;
+use super::verdict::Uncheckable;
 use crate::catalog::{Claim, Unfit, spelling};
 use crate::sys;
 
@@ -48,7 +48,7 @@ impl Selection {
                 continue;
             }
             matches.disagree |= matches.claims.len() == MOST_CLAIMS || matches.claims.iter().any(contradicts);
-            matches.claims.extend((!matches.disagree).then(|| claim.clone()));
+            matches.claims.extend((matches.claims.len() < MOST_CLAIMS).then(|| claim.clone()));
         }
     }
 
@@ -62,26 +62,23 @@ impl Selection {
         self.0.iter_mut().zip(keys(name, is_escaped)).filter_map(|(wanted, key)| wanted.get_mut(&key))
     }
 
-    /// What the lists claim of a file that was selected, now under its name.
-    pub fn claims_about(&self, file: &Path) -> Result<Vec<Claim>, Refusal> {
-        Ok(self.entries_for(file)?.iter().map(|claim| claim.about(&sys::path_to_bytes(file))).collect())
-    }
-
-    /// The same under the names that the lists have.
-    pub fn entries_for(&self, file: &Path) -> Result<&[Claim], Refusal> {
+    /// The entries for a file that was selected, under the names that the lists have.
+    pub fn entries_for(&self, file: &Path) -> Result<&[Claim], Uncheckable> {
         for (wanted, key) in self.0.iter().zip(keys_of_file(file)) {
             let Matches { claims, disagree, unfit } = &wanted[&key];
             if *disagree {
-                return Err(Refusal::EntriesDiffer);
+                let mut names = Vec::from_iter(claims.iter().map(|claim| claim.name().to_vec()));
+                names.dedup();
+                return Err(Uncheckable::EntriesDiffer(names));
             }
             if !claims.is_empty() {
                 return Ok(claims);
             }
             if let Some(why) = unfit {
-                return Err(Refusal::Unfit(why.clone()));
+                return Err(Uncheckable::Unfit(why.clone()));
             }
         }
-        Err(Refusal::NoEntry)
+        Err(Uncheckable::NoEntry)
     }
 }
 
@@ -89,6 +86,12 @@ impl Selection {
 pub fn last_component(name: &[u8], is_escaped: bool) -> Vec<u8> {
     let [.., last] = keys(name, is_escaped);
     last
+}
+
+/// Whether the entry is in a folder that the name of the file does not have.
+pub fn is_in_other_folder(entry: &Claim, file: &Path) -> bool {
+    let ([_, listed, last], [_, own, _]) = (keys(entry.name(), entry.is_escaped()), keys_of_file(file));
+    listed != last && listed != own
 }
 
 fn keys_of_file(file: &Path) -> [Vec<u8>; LIKENESSES] {

@@ -1,50 +1,68 @@
 //! The lists under a folder, each checked from its own.
 
+use std::collections::BTreeMap;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::checker::Checker;
-use super::signed::{read_signature, signature_paths};
-use super::sink::Remark;
+use super::coverage::Coverage;
+use super::observer::Remark;
+use super::omission::Omission;
 use super::verdict::Fault;
-use crate::catalog::{Confinement, ListName, Locator};
-use crate::signature;
-use crate::storage::Input;
+use crate::catalog::signature_files::{NamedFile, has_ending, read_at_most};
+use crate::catalog::{Confinement, ListName};
+use crate::signature::{self, LONGEST_ENVELOPE};
+use crate::storage::{Input, Opener};
 use crate::sys::Folder;
 use crate::walk::{Found, Skipped};
 
 impl Checker<'_> {
     /// A file that is given in place of a folder is a list, whatever its name.
-    pub fn check_lists_under(&mut self, top: &Path, locator: &Locator) -> io::Result<()> {
+    pub fn check_lists_under(&mut self, top: &Path) -> io::Result<()> {
         let is_folder = top.is_dir();
         let folder = top.parent().filter(|_| !is_folder).unwrap_or(top);
-        self.confinement = Some(Confinement { locator: locator.clone(), folder: folder.into() });
+        self.confinement = Some(Confinement { locator: self.locator.clone(), folder: folder.into() });
         if !is_folder {
             return self.check_from_its_folder(top);
         }
-        let (mut has_list, mut not_walked) = (false, Skipped::default());
+        self.coverage = Some(Coverage::new(self.locator.clone()));
+        let (mut has_list, mut skipped) = (false, Skipped::default());
+        // Each plain list that waits for the signed one which has its text, by the name of that.
+        let mut plain_copies = BTreeMap::new();
         for found in self.policy.walker.walk(top) {
             match found {
-                Found::File(list) if name_of_list(&list).is_some() => {
-                    has_list = true;
-                    // Where lists must be signed, the signed copy beside it is checked in its place.
-                    if self.trust.is_none()
-                        || !["asc", "sig"]
-                            .iter()
-                            .any(|ending| is_envelope(&list.with_added_extension(ending)))
-                    {
-                        self.check_from_its_folder(&list)?;
+                Found::File(path) => match NamedFile::at(&path) {
+                    Some(NamedFile::List(_)) if let Some(signed) = signed_copy(&path) => {
+                        has_list = true;
+                        plain_copies.insert(signed, path);
                     }
-                }
-                Found::Link(list) if ListName::of(&list).is_some() => self.fail(Fault::ListIsLink(list))?,
-                Found::Link(link) => not_walked.add_link(link, top),
-                Found::Special(_) => not_walked.harmless += 1,
+                    Some(NamedFile::List(_)) => {
+                        has_list = true;
+                        self.check_from_its_folder(&path)?;
+                        if plain_copies.remove(&path).is_some() {
+                            self.omit(Omission::SignedCopy)?;
+                        }
+                    }
+                    Some(NamedFile::Signature) => self.omit(Omission::Signature)?,
+                    None if has_ending(&path) && ListName::of(&path.with_extension("")).is_some() => {}
+                    None => self.coverage.iter_mut().for_each(|coverage| coverage.add_file(&path)),
+                },
+                Found::Link(path) if is_named_as_list(&path) => self.fail(Fault::ListIsLink(path))?,
+                Found::Special(path) if is_named_as_list(&path) => self.fail(Fault::ListIsSpecial(path))?,
+                Found::Link(path) => skipped.add_link(path, top),
+                Found::Special(_) => skipped.harmless += 1,
                 Found::Failed(path, error) => self.fail(Fault::Unsearched(path, error))?,
-                Found::File(_) | Found::EmptyFolder(_) => {}
+                Found::EmptyFolder(_) => {}
             }
         }
-        self.remark(Remark::NotWalked(not_walked))?;
-        if has_list { Ok(()) } else { self.fail(Fault::NoListFound(top.into())) }
+        // The walk has left out their signed copies.
+        plain_copies.values().try_for_each(|list| self.check_from_its_folder(list))?;
+        self.omit_unwalked(skipped)?;
+        if !has_list {
+            return self.fail(Fault::NoListFound(top.into()));
+        }
+        let unlisted = self.coverage.take().and_then(Coverage::unlisted);
+        unlisted.map_or(Ok(()), |count| self.remark(Remark::Unlisted(count)))
     }
 
     fn check_from_its_folder(&mut self, list: &Path) -> io::Result<()> {
@@ -52,23 +70,25 @@ impl Checker<'_> {
     }
 }
 
-/// What a file's name says, if that is a list's, and the file is no detached signature.
-pub fn name_of_list(file: &Path) -> Option<ListName> {
-    // OpenBSD's `SHA256.sig` is a list with its signature in it.
-    if file.extension().is_some_and(|ending| ending == "sig") {
-        return ListName::of(&file.with_extension("")).filter(|_| is_envelope(file));
-    }
-    ListName::of(file).filter(|_| detached_signature(&Folder::default(), file).is_none())
+fn is_named_as_list(path: &Path) -> bool {
+    matches!(NamedFile::at(path), Some(NamedFile::List(_)))
 }
 
-fn is_envelope(file: &Path) -> bool {
-    matches!(read_signature(&Folder::default(), file), Ok(Some(start)) if signature::is_envelope(&start))
+/// The list beside this one that holds its very text, and a signature of it. Its name sorts later.
+fn signed_copy(list: &Path) -> Option<PathBuf> {
+    let read = |path: &Path| {
+        read_at_most(Opener::default().open_regular(&Input::path(path)).ok()?, LONGEST_ENVELOPE).ok()
+    };
+    let has_its_text = |signed: &PathBuf| {
+        let text = read(signed).and_then(|signed| signature::envelope_text(&signed));
+        text.is_some_and(|text| read(list).is_some_and(|own| lines(&own).eq(lines(&text))))
+    };
+    ["asc", "sig"].map(|ending| list.with_added_extension(ending)).into_iter().find(has_its_text)
 }
 
-/// The kind of signature that a file is, if it is a detached one. It may have the name of a clear-signed list.
-pub fn detached_signature(folder: &Folder, file: &Path) -> Option<signature::Kind> {
-    let has_its_name = signature_paths(&file.with_extension(""))
-        .iter()
-        .any(|path| path.as_os_str().eq_ignore_ascii_case(file));
-    signature::detached_kind(&has_its_name.then(|| read_signature(folder, file).ok())???)
+/// A signature does not keep the kind of line ending.
+fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split(|&byte| byte == b'\n')
+        .map(|line| line.strip_suffix(b"\r").unwrap_or(line))
+        .filter(|line| !line.is_empty())
 }

@@ -2,8 +2,12 @@
 
 use std::io;
 use std::path::PathBuf;
+use std::sync::Arc;
 
+use super::omission::Omission;
 use super::restoration::Restoration;
+use super::tally::{Class, Tally};
+use super::trust::NotSigned;
 use crate::catalog::{Claim, Malformed, Unfit};
 use crate::engine::Hashed;
 use crate::function::Algorithm;
@@ -19,12 +23,11 @@ pub enum Verdict {
     Unreadable(Claim, ReadError),
     /// Missing, where that is allowed.
     Ignored(Claim),
-    /// Another entry answers for the file, or other files were chosen.
-    PassedOver,
+    Omitted(Omission),
     /// The line of this number cannot be checked.
     Malformed(u64, Malformed),
     /// The file of this name cannot be checked.
-    Refused(Vec<u8>, Refusal),
+    Uncheckable(Vec<u8>, Uncheckable),
     /// In an audit: missing, and its content is under no other name.
     Gone(Claim),
     /// In an audit: its content is now at this path.
@@ -37,11 +40,36 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    pub fn class(&self) -> Class {
+        match self {
+            Self::Ok(..) => Class::Ok,
+            Self::Restored(..) => Class::Restored,
+            Self::Differs(..) => Class::Differs,
+            Self::Missing(..) => Class::Missing,
+            Self::Unreadable(..) | Self::Unwalked(..) => Class::Unreadable,
+            Self::Ignored(_) => Class::Omitted(Omission::Missing),
+            Self::Omitted(why) => Class::Omitted(*why),
+            Self::Malformed(..) => Class::Malformed,
+            Self::Uncheckable(..) => Class::Uncheckable,
+            Self::Gone(_) => Class::Gone,
+            Self::Moved(..) => Class::Moved,
+            Self::New(_) => Class::New,
+            Self::Fault(_) => Class::Fault,
+        }
+    }
+
+    /// That of a run which has only this verdict.
+    pub fn tally(&self) -> Tally {
+        let mut tally = Tally::default();
+        tally.add(self.class());
+        tally
+    }
+
     /// About the bytes that it holds, if it was reached without reading a file.
     pub(super) fn weight(&self) -> usize {
         match self {
             Self::Malformed(_, Malformed::Unfit { name, digest, .. }) => name.len() + digest.len(),
-            Self::Refused(name, _) => name.len(),
+            Self::Uncheckable(name, _) => name.len(),
             _ => 0,
         }
     }
@@ -65,13 +93,15 @@ impl Verdict {
     }
 }
 
+/// Why a file cannot be checked.
 #[derive(Debug, Clone)]
-pub enum Refusal {
+pub enum Uncheckable {
     LacksPrefix,
     /// Its name leads out of the folder that is being checked.
     Outside,
     NoEntry,
-    EntriesDiffer,
+    /// The entries of these names could each be its own.
+    EntriesDiffer(Vec<Vec<u8>>),
     /// Its only entry cannot be checked.
     Unfit(Unfit),
 }
@@ -83,12 +113,15 @@ pub enum Fault {
     Unreadable(ReadError),
     /// Nothing can be read from this line on.
     Broken(u64, Problem),
-    #[cfg(feature = "signatures")]
-    Distrusted(super::signed::Distrust),
+    NotSigned(Arc<NotSigned>),
+    /// The signature that was given by this name is of none of the lists.
+    UnusedSignature(PathBuf),
     NoEntries,
     NothingVerified,
     /// A search has found a list to be a symbolic link, and may not follow it.
     ListIsLink(PathBuf),
+    /// What has the name of a list is a FIFO or a device.
+    ListIsSpecial(PathBuf),
     /// Lists may hide in this folder.
     Unsearched(PathBuf, io::Error),
     NoListFound(PathBuf),

@@ -20,9 +20,10 @@ pub struct Request {
     pub second_try: Option<SecondTry>,
 }
 
-/// More digests, which are wanted only if the first is not the one expected.
+/// More digests, which are wanted only if the first are not those expected.
 #[derive(Clone)]
 pub struct SecondTry {
+    /// One digest, or those of the first few functions, end to end.
     pub expected: Box<[u8]>,
     pub functions: FunctionSet,
 }
@@ -55,7 +56,15 @@ impl Request {
 
     pub(super) fn functions_to_try_after(&self, hashed: &Hashed) -> Option<&FunctionSet> {
         let second_try = self.second_try.as_ref()?;
-        (!hashed.sums[0].matches(&second_try.expected)).then_some(&second_try.functions)
+        let (mut expected, mut sums) = (&second_try.expected[..], hashed.sums.iter());
+        while !expected.is_empty() {
+            let is_right =
+                |sum: &Sum| expected.split_off(..sum.size() as usize).is_some_and(|own| sum.matches(own));
+            if !sums.next().is_some_and(is_right) {
+                return Some(&second_try.functions);
+            }
+        }
+        None
     }
 
     /// To be called when no file has the name. Returns whether the request has a better one now.

@@ -17,25 +17,38 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+// A check names signers and errors without the feature too. Only the schemes need its crates.
 mod error;
+#[cfg(feature = "signatures")]
 mod key_file;
+#[cfg(feature = "signatures")]
 mod keys;
+#[cfg(feature = "signatures")]
 mod kind;
 mod limits;
+#[cfg(feature = "signatures")]
 mod message;
+#[cfg(feature = "signatures")]
 mod minisign;
+#[cfg(feature = "signatures")]
 mod openpgp;
 mod signer;
+#[cfg(feature = "signatures")]
 mod signify;
+#[cfg(feature = "signatures")]
 mod ssh;
-#[cfg(test)]
+#[cfg(all(test, feature = "signatures"))]
 mod testing;
-#[cfg(test)]
+#[cfg(all(test, feature = "signatures"))]
 mod tests;
+#[cfg(feature = "signatures")]
 mod text;
 
 pub use error::{Damage, KeyError, Refusal};
-pub use keys::Keys;
-pub use kind::{Kind, detached_kind, envelope_text, is_envelope};
 pub use limits::{LONGEST_ENVELOPE, LONGEST_KEYS, LONGEST_SIGNATURE};
 pub use signer::{Opened, Signer};
+#[cfg(feature = "signatures")]
+pub use {
+    keys::Keys,
+    kind::{Kind, detached_kind, envelope_text, is_envelope},
+};

@@ -30,6 +30,5 @@ pub(crate) use form::Form;
 pub use item::{Entry, Item, Problem};
 pub use line::decode_digest;
 pub use reader::{Reader, Syntax};
-pub(crate) use signed::has_entries;
 pub(crate) use write::needs_escape;
 pub use write::{Encoding, Format, Layout, escape};

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::form::Form;
 use super::item::{Entry, Item, Problem};
 use super::line::{self, Context, Line};
-use super::signed::{Action, Envelope};
+use super::signed::{Action, Envelope, why_not_prose};
 use super::split::{Ending, LONGEST_LINE, Splitter};
 use super::tag::Tag;
 use super::text::Decoder;
@@ -44,6 +44,8 @@ pub struct Reader {
     may_be_dressed: bool,
     sidecar_name: Option<Vec<u8>>,
     form: Option<Form>,
+    /// The text of each malformed line whose item has not been dealt with, if that is wanted.
+    malformed: Option<VecDeque<(u64, Vec<u8>)>>,
     decoder: Decoder,
     splitter: Splitter,
     text: Vec<u8>,
@@ -91,6 +93,27 @@ impl Reader {
 
     pub(crate) fn take_form(&mut self) -> Form {
         self.form.take().unwrap_or_default()
+    }
+
+    /// Remembers each malformed line until it is taken.
+    pub(crate) fn keeping_malformed(self) -> Self {
+        Self { malformed: Some(VecDeque::new()), ..self }
+    }
+
+    pub(crate) fn take_malformed(&mut self, line: u64) -> Vec<u8> {
+        let kept = self.malformed.as_mut().and_then(|kept| kept.pop_front_if(|(number, _)| *number == line));
+        kept.map(|(_, text)| text).unwrap_or_default()
+    }
+
+    /// Whether the text around a signed `body` is more than prose, in the format that the body has.
+    pub(crate) fn has_entries_outside(mut self, body: &[u8], outside: &[u8]) -> bool {
+        let lines = |text| <[u8]>::split(text, |byte| b"\r\n".contains(byte));
+        for line in lines(body) {
+            if let Ok(Line::Columns(columns)) = formats::parse(line, &self.context) {
+                self.context.columns = Some(columns);
+            }
+        }
+        lines(outside).any(|line| why_not_prose(line, &self.context).is_some())
     }
 
     /// Takes a line with a digest of `len` bytes for an entry and never for prose, however short.
@@ -249,7 +272,7 @@ impl Reader {
                 self.take_held();
                 self.take_content(number, content);
             }
-            Action::Refuse(problem) => self.emit(number, Item::Malformed(problem)),
+            Action::Refuse(problem) => self.emit_for_text(number, Item::Malformed(problem), text),
             Action::Begin { after_unsigned } => {
                 if after_unsigned {
                     self.emit(number, Item::Malformed(Problem::Unsigned));
@@ -289,6 +312,13 @@ impl Reader {
             }
             Err(problem) => Item::Malformed(problem),
         };
+        self.emit_for_text(number, item, text);
+    }
+
+    fn emit_for_text(&mut self, number: u64, item: Item, text: &[u8]) {
+        if let (Some(kept), Item::Malformed(_)) = (&mut self.malformed, &item) {
+            kept.push_back((number, text.into()));
+        }
         self.emit(number, item);
     }
 

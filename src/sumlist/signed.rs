@@ -139,8 +139,3 @@ pub fn why_not_prose(text: &[u8], context: &Context) -> Option<Problem> {
     };
     is_entry.then_some(Problem::Unsigned)
 }
-
-/// Whether a text is more than the prose that may stand around a signed list.
-pub fn has_entries(text: &[u8]) -> bool {
-    text.split(|byte| b"\r\n".contains(byte)).any(|line| why_not_prose(line, &Context::default()).is_some())
-}

@@ -104,7 +104,7 @@ impl Lines {
                 Statement::Claim(line, claim) => {
                     lines.add(claim, rules.chosen_algorithm).ok_or(Refusal::Mixed(line))?
                 }
-                Statement::PassedOver(line) | Statement::Unprefixed(line, _) => {
+                Statement::Covered(line) | Statement::Unprefixed(line, _) => {
                     return Err(Refusal::Mixed(line).into());
                 }
                 Statement::Flaw(flaw) => return Err(flaw.into()),

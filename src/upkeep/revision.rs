@@ -14,6 +14,7 @@ use super::origins::{self, Origin, Stray, may_be_origin};
 use super::record::{Health, Record, Seen, Stamp, TICK};
 use super::survey::{Subject, Survey, Task};
 use crate::catalog::{Candidates, Claim};
+use crate::check::Class;
 use crate::engine::SecondTry;
 use crate::function::Sum;
 use crate::storage::ReadError;
@@ -40,6 +41,18 @@ pub enum Change<'a> {
     Unreadable(&'a dyn std::fmt::Display),
     Missing,
     Removed,
+}
+
+impl Change<'_> {
+    pub fn class(&self) -> Class {
+        match self {
+            Self::Same => Class::Ok,
+            Self::New | Self::MovedFrom(_) | Self::Accepted | Self::Removed => Class::Recorded,
+            Self::Edited(_) | Self::Failed(_) => Class::Differs,
+            Self::Unreadable(_) => Class::Unreadable,
+            Self::Missing => Class::Gone,
+        }
+    }
 }
 
 pub trait Sink {

@@ -15,6 +15,7 @@ use super::revision::{Change, Revision, Sink};
 use super::survey::Survey;
 use super::unmounted;
 use crate::catalog::{Claim, Disk};
+use crate::check::{Class, Omission, Tally};
 use crate::engine::FileHasher;
 use crate::storage::Opener;
 use crate::sys;
@@ -40,14 +41,16 @@ pub struct Update<'a> {
 }
 
 impl<'a> Update<'a> {
-    /// Returns the accepted names that cover no entry.
+    /// Also returns the accepted names that cover no entry.
     pub fn run(
         &self,
         list: KeptList,
         mut survey: Survey,
         files: &mut Files,
         sink: &mut dyn Sink,
-    ) -> Result<Vec<&'a PathBuf>, Stop> {
+    ) -> Result<(Tally, Vec<&'a PathBuf>), Stop> {
+        let sink = &mut Tallied { sink, tally: Tally::default() };
+        sink.tally.add_many(Class::Omitted(Omission::Unchanged), survey.unread);
         if list.is_in_doubt
             && list.entries.iter().any(|entry| entry.folder.is_some())
             && survey.gone.iter().next().is_none()
@@ -111,7 +114,10 @@ impl<'a> Update<'a> {
         reader.read(due, &from_device, &mut bytes, &mut revision)?;
         revision.judge_strays()?;
         commit(&mut revision)?;
-        Ok(idle)
+        // The list is up to date, even if no file had to be read for that.
+        sink.tally.add(Class::Recorded);
+        sink.tally.add_many(Class::Uncheckable, idle.len() as u64);
+        Ok((sink.tally, idle))
     }
 
     /// A sign that the update is being run in the wrong place or way, and would cost good digests.
@@ -137,6 +143,23 @@ impl<'a> Update<'a> {
         } else {
             None
         }
+    }
+}
+
+/// Counts each change on its way to the sink.
+struct Tallied<'a> {
+    sink: &'a mut dyn Sink,
+    tally: Tally,
+}
+
+impl Sink for Tallied<'_> {
+    fn change(&mut self, name: &[u8], digest: Option<&[u8]>, change: Change<'_>) -> io::Result<()> {
+        self.tally.add(change.class());
+        self.sink.change(name, digest, change)
+    }
+
+    fn waiting(&mut self, bytes: u64) {
+        self.sink.waiting(bytes);
     }
 }
 

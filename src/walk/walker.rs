@@ -68,6 +68,12 @@ impl Walker {
         walk
     }
 
+    /// Whether the manifest of `root` would have a file at this path below it.
+    pub fn is_in_manifest(&self, root: &Path, inside: &Path) -> bool {
+        !inside.ancestors().any(|path| self.exclusions.exclude(path))
+            && !Filter::new(Exclusions::default(), self.obeys_gitignore, root).leaves_out(inside)
+    }
+
     /// Tells what a walk of `root` would leave out.
     pub fn filter(&self, root: &Path) -> Filter {
         Filter::new(self.exclusions.clone(), self.obeys_gitignore, root)

@@ -102,7 +102,7 @@ fn a_foreign_line_needs_one_of_ours_within_reach() {
     let sandbox = Sandbox::new();
     for (gap, status) in [(4095, 0), (4096, 1)] {
         let (foreign, filler) =
-            (format!("SHA256 (a) = {WRONG}\n"), format!("{}  b\n", blake3::hash(b"xyz")).repeat(gap));
+            (format!("SM3 (a) = {WRONG}\n"), format!("{}  b\n", blake3::hash(b"xyz")).repeat(gap));
         sandbox.check(&format!("{foreign}{filler}@  a\n"), "--quiet").exits(status);
         sandbox.check(&format!("@  a\n{filler}{foreign}"), "--quiet").exits(status);
     }
@@ -216,7 +216,7 @@ const FORMS: [&str; 11] = [
     "\\$  b~@  a~",
     "@  a~\u{feff}$  b~",
     "%  b~$  b~%  b~",
-    "SHA256 (b) = @~$  b~@  a",
+    "SM3 (b) = @~$  b~@  a",
     "# SHA512 HASH~@@  b~# BLAKE3 HASH~$  b~",
     "-----BEGIN PGP SIGNED MESSAGE-----~Hash: SHA256~~@  a~- $  b~-----BEGIN PGP SIGNATURE-----~~AAAA~-----END PGP SIGNATURE-----~",
     "$~",

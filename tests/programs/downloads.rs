@@ -33,7 +33,8 @@ fn a_download_is_held_against_every_list_that_has_it_and_no_other() {
         ("B3SUMS", format!("BLAKE3 (app) = {}", &A[1..]), 1),
         ("B3SUMS", format!("{}  other", &A[1..]), 0),
         ("app.sha256", format!("SHA2-256(stdin)= {SHA256}"), 0),
-        ("B3SUMS", format!("{A}  app\nprose"), 1),
+        ("B3SUMS", format!("{A}  app\nGet app here.\nface app"), 0),
+        ("SHA256SUMS", format!("SHA256(app)= zz{}", &SHA256[2..]), 1),
         ("B3SUMS", format!("{A}  x/app\n{WRONG}  y/app"), 1),
     ] {
         sandbox.write(format!("dl/{list}"), &content);

@@ -26,6 +26,8 @@ mod histories;
 #[cfg(target_os = "linux")]
 mod messages;
 #[cfg(target_os = "linux")]
+mod omissions;
+#[cfg(target_os = "linux")]
 mod outputs;
 mod parts;
 mod peers;
@@ -38,6 +40,7 @@ mod restoring;
 mod sandbox;
 #[cfg(target_os = "linux")]
 mod sidecars;
+mod signify;
 #[cfg(target_os = "linux")]
 mod storage;
 #[cfg(target_os = "linux")]

@@ -228,7 +228,7 @@ fn a_file_named_dash_is_converted_as_a_file() {
 
 #[test]
 fn a_search_for_lists_says_what_it_passed_over() {
-    shell("mkdir d real; ln -s ../real d/link; cp a d; b3sum a >d/B3SUMS; b3sum -cr d")
+    shell("mkdir d; ln -s a d/link; cp a d; b3sum a >d/B3SUMS; b3sum -cr d")
         .exits(0)
         .says("passed over 1 symbolic link");
 }

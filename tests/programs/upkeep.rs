@@ -218,10 +218,11 @@ fn none_of_the_three_files_is_listed_or_new() {
 
 #[test]
 fn a_detached_signature_is_named_once_it_is_out_of_date() {
-    kept("echo >L.minisig; b3sum --update L t").exits(0).does_not_say("L.minisig");
-    kept("echo >L.minisig; cp key t/d; old 2020 t/d; b3sum --update L t")
+    let sign = "echo -----BEGIN PGP SIGNATURE----- >L.asc";
+    kept(&format!("{sign}; b3sum --update L t")).exits(0).does_not_say("L.asc");
+    kept(&format!("{sign}; cp key t/d; old 2020 t/d; b3sum --update L t"))
         .exits(0)
-        .says("L.minisig is of the old L");
+        .says("L.asc is of the old list");
 }
 
 /// `t/b` has failed, and has since been renamed and touched.

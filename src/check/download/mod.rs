@@ -1,76 +1,63 @@
-//! `--verify`: a file against every list beside it that has an entry for it.
+//! `--verify`: a file against all the evidence in its folder.
+//!
+//! A [`search`] of the folder gives each file its leads, and opens no download. Then each file is
+//! [`read`] once for all of them, and gets a tally of its own.
 
-mod lists;
+mod evidence;
+mod list;
+mod mention;
+mod read;
+mod search;
 
 use std::collections::BTreeMap;
+use std::io;
 use std::path::{Path, PathBuf};
 
-use self::lists::Search;
-pub use self::lists::{Download, Obstacle, Witness};
-use super::signed::Trust;
-use super::verdict::Verdict;
-use crate::catalog::{Claim, OneRead, Rules};
-use crate::engine::{FileHasher, Hashed, OnBytes};
-use crate::function::{Algorithm, Recipe};
-use crate::storage::{Input, Opener, ReadError};
+use self::evidence::Leads;
+pub use self::evidence::{Download, Evidence, Obstacle};
+use self::search::Search;
+use super::signed::TrustedKeys;
+use super::tally::Tally;
+use crate::catalog::Rules;
+use crate::engine::FileHasher;
+use crate::function::Recipe;
+use crate::storage::Opener;
 
-pub struct Downloads<'a> {
+pub struct VerifyJob<'a> {
     pub rules: &'a Rules,
-    pub trust: Option<Trust<'a>>,
-    pub hasher: &'a FileHasher,
-    pub opener: Opener,
+    /// With these, only what is signed counts.
+    pub keys: Option<&'a TrustedKeys<'a>>,
     pub recipe: &'a Recipe,
+    pub hasher: &'a FileHasher,
+    pub opener: &'a Opener,
 }
 
-impl Downloads<'_> {
-    /// What the lists say of each file, in the order given. Each list is read once.
-    pub fn look_up(&self, files: &[PathBuf]) -> Vec<Download> {
+/// Is shown each download, in the order given, and cannot change the result.
+pub trait DownloadObserver {
+    fn download(&mut self, download: Download) -> io::Result<()>;
+
+    /// Is told of each run of bytes as it is hashed.
+    fn hashed(&mut self, _len: u64) {}
+}
+
+impl VerifyJob<'_> {
+    /// Each list is read once, however many files it has.
+    pub fn run(&self, files: &[PathBuf], observer: &mut dyn DownloadObserver) -> io::Result<Tally> {
+        let mut all_leads = Vec::from_iter(files.iter().map(|file| Leads::new(file)));
         let mut by_folder = BTreeMap::<_, Vec<_>>::new();
-        let mut downloads: Vec<_> = files.iter().map(|file| Download::new(file)).collect();
-        for (file, download) in files.iter().zip(&mut downloads) {
-            by_folder.entry(file.parent().unwrap_or(Path::new(""))).or_default().push(download);
+        for (file, leads) in files.iter().zip(&mut all_leads) {
+            by_folder.entry(file.parent().unwrap_or(Path::new(""))).or_default().push(leads);
         }
-        let search = Search { rules: self.rules, trust: self.trust, recipe: self.recipe };
-        by_folder.into_iter().for_each(|(folder, downloads)| search.through(folder, downloads));
-        downloads
-    }
+        let search = Search { rules: self.rules, keys: self.keys, recipe: self.recipe };
+        by_folder.into_iter().for_each(|(folder, leads)| search.through(folder, leads));
 
-    /// A verdict for each witness, all from one read. There must be a witness.
-    pub fn judge(
-        &self,
-        file: &Path,
-        witnesses: &[Witness],
-        on_bytes: OnBytes<'_>,
-    ) -> Result<Vec<Verdict>, ReadError> {
-        let claims: Vec<_> = witnesses.iter().map(|witness| &witness.claim).collect();
-        // The other candidates cost nothing unless the likeliest fails.
-        let likeliest = self.verdicts(file, &claims, |claim| vec![claim.algorithm()], on_bytes)?;
-        let has_others = |verdict: &Verdict| matches!(verdict, Verdict::Differs(claim, _) if !claim.candidates.is_certain());
-        if likeliest.iter().any(has_others) {
-            return self.verdicts(file, &claims, |claim| claim.candidates.iter().collect(), on_bytes);
+        let reader = read::Reader { recipe: self.recipe, hasher: self.hasher, opener: self.opener };
+        let mut tally = Tally::default();
+        for leads in all_leads {
+            let download = reader.follow(leads, &mut |len| observer.hashed(len));
+            tally.add(download.class());
+            observer.download(download)?;
         }
-        Ok(likeliest)
-    }
-
-    fn verdicts(
-        &self,
-        file: &Path,
-        claims: &[&Claim],
-        algorithms_of: impl Fn(&Claim) -> Vec<Algorithm>,
-        on_bytes: OnBytes<'_>,
-    ) -> Result<Vec<Verdict>, ReadError> {
-        let kinds_of = |claim: &Claim| {
-            Vec::from_iter(algorithms_of(claim).into_iter().map(|one| (one, claim.digest().len() as u64)))
-        };
-        let one_read = OneRead::new(claims.iter().flat_map(|claim| kinds_of(claim)), self.recipe);
-        let source = self.opener.open_regular(&Input::path(file))?;
-        let all = self.hasher.hash(source, &one_read.functions, on_bytes)?;
-        let verdict = |&claim: &&Claim| {
-            let pick = |kind| one_read.pick(&all.sums, kind).clone();
-            let mut sums = Vec::from_iter(kinds_of(claim).into_iter().map(pick));
-            let second_sums = sums.split_off(1);
-            Verdict::of(claim.clone(), Ok(Hashed { sums, second_sums, ..all }), None)
-        };
-        Ok(claims.iter().map(verdict).collect())
+        Ok(tally)
     }
 }

@@ -8,6 +8,7 @@ use crate::function::Algorithm;
 use clap::builder::{OsStringValueParser, PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgGroup, Command, Parser, ValueEnum, ValueHint};
 
+use super::mode::Mode;
 use crate::cli::flags::When;
 
 const HASH: &str = "Hashing files";
@@ -26,7 +27,7 @@ const RARE: &str = "Rare parameters of the digest";
 /// The exit status is 0 only if everything asked for was read, verified and written.
 #[derive(Debug, Default, PartialEq, Parser)]
 #[command(name = "b3sum", version, args_override_self = true, max_term_width = 100)]
-// Which modes take a flag is in `flag_table`. The rules here hold in every mode.
+// Which modes take a flag is in `mode.rs`. The rules here hold in every mode.
 #[command(groups = [
     ArgGroup::new("key").args(["keyed", "key_file"]).conflicts_with("derive_key"),
     ArgGroup::new("names").args(["files_from", "files0_from"]).conflicts_with("raw"),
@@ -34,6 +35,9 @@ const RARE: &str = "Rare parameters of the digest";
     ArgGroup::new("form").args(["tag", "raw", "no_names", "binary"]).multiple(true).conflicts_with("json"),
 ])]
 pub struct Args {
+    #[arg(skip)]
+    pub mode: Mode,
+
     /// Files to hash, or lists to check; none, or -, is stdin
     #[arg(value_name = "FILE", value_hint = ValueHint::AnyPath)]
     #[arg(value_parser = OsStringValueParser::new().map(PathBuf::from))]
@@ -115,26 +119,8 @@ pub struct Args {
     /// Read sum lists from the FILEs and check them
     #[arg(short, long, help_heading = CHECK)]
     pub check: bool,
-    /// With -c, pass over files that do not exist
-    #[arg(long, help_heading = CHECK)]
-    pub ignore_missing: bool,
-    /// Check only this file against the lists; repeatable
-    ///
-    /// The entry is the one of that name or, if there is none, the one with the same last path component.
-    #[arg(long, value_name = "NAME", help_heading = CHECK)]
-    pub only: Vec<PathBuf>,
-    /// Also report missing, new and moved files under DIR
-    ///
-    /// With -C, DIR is taken from that folder.
-    #[arg(long, value_name = "DIR", help_heading = CHECK, value_hint = ValueHint::DirPath)]
-    #[arg(conflicts_with_all = ["only", "ignore_missing"])]
-    pub audit: Option<PathBuf>,
-    /// Write a new line to NEW for each file that verifies
-    ///
-    /// The new lines are BLAKE3, unless NEW's name says otherwise. Both digests come from one read of the file. If anything fails, the lines are in NEW.partial.
-    #[arg(long, value_name = "NEW", help_heading = CHECK)]
-    #[arg(conflicts_with_all = ["only", "ignore_missing"])]
-    pub convert: Option<PathBuf>,
+    #[command(flatten)]
+    pub checking: CheckFlags,
     /// Take this folder off the front of each name in a list
     ///
     /// With -C, a list of /home/u/photos/x or D:\photos\x can then check a copy. / and \ count alike. A name
@@ -144,40 +130,9 @@ pub struct Args {
     /// Print no results; the exit status tells
     #[arg(long, help_heading = CHECK)]
     pub status: bool,
-    /// Report every malformed line, with its place
-    #[arg(short, long, help_heading = CHECK)]
-    pub warn: bool,
-    /// Fail on malformed lines (b3sum always does)
-    #[arg(long, help_heading = CHECK)]
-    pub strict: bool,
 
-    /// Make LIST, or add what is new or has moved
-    ///
-    /// Only what is new or changed is read. A file that differs fails the run and keeps its digest, until you
-    /// accept it. LIST.index is kept beside LIST, and so is LIST.history once a line has been replaced or dropped.
-    #[arg(long, value_name = "LIST", help_heading = UPKEEP, requires = "inputs")]
-    pub update: Option<PathBuf>,
-    /// With --update, also reread files, to find rot
-    ///
-    /// With an AGE, such as 12h or 30d, only those last read before then. They are read from the device, the
-    /// longest unread first.
-    #[arg(long, value_name = "AGE", help_heading = UPKEEP)]
-    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "0s", value_parser = humantime::parse_duration)]
-    pub scrub: Option<Duration>,
-    /// Take the new digests of files that look edited
-    ///
-    /// These are the files shown as CHANGED, whose times are later than they were. A copy that has lost its
-    /// times makes rot look like that too, so run without this flag first after one.
-    #[arg(long, help_heading = UPKEEP)]
-    pub accept_edits: bool,
-    /// Take this file, or folder, as it is now; repeatable
-    ///
-    /// It is the only way to give a FAILED file a new digest.
-    #[arg(long, value_name = "NAME", help_heading = UPKEEP, value_hint = ValueHint::AnyPath)]
-    pub accept: Vec<PathBuf>,
-    /// Drop the entries of files that are gone
-    #[arg(long, help_heading = UPKEEP)]
-    pub prune: bool,
+    #[command(flatten)]
+    pub updating: UpdateFlags,
     /// Say what an update or a restore would do, and write nothing
     #[arg(long, help_heading = UPKEEP)]
     pub dry_run: bool,
@@ -327,6 +282,69 @@ pub struct Args {
     /// The bytes in a leaf (default 4096; 0 is unlimited)
     #[arg(long, value_name = "N", help_heading = RARE, requires = "tree")]
     pub leaf_size: Option<u32>,
+}
+
+#[derive(Debug, Default, PartialEq, clap::Args)]
+#[group(skip)]
+pub struct CheckFlags {
+    /// With -c, pass over files that do not exist
+    #[arg(long, help_heading = CHECK)]
+    pub ignore_missing: bool,
+    /// Check only this file against the lists; repeatable
+    ///
+    /// The entry is the one of that name or, if there is none, the one with the same last path component.
+    #[arg(long, value_name = "NAME", help_heading = CHECK)]
+    pub only: Vec<PathBuf>,
+    /// Also report missing, new and moved files under DIR
+    ///
+    /// With -C, DIR is taken from that folder.
+    #[arg(long, value_name = "DIR", help_heading = CHECK, value_hint = ValueHint::DirPath)]
+    #[arg(conflicts_with_all = ["only", "ignore_missing"])]
+    pub audit: Option<PathBuf>,
+    /// Write a new line to NEW for each file that verifies
+    ///
+    /// The new lines are BLAKE3, unless NEW's name says otherwise. Both digests come from one read of the file. If anything fails, the lines are in NEW.partial.
+    #[arg(long, value_name = "NEW", help_heading = CHECK)]
+    #[arg(conflicts_with_all = ["only", "ignore_missing"])]
+    pub convert: Option<PathBuf>,
+    /// Report every malformed line, with its place
+    #[arg(short, long, help_heading = CHECK)]
+    pub warn: bool,
+    /// Fail on malformed lines (b3sum always does)
+    #[arg(long, help_heading = CHECK)]
+    pub strict: bool,
+}
+
+#[derive(Debug, Default, PartialEq, clap::Args)]
+#[group(skip)]
+pub struct UpdateFlags {
+    /// Make LIST, or add what is new or has moved
+    ///
+    /// Only what is new or changed is read. A file that differs fails the run and keeps its digest, until you
+    /// accept it. LIST.index is kept beside LIST, and so is LIST.history once a line has been replaced or dropped.
+    #[arg(long, value_name = "LIST", help_heading = UPKEEP, requires = "inputs")]
+    pub update: Option<PathBuf>,
+    /// With --update, also reread files, to find rot
+    ///
+    /// With an AGE, such as 12h or 30d, only those last read before then. They are read from the device, the
+    /// longest unread first.
+    #[arg(long, value_name = "AGE", help_heading = UPKEEP)]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "0s", value_parser = humantime::parse_duration)]
+    pub scrub: Option<Duration>,
+    /// Take the new digests of files that look edited
+    ///
+    /// These are the files shown as CHANGED, whose times are later than they were. A copy that has lost its
+    /// times makes rot look like that too, so run without this flag first after one.
+    #[arg(long, help_heading = UPKEEP)]
+    pub accept_edits: bool,
+    /// Take this file, or folder, as it is now; repeatable
+    ///
+    /// It is the only way to give a FAILED file a new digest.
+    #[arg(long, value_name = "NAME", help_heading = UPKEEP, value_hint = ValueHint::AnyPath)]
+    pub accept: Vec<PathBuf>,
+    /// Drop the entries of files that are gone
+    #[arg(long, help_heading = UPKEEP)]
+    pub prune: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum)]

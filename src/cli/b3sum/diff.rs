@@ -4,12 +4,15 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
+use super::args::Args;
+use super::failure::usage;
 use super::notes;
 use super::results::{Finding, Results, Status, explain_flaw, note_on_signature};
 use super::settings::Settings;
-use crate::catalog::diff::{self, Difference, Side};
+use crate::catalog::diff::{Difference, Side};
 use crate::catalog::folder_side::{FolderReader, Other};
-use crate::catalog::{Claim, Claims, ListFile, Origin, Rules, Statement};
+use crate::catalog::{Claim, Claims, ListFile, ListName, Origin, Rules, Statement};
+use crate::check::{Tally, compare};
 use crate::cli::console::Console;
 use crate::cli::flags::When;
 use crate::cli::progress::{Progress, Totals};
@@ -18,26 +21,34 @@ use crate::sys::{FileId, Folder};
 use crate::upkeep::side_files;
 use crate::walk::Skipped;
 
-pub struct Options {
-    pub old: Input,
-    pub new: Input,
-    pub rules: Rules,
-}
-
 #[inline(never)]
-pub fn run(settings: &Settings, options: &Options, console: &mut Console) -> Result<bool> {
-    let Options { old, new, .. } = options;
-    let (old_side, new_side) = read_sides(settings, options, console)?;
-    let most_in_common = old_side.claims().zip(new_side.claims()).count();
+pub fn run(settings: &Settings, args: &Args, console: &mut Console) -> Result<Tally> {
+    let [old, new] = &settings.operands.given[..] else {
+        return Err(usage("--diff compares two lists or folders: OLD and NEW"));
+    };
+    let is_for_files = settings.key.is_some()
+        || args.derive_key.is_some()
+        || args.follow
+        || args.gitignore
+        || args.progress.is_some();
+    if is_for_files && folder_of(old).or(folder_of(new)).is_none() {
+        return Err(usage(
+            "a key, -L, --gitignore or --progress cannot be used with --diff of two lists, which reads no file",
+        ));
+    }
+    let (old_side, new_side) = read_sides(settings, [old, new], &settings.rules(args), console)?;
+    let most_in_common = old_side.claims().zip(new_side.claims()).count() as u64;
 
-    let describe = |list, claim: &Claim| {
+    let describe = |list: &Input, claim: &Claim| {
+        let is_known = claim.candidates.is_certain() || ListName::algorithm_of(list.name()).is_some();
         let (list, name) = (settings.dialect.quote_list(list), settings.dialect.quote_bytes(claim.name()));
-        let kind = if claim.candidates.is_certain() { claim.algorithm().title() } else { "untagged" };
+        let kind = if is_known { claim.algorithm().title() } else { "untagged" };
         format!("{list} has a {}-byte {kind} digest for {name}", claim.digest().len())
     };
-    let (mut results, mut are_same, mut changed) = (Results::new(settings, console), true, 0);
-    diff::compare(old_side, new_side, |difference| {
+    let mut results = Results::new(settings, console);
+    let tally = compare(old_side, new_side, |difference| {
         let (claim, status, moved_from) = match difference {
+            Difference::None => return Ok(()),
             Difference::Changed(claim) => (claim, Status::Changed, None),
             Difference::Moved(before, claim) => (claim, Status::Moved, Some(before.name())),
             Difference::New(claim) => (claim, Status::New, None),
@@ -46,8 +57,6 @@ pub fn run(settings: &Settings, options: &Options, console: &mut Console) -> Res
                 bail!("{}, and {}, so they cannot be compared", describe(old, before), describe(new, claim))
             }
         };
-        are_same = false;
-        changed += usize::from(status == Status::Changed);
         let (algorithm, digest) =
             (Some(claim.algorithm()), (status != Status::Missing).then(|| claim.digest().into()));
         Ok(results.print_finding(&Finding {
@@ -57,19 +66,20 @@ pub fn run(settings: &Settings, options: &Options, console: &mut Console) -> Res
             ..Finding::new(claim.name(), status)
         })?)
     })?;
-    if changed == most_in_common && changed > 1 && folder_of(old).and(folder_of(new)).is_none() {
+    if tally.differ == most_in_common && tally.differ > 1 && folder_of(old).and(folder_of(new)).is_none() {
         console.warn("hint: no file is the same, so the lists may be of different algorithms or keys");
     }
-    Ok(are_same)
+    Ok(tally)
 }
 
-pub fn folder_of(side: &Input) -> Option<&Path> {
+fn folder_of(side: &Input) -> Option<&Path> {
     side.as_path().filter(|path| path.is_dir())
 }
 
 fn read_sides(
     settings: &Settings,
-    Options { old, new, rules }: &Options,
+    [old, new]: [&Input; 2],
+    rules: &Rules,
     console: &mut Console,
 ) -> Result<(Side, Side)> {
     let (opener, mut cache) = settings.start(settings.chosen_algorithm, console)?;
@@ -83,7 +93,12 @@ fn read_sides(
         FolderReader { walker: &settings.walker, hasher: &settings.hasher, opener: &opener, recipe: &recipe };
     let mut sides = Sides { settings, rules, reader, console, bytes: 0, skipped: Skipped::default() };
     let both = match (folder_of(old), folder_of(new)) {
-        (None, None) => (sides.list(old)?, sides.list(new)?),
+        (None, None) => match (sides.list(old), sides.list(new)) {
+            (Err(error), Err(_)) if [old, new].iter().all(|side| side.name().is_file()) => {
+                bail!("{error:#}; --diff takes folders and lists, and not two ordinary files")
+            }
+            (old, new) => (old?, new?),
+        },
         (None, Some(folder)) => sides.list_and_folder(old, folder)?,
         (Some(folder), None) => sides.list_and_folder(new, folder).map(|(list, folder)| (folder, list))?,
         (Some(old), Some(new)) => {
@@ -125,12 +140,12 @@ impl Sides<'_> {
         let is_kept = |statement: &Statement| {
             let Statement::Claim(_, claim) = statement else { return true };
             let is_excluded =
-                !exclusions.is_empty() && claim.path().ancestors().any(|name| exclusions.exclude(name));
+                !exclusions.is_empty() && claim.path().ancestors().any(|name| exclusions.exclude(name.strip_prefix(".").unwrap_or(name)));
             excluded += u64::from(is_excluded);
             !is_excluded
         };
         let claims = Claims::new(&origin, ListFile::new(source, rules.reader()), rules, self.reader.recipe);
-        let side = Side::read(claims.filter(is_kept))
+        let side = Side::read(claims.filter(is_kept), origin.named.first().copied())
             .map_err(|flaw| anyhow!("{shown}{}", explain_flaw(&flaw, settings)))?;
         match (side.claims().next(), excluded) {
             (None, 0) => bail!("{shown}: no properly formatted checksum lines found"),

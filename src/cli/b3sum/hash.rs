@@ -6,8 +6,10 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
+use super::args::Args;
+use super::mode::Mode;
 use super::operands::Next;
-use super::printer::{Printer, Record};
+use super::printer::{Printer, Record, Style};
 use super::settings::Settings;
 use super::{list_output, notes};
 use crate::catalog::{NewList, sidecar};
@@ -36,6 +38,15 @@ pub enum Destination {
     Stdout,
     File(PathBuf),
     Sidecars(Format),
+}
+
+impl Destination {
+    pub fn of(settings: &Settings, args: &Args) -> Self {
+        match (args.mode, settings.style) {
+            (Mode::Sidecar, Style::Lines(format)) => Self::Sidecars(format),
+            _ => args.output.clone().map_or(Self::Stdout, Self::File),
+        }
+    }
 }
 
 pub fn run(settings: &Settings, destination: &Destination, console: &mut Console) -> Result<bool> {
@@ -85,7 +96,8 @@ pub fn run(settings: &Settings, destination: &Destination, console: &mut Console
     notes::after_walking(settings, &skipped, console);
     if let Some((list, path)) = list.zip(output) {
         let has_lines = console.finish()?;
-        list_output::commit(list, has_lines, failed).with_context(|| settings.dialect.quote(path))?;
+        list_output::commit(settings, list, has_lines, failed, console)
+            .with_context(|| settings.dialect.quote(path))?;
     }
     Ok(!failed)
 }

@@ -1,12 +1,13 @@
 //! Starting and ending a list that is written to a file, in any mode.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
 use super::failure::usage;
 use super::settings::Settings;
 use crate::catalog::{Endangered, NewList};
+use crate::cli::console::Console;
 use crate::sys::Folder;
 use crate::upkeep::side_files;
 
@@ -63,16 +64,41 @@ fn add_known_inputs(
         .find_map(|(input, folder, what)| endangered.add_input(input.stat(folder).ok()?.id).then_some(what))
 }
 
-pub fn commit(list: NewList, has_lines: bool, failed: bool) -> Result<()> {
+pub fn commit(
+    settings: &Settings,
+    list: NewList,
+    has_lines: bool,
+    failed: bool,
+    console: &mut Console,
+) -> Result<()> {
     match (has_lines, failed) {
         (false, false) => bail!("no file was hashed, so nothing was written"),
         (false, true) => Ok(()),
         (true, true) if list.is_staged() => match list.commit_partial() {
             Ok(partial) => {
-                bail!("left as it was, as an input failed; the lines made are in {}", partial.display())
+                bail!(
+                    "left as it was, as an input failed; the lines made are in {}",
+                    settings.dialect.quote(&partial)
+                )
             }
             Err(why) => bail!("left as it was, as an input failed; the new lines could not be kept: {why}"),
         },
-        (true, _) => Ok(list.commit()?),
+        (true, _) => {
+            let outdated = Vec::from_iter(list.endangered.signatures());
+            list.commit()?;
+            warn_of_outdated(settings, outdated, console);
+            Ok(())
+        }
+    }
+}
+
+pub fn warn_of_outdated(
+    settings: &Settings,
+    signatures: impl IntoIterator<Item = PathBuf>,
+    console: &mut Console,
+) {
+    for signature in signatures {
+        let signature = settings.dialect.quote(&signature);
+        console.warn(format_args!("warning: {signature} is of the old list; sign the new one"));
     }
 }

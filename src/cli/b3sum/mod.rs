@@ -7,8 +7,8 @@ mod dialect;
 mod diff;
 mod dirhash;
 mod failure;
-mod flag_table;
 mod hash;
+mod job;
 mod key;
 mod list_output;
 mod machine;
@@ -29,7 +29,6 @@ use std::ffi::OsString;
 use anyhow::Result;
 
 use self::dialect::Dialect;
-use self::mode::Mode;
 use self::settings::Settings;
 use super::console::Console;
 
@@ -52,18 +51,7 @@ fn run(dialect: Dialect, arguments: Vec<OsString>, console: &mut Console) -> Res
     let settings = Settings::resolve(dialect, &mut args)?;
     console.verbosity = settings.verbosity;
     console.set_color(settings.color);
-    // The other modes are kept out of line. Their stack would cost every start several page faults.
-    let success = match Mode::resolve(&settings, args)? {
-        Mode::Hash(destination) => hash::run(&settings, &destination, console),
-        Mode::Check(options) => check::run(&settings, &options, console),
-        Mode::Verify(files, rules) => verify::run(&settings, &files, &rules, console),
-        Mode::OneInput { expected, copy_to } => one_input::run(&settings, expected, &copy_to, console),
-        Mode::Update(options) => update::run(&settings, &options, console),
-        Mode::Diff(options) => diff::run(&settings, &options, console),
-        Mode::Dirhash(options) => dirhash::run(&settings, &options, console),
-        Mode::SelfTest => machine::self_test(console),
-        Mode::Benchmark => machine::benchmark(&settings, console),
-    }?;
+    let success = job::run(&settings, &args, console)?;
     console.finish()?;
     Ok(success)
 }

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::settings::Settings;
 use crate::catalog::Claim;
+use crate::catalog::signature_files::read_signature;
 use crate::cli::console::Console;
 use crate::function::{Algorithm, Function, FunctionSet, Recipe};
 use crate::signature;
@@ -69,6 +70,18 @@ pub fn on_detached_signature(kind: signature::Kind) -> String {
         "is a signature, and no list; if it is that of the download itself, check it with {}",
         kind.tool()
     )
+}
+
+/// A server sends one in place of a list that it does not have.
+pub fn on_web_page(settings: &Settings, folder: &Folder, list: &Path) -> Option<String> {
+    let start = read_signature(folder, list).ok()??.to_ascii_lowercase();
+    let has = |mark: &&str| memchr::memmem::find(&start[..start.len().min(1024)], mark.as_bytes()).is_some();
+    ["<!doctype html", "<html"].iter().any(has).then(|| {
+        format!(
+            "{} is a web page, so the download of the list has failed; get it again",
+            settings.dialect.quote(list)
+        )
+    })
 }
 
 pub fn on_weak(algorithm: Algorithm) -> String {

@@ -1,16 +1,16 @@
 //! One input, compared with a pasted digest, or copied while it is hashed, or both.
 
-use std::path::PathBuf;
+use anyhow::{Context, Result};
 
-use anyhow::Result;
-
+use super::args::Args;
 use super::copy::Copy;
+use super::list_output::refuse_stdout_as_input;
 use super::notes;
 use super::printer::text_of;
 use super::results::Results;
 use super::settings::Settings;
 use crate::catalog::Claim;
-use crate::check::Verdict;
+use crate::check::{Tally, Verdict};
 use crate::cli::console::Console;
 use crate::cli::progress::{Progress, Totals};
 use crate::engine::{Hashed, Request};
@@ -19,49 +19,45 @@ use crate::storage::{Opener, ReadError};
 use crate::sumlist::Encoding;
 use crate::sys;
 
-pub enum CopyTo {
-    Nowhere,
-    Stdout,
-    File(PathBuf),
+/// Prints the digest of the input, and copies it to the file of `--tee`.
+#[inline(never)]
+pub fn copy(settings: &Settings, args: &Args, console: &mut Console) -> Result<()> {
+    let mut copy = Copy::to_file(settings, args.tee.as_ref().expect("the flag chose the mode"), false)?;
+    let (opener, mut cache) = settings.start(Some(settings.algorithm()), console)?;
+    let input = &settings.operands.given[0];
+    let request = Request::new(input.clone(), &cache.get(settings.algorithm(), settings.len())?);
+    settings.enter_directory()?;
+    let hashed = read(settings, &opener, &request, Some(&mut copy), None, console)
+        .with_context(|| settings.dialect.quote(input.name()))?;
+    copy.deliver(console)?;
+    Ok(settings.printer(console).sum(
+        &sys::path_to_bytes(input.name()),
+        settings.algorithm(),
+        &hashed.sums[0],
+    )?)
 }
 
+/// Holds the input against a pasted digest. Any copy is delivered only if it passes.
 #[inline(never)]
-pub fn run(
-    settings: &Settings,
-    expected: Option<Claim>,
-    copy_to: &CopyTo,
-    console: &mut Console,
-) -> Result<bool> {
-    let mut copy = match copy_to {
-        CopyTo::Nowhere => None,
-        CopyTo::Stdout => Some(Copy::to_stdout()?),
-        CopyTo::File(path) => Some(Copy::to_file(settings, path, expected.is_some())?),
+pub fn expect(settings: &Settings, expected: &Claim, args: &Args, console: &mut Console) -> Result<Tally> {
+    let mut copy = match &args.tee {
+        Some(path) => Some(Copy::to_file(settings, path, true)?),
+        None if args.passthrough => Some(refuse_stdout_as_input(settings).and_then(|()| Copy::to_stdout())?),
+        None => None,
     };
     // A key is held to one algorithm's lengths. A second candidate, BLAKE2b, takes all that BLAKE3 does.
     let (opener, mut cache) = settings.start(Some(settings.algorithm()), console)?;
-    let (input, name) = (&settings.operands.given[0], settings.operands.given[0].name());
-    let claim = expected.map(|claim| claim.about(&sys::path_to_bytes(name)));
-    let request = match &claim {
-        Some(claim) => claim.request(input.clone(), &mut cache, None),
-        None => Request::new(input.clone(), &cache.get(settings.algorithm(), settings.len())?),
-    };
+    let input = &settings.operands.given[0];
+    let claim = expected.about(&sys::path_to_bytes(input.name()));
+    let request = claim.request(input.clone(), &mut cache, None);
     settings.enter_directory()?;
-    let result = read(settings, &opener, &request, copy.as_mut(), claim.as_ref(), console);
-
-    let Some(claim) = claim else {
-        let hashed =
-            result.map_err(|error| anyhow::Error::new(error).context(settings.dialect.quote(name)))?;
-        copy.map_or(Ok(()), |copy| copy.deliver(console))?;
-        settings.printer(console).sum(&sys::path_to_bytes(name), settings.algorithm(), &hashed.sums[0])?;
-        return Ok(true);
-    };
+    let result = read(settings, &opener, &request, copy.as_mut(), Some(&claim), console);
     let verdict = Verdict::of(claim, result, None);
-    let is_ok = matches!(verdict, Verdict::Ok(..));
-    if let Some(copy) = copy.filter(|_| is_ok) {
+    if let Some(copy) = copy.filter(|_| verdict.tally().passes()) {
         copy.deliver(console)?;
     }
-    report(settings, &verdict, matches!(copy_to, CopyTo::Stdout), cache.recipe(), console)?;
-    Ok(is_ok)
+    report(settings, &verdict, args.passthrough, cache.recipe(), console)?;
+    Ok(verdict.tally())
 }
 
 fn read(

@@ -10,7 +10,7 @@ use super::dialect::Dialect;
 use super::printer::{Printer, Record, Style, text_of};
 use super::settings::Settings;
 use crate::catalog::{Claim, Flaw, Malformed, Unfit};
-use crate::check::{Refusal, Restoration, Verdict};
+use crate::check::{Restoration, Uncheckable, Verdict};
 use crate::cli::console::Console;
 use crate::cli::flags::Verbosity;
 use crate::function::Algorithm;
@@ -100,8 +100,8 @@ impl<'a> Finding<'a> {
             }
             Verdict::New(path) => walked(path, Status::New),
             Verdict::Unwalked(path, error) => Self { error: Some(error), ..walked(path, Status::Unreadable) },
-            Verdict::Ignored(_) | Verdict::PassedOver => return None,
-            Verdict::Malformed(..) | Verdict::Refused(..) | Verdict::Fault(_) => return None,
+            Verdict::Ignored(_) | Verdict::Omitted(_) => return None,
+            Verdict::Malformed(..) | Verdict::Uncheckable(..) | Verdict::Fault(_) => return None,
         })
     }
 }
@@ -205,7 +205,7 @@ impl<'a> Results<'a> {
 
 pub fn explain_malformed(why: &Malformed) -> String {
     match why {
-        Malformed::Unparsed(problem) => problem.to_string(),
+        Malformed::Unparsed(problem, _) => problem.to_string(),
         Malformed::Unfit { name, why, .. } if why.is_of_other_algorithm() => {
             format!(
                 "{}: {}",
@@ -225,13 +225,16 @@ pub fn explain_malformed(why: &Malformed) -> String {
     }
 }
 
-pub fn explain_refusal(why: &Refusal) -> String {
+pub fn explain_uncheckable(why: &Uncheckable) -> String {
     match why {
-        Refusal::LacksPrefix => "the name is not in the folder given to --strip-prefix".into(),
-        Refusal::Outside => "the name leads outside the folder being checked".into(),
-        Refusal::NoEntry => "no entry has this name".into(),
-        Refusal::EntriesDiffer => "several entries could be this file's, and they differ".into(),
-        Refusal::Unfit(why) => explain_unfit(why),
+        Uncheckable::LacksPrefix => "the name is not in the folder given to --strip-prefix".into(),
+        Uncheckable::Outside => "the name leads outside the folder being checked".into(),
+        Uncheckable::NoEntry => "no entry has this name".into(),
+        Uncheckable::EntriesDiffer(names) => {
+            let names = Vec::from_iter(names.iter().map(|name| Dialect::B3sum.quote_bytes(name)));
+            format!("several entries could be this file's, and they differ: {}", names.join(", "))
+        }
+        Uncheckable::Unfit(why) => explain_unfit(why),
     }
 }
 

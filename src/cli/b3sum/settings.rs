@@ -119,6 +119,12 @@ impl Settings {
         }
     }
 
+    /// Every file that the command line names to be read.
+    pub fn named_inputs(&self) -> impl Iterator<Item = &Input> {
+        let keys = self.key.iter().map(|key| &key.input).chain(&self.signers).chain(&self.signature);
+        keys.chain(&*self.operands.given).chain(self.operands.from.iter().map(|(file, _)| file))
+    }
+
     pub fn printer<'a>(&self, console: &'a mut Console) -> Printer<'a> {
         Printer { console, style: self.style, threads: self.hasher.threads.clone() }
     }

@@ -7,7 +7,7 @@ use clap::builder::Resettable;
 use clap::{Command, CommandFactory, FromArgMatches};
 
 use super::args::Args;
-use super::flag_table::refuse_idle_flags;
+use super::mode;
 use crate::cli::flags;
 
 const EVERYDAY: [&str; 13] = [
@@ -39,8 +39,7 @@ pub fn parse(arguments: Vec<OsString>) -> Result<Args> {
         command = everyday(command);
     }
     let mut matches = flags::matches(&command.after_help(EXAMPLES), &arguments)?;
-    refuse_idle_flags(&matches)?;
-    Ok(Args::from_arg_matches_mut(&mut matches)?)
+    Ok(Args { mode: mode::choose(&matches)?, ..Args::from_arg_matches_mut(&mut matches)? })
 }
 
 fn everyday(command: Command) -> Command {

@@ -1,16 +1,19 @@
 //! `--signed-by` and `--signature`: reading the files that they name.
 
+use std::path::PathBuf;
+
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::settings::Settings;
-use crate::check::{Trust, read_at_most};
+use crate::catalog::signature_files::read_at_most;
+use crate::check::signed::TrustedKeys;
 use crate::signature::{Keys, LONGEST_KEYS, LONGEST_SIGNATURE, detached_kind};
 use crate::storage::{Input, Opener, Role};
 use crate::sys::Folder;
 
 pub struct Signers {
     keys: Keys,
-    signature: Option<Vec<u8>>,
+    signature: Option<(PathBuf, Vec<u8>)>,
 }
 
 impl Signers {
@@ -31,14 +34,16 @@ impl Signers {
             };
             bytes.and_then(add).with_context(|| shown(file))?;
         }
-        let read_signature =
-            |file| read(opener, file, LONGEST_SIGNATURE, "signature").with_context(|| shown(file));
+        let read_signature = |file| {
+            let bytes = read(opener, file, LONGEST_SIGNATURE, "signature").with_context(|| shown(file))?;
+            anyhow::Ok((file.name().into(), bytes))
+        };
         let signature = settings.signature.as_ref().map(read_signature).transpose()?;
         Ok((!settings.signers.is_empty()).then_some(Self { keys, signature }))
     }
 
-    pub fn trust(&self) -> Trust<'_> {
-        Trust { keys: &self.keys, signature: self.signature.as_deref() }
+    pub fn trusted(&self) -> TrustedKeys<'_> {
+        TrustedKeys::new(&self.keys, self.signature.as_ref())
     }
 }
 

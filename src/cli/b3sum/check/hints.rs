@@ -3,9 +3,10 @@
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
+use crate::catalog::signature_files::detached_signature;
 use crate::catalog::spelling::plainest;
 use crate::catalog::{Claim, ListName, Malformed};
-use crate::check::{Fault, List, Policy, Refusal, Verdict, detached_signature};
+use crate::check::{Fault, List, Policy, Uncheckable, Verdict};
 use crate::cli::b3sum::dialect::for_shell;
 use crate::cli::b3sum::notes;
 use crate::cli::b3sum::printer::text_of;
@@ -25,6 +26,7 @@ enum Cause {
     NulEnds,
     BesideList,
     OtherFolder,
+    WebPage,
     Renamed,
     OtherCase,
     NotUtf8,
@@ -89,11 +91,11 @@ impl<'a> Hints<'a> {
                 }
             }
             Verdict::Malformed(_, Malformed::Unfit { name, digest, .. }) => seen.suspect(name, digest),
-            Verdict::Refused(_, Refusal::Outside) => seen.leads_outside = true,
+            Verdict::Uncheckable(_, Uncheckable::Outside) => seen.leads_outside = true,
             Verdict::Missing(claim, _) | Verdict::Ignored(claim) if seen.missing.len() < MOST_SOUGHT => {
                 seen.missing.push(claim.clone());
             }
-            Verdict::Malformed(_, Malformed::Unparsed(problem))
+            Verdict::Malformed(_, Malformed::Unparsed(problem, _))
             | Verdict::Fault(Fault::Broken(_, problem)) => {
                 seen.has_nul |= *problem == Problem::Nul;
                 seen.has_no_form |= matches!(problem, Problem::Form | Problem::LongLine | Problem::Utf16);
@@ -153,8 +155,7 @@ impl<'a> Hints<'a> {
     }
 
     fn about_the_lines(&mut self, list: &List) -> Option<(Cause, String)> {
-        let (shown, is_empty) =
-            (list.input.name().display(), list.input != Input::Stdin && list.entries == 0);
+        let (shown, is_empty) = (quoted(list.input.name()), list.input != Input::Stdin && list.entries == 0);
         if list.tally.verified() == 0
             && !self.given.contains(&Cause::OtherAlgorithm)
             && let Some((file, digest)) = &self.seen.suspect
@@ -164,6 +165,10 @@ impl<'a> Hints<'a> {
             Some((Cause::OtherAlgorithm, format!("{shown} holds {algorithm} digests: use {flags}")))
         } else if is_empty && let Some(kind) = detached_signature(self.list_folder, list.input.name()) {
             Some((Cause::NoList, format!("{shown} {}", notes::on_detached_signature(kind))))
+        } else if is_empty
+            && let Some(hint) = notes::on_web_page(self.settings, self.list_folder, list.input.name())
+        {
+            Some((Cause::WebPage, hint))
         } else if is_empty && self.seen.has_no_form {
             let hint = format!(
                 "{shown} is no sum list; if it is the download, use --verify in place of -c, or give its digest to --expect"
@@ -183,7 +188,9 @@ impl<'a> Hints<'a> {
         let (name, list_name) = (claim.path(), list.input.name());
         let plainest = sys::path_from_bytes(plainest(claim.name(), claim.is_escaped()))?;
 
-        if let Some(folder) = list.input.as_path().and_then(Path::parent)
+        // Under `-C`, the files beside the list are the originals.
+        let is_of_copy = self.settings.directory.is_some();
+        if let Some(folder) = list.input.as_path().and_then(Path::parent).filter(|_| !is_of_copy)
             && (is_file_by_list(&folder.join(&name)) || is_file_by_list(&folder.join(&plainest)))
         {
             let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
@@ -192,11 +199,13 @@ impl<'a> Hints<'a> {
                 format!("the files are beside the list: use -C {}", quoted(folder)),
             ));
         }
-        if let Some(last) = plainest.file_name().map(Path::new).filter(|last| last.is_file()) {
-            let last = quoted(last);
-            let hint =
-                format!("the list has {last} in another folder; to check the one here, use --only {last}");
-            return Some((Cause::OtherFolder, hint));
+        let ways = [self.way_for_all(&plainest, list), way_for_one(&plainest)];
+        if ways.iter().any(Option::is_some) {
+            let ways = Vec::from_iter(ways.into_iter().flatten()).join("; ");
+            return Some((
+                Cause::OtherFolder,
+                format!("the list has {} in another folder; {ways}", quoted(plainest.file_name()?.as_ref())),
+            ));
         }
         if let Some(file) =
             self.policy.rules.file_of_sidecar(list_name).filter(|file| list.entries == 1 && file.is_file())
@@ -226,6 +235,21 @@ impl<'a> Hints<'a> {
         };
         name.to_str().is_none().then(|| (Cause::NotUtf8, hint()))
     }
+
+    /// If the files are there without their first folder.
+    fn way_for_all(&self, missing: &Path, list: &List) -> Option<String> {
+        let mut parts = missing.strip_prefix(".").unwrap_or(missing).iter();
+        let (first, stripped) = (parts.next()?, self.policy.rules.prefix.clone().unwrap_or_default());
+        let is_there = missing.is_relative() && list.tally.verified() == 0 && parts.as_path().is_file();
+        let prefix = sys::path_from_bytes(stripped)?.join(first);
+        (is_there && !self.settings.recursive)
+            .then(|| format!("to check all the files here, use --strip-prefix {}", quoted(&prefix)))
+    }
+}
+
+fn way_for_one(missing: &Path) -> Option<String> {
+    let last = missing.file_name().map(Path::new).filter(|last| last.is_file())?;
+    Some(format!("to check just the one here, use --only {}", quoted(last)))
 }
 
 /// A path as it can be pasted into a command.

@@ -11,14 +11,18 @@ use anyhow::{Context, Result};
 
 use self::hints::Hints;
 use self::report::Report;
+use super::args::{Args, CheckFlags};
 use super::failure::usage;
 use super::list_output;
 use super::operands::Next;
 use super::printer::Style;
 use super::settings::{Settings, algorithm_of_new_list};
 use super::signers::Signers;
-use crate::catalog::{Claims, Confinement, ListFile, Locator, Origin, Statement};
-use crate::check::{Audit, Checker, Conversion, Fault, Mender, Policy, Sink};
+use crate::catalog::signature_files::{read_signature, signatures_of};
+use crate::catalog::{Claims, ListFile, Origin, Statement, holds_entries};
+use crate::check::{
+    Audit, CheckJob, Checker, Conversion, Fault, Mender, Observer, Policy, Subset, Tally, Task, Trust,
+};
 use crate::cli::console::Console;
 use crate::cli::progress::{Progress, Totals};
 use crate::function::{Algorithm, Recipe};
@@ -28,81 +32,99 @@ use crate::sumlist::Format;
 use crate::sys::{self, FileId, Folder};
 use crate::upkeep::side_files;
 
-pub struct Options {
-    pub policy: Policy,
-    pub audited: Option<PathBuf>,
-    /// Where to write the same list in another algorithm.
-    pub converted: Option<PathBuf>,
-    /// Whether every malformed line gets a message, with its place.
-    pub warns_of_all: bool,
-    /// The folders to restore from.
-    pub copies: Vec<PathBuf>,
-    pub is_dry_run: bool,
-}
-
 #[inline(never)]
-pub fn run(settings: &Settings, options: &Options, console: &mut Console) -> Result<bool> {
-    let Options { policy, audited, converted, warns_of_all, copies, is_dry_run } = options;
-    let mut conversion = converted.as_ref().map(|path| start_conversion(settings, path)).transpose()?;
+pub fn run(settings: &Settings, args: &Args, console: &mut Console) -> Result<Tally> {
+    let CheckFlags { ignore_missing, only, audit, convert, warn, .. } = &args.checking;
+    let policy = &policy(settings, args);
+    let mut conversion = convert.as_ref().map(|path| start_conversion(settings, path)).transpose()?;
     let (opener, functions) = settings.start(settings.chosen_algorithm, console)?;
     let extra = conversion.as_ref().map(|new| new.function(functions.recipe()).map_err(usage)).transpose()?;
     let signers = Signers::read(settings, &opener)?;
     let lists = settings.operands.open(settings.dialect, &opener)?;
-    let shelves = copies
+    let shelves = args
+        .restore_from
         .iter()
         .map(|folder| shelf(folder).with_context(|| settings.dialect.quote(folder)))
         .collect::<Result<Vec<_>>>()?;
     let (list_folder, locator) = settings.enter_directory_with_locator()?;
-    console.progress = progress(settings, policy, list_folder.clone());
+    console.progress = progress(settings, policy, only, list_folder.clone());
 
-    let own_files =
-        [FileId::of(sys::stdout()), conversion.as_ref().and_then(|new| FileId::of(new.list.file()))];
-    let hints = Hints::new(settings, policy, &list_folder, functions.recipe().clone());
-    let mut report = Report::new(settings, hints, *warns_of_all, console);
-    let restorer =
-        || Restorer::new(&shelves, *is_dry_run, settings.hasher.clone(), opener.clone(), functions.clone());
-    let mut restorer =
-        (!shelves.is_empty()).then(restorer).transpose().context("cannot find the current folder")?;
-    let mut sinks: Vec<&mut dyn Sink> = vec![&mut report];
-    sinks.extend(conversion.as_mut().map(|conversion| conversion as &mut dyn Sink));
-    let mut checker = Checker::new(policy, functions, settings.hasher.clone(), opener, sinks);
-    if let Some(folder) = audited {
-        let named_lists = settings.operands.given.iter().filter_map(Input::as_path);
-        let own_files = own_files
-            .into_iter()
-            .flatten()
-            .chain(named_lists.flat_map(|list| side_files(&list_folder, list)));
-        checker.audit(
-            Audit::new(folder, locator.clone(), own_files).with_context(|| settings.dialect.quote(folder))?,
-        );
-    }
-    if settings.directory.is_some() {
-        checker.confinement = Some(Confinement { locator: locator.clone(), folder: PathBuf::new() });
-    }
-    checker.trust = signers.as_ref().map(Signers::trust);
-    if let Some(restorer) = &mut restorer {
-        let keys =
-            settings.key.iter().map(|key| &key.input).chain(&settings.signers).chain(&settings.signature);
-        for input in
-            keys.chain(&*settings.operands.given).chain(settings.operands.from.iter().map(|(file, _)| file))
-        {
-            restorer.spare(input.stat(&list_folder).ok().and_then(|stat| stat.id));
+    let start_audit = |folder: &PathBuf| {
+        let outputs =
+            [FileId::of(sys::stdout()), conversion.as_ref().and_then(|new| FileId::of(new.list.file()))];
+        let own_files = outputs.into_iter().flatten().chain(files_of_lists(settings, &list_folder));
+        Audit::new(folder, locator.clone(), own_files).with_context(|| settings.dialect.quote(folder))
+    };
+    let (subset, mut restorer) = (Subset { only, ignores_missing: *ignore_missing }, None);
+    let task = match (extra, audit.as_ref().map(start_audit).transpose()?) {
+        (Some(extra), audit) => Task::Convert(extra.into(), audit),
+        (None, Some(audit)) => Task::Audit(audit),
+        (None, None) if shelves.is_empty() => Task::Check(subset),
+        (None, None) => {
+            let new = Restorer::new(
+                &shelves,
+                args.dry_run,
+                settings.hasher.clone(),
+                opener.clone(),
+                functions.clone(),
+            );
+            let restorer = restorer.insert(new.context("cannot find the current folder")?);
+            settings
+                .named_inputs()
+                .for_each(|input| restorer.spare(input.stat(&list_folder).ok().and_then(|stat| stat.id)));
+            Task::Restore(subset, restorer)
         }
-        checker.mend_with(restorer);
-    }
-    checker.extra = extra.map(Into::into);
-    check_lists(settings, lists, &list_folder, &locator, &mut checker)?;
+    };
+    let keys = signers.as_ref().map(Signers::trusted);
+    let trust = keys.as_ref().map(|keys| keys as &dyn Trust);
+    let job = CheckJob {
+        policy,
+        task,
+        trust,
+        locator,
+        confined_to: settings.directory.as_ref().map(|_| PathBuf::new()),
+    };
+    let hints = Hints::new(settings, policy, &list_folder, functions.recipe().clone());
+    let mut report = Report::new(settings, hints, *warn, console);
+    let mut observers: Vec<&mut dyn Observer> = vec![&mut report];
+    observers.extend(conversion.as_mut().map(|conversion| conversion as &mut dyn Observer));
+    let mut checker = Checker::new(job, functions, settings.hasher.clone(), opener, observers);
+    check_lists(settings, lists, &list_folder, &mut checker)?;
 
     let tally = checker.finish()?;
     restorer.map_or(Ok(()), Restorer::finish).context("the restored files may not have reached the disk")?;
-    let has_passed = tally.passes(policy);
-    report.sum_up(&tally, has_passed, audited.is_some());
-    if let Some((mut conversion, path)) = conversion.zip(converted.as_ref()) {
+    report.sum_up(&tally, audit.is_some());
+    if let Some((mut conversion, path)) = conversion.zip(convert.as_ref()) {
         let has_lines = conversion.write_lines().with_context(|| settings.dialect.quote(path))?;
-        list_output::commit(conversion.list, has_lines, !has_passed)
+        list_output::commit(settings, conversion.list, has_lines, !tally.passes(), console)
             .with_context(|| settings.dialect.quote(path))?;
     }
-    Ok(has_passed)
+    Ok(tally)
+}
+
+fn policy(settings: &Settings, args: &Args) -> Policy {
+    let own =
+        Policy { rules: settings.rules(args), allows_malformed: false, walker: settings.walker.clone() };
+    settings.dialect.adapt(own, args.checking.strict || args.checking.convert.is_some())
+}
+
+/// What belongs to the lists, and so is not new to an audit. A copy of an archive has copies of those too.
+fn files_of_lists(settings: &Settings, list_folder: &Folder) -> Vec<FileId> {
+    let (here, mut files) = (Folder::default(), Vec::new());
+    let is_list =
+        |copy: &&Path| matches!(read_signature(&here, copy), Ok(Some(start)) if holds_entries(copy, &start));
+    for list in settings.operands.given.iter().filter_map(Input::as_path) {
+        files.extend(side_files(list_folder, list).chain(signatures_of(list_folder, list).map(|(_, id)| id)));
+        let copies = [list, Path::new(list.file_name().unwrap_or_default())];
+        for copy in copies.into_iter().filter(|_| settings.directory.is_some()).filter(is_list) {
+            files.extend(
+                side_files(&here, copy)
+                    .chain(signatures_of(&here, copy).map(|(_, id)| id))
+                    .chain(FileId::at(copy)),
+            );
+        }
+    }
+    files
 }
 
 /// One that is not there may be a disk that is not mounted.
@@ -122,16 +144,13 @@ fn check_lists(
     settings: &Settings,
     lists: impl Iterator<Item = Next>,
     folder: &Folder,
-    locator: &Locator,
     checker: &mut Checker<'_>,
 ) -> Result<()> {
     let mut has_list = false;
     for next in lists {
         has_list |= matches!(next, Next::Input(_));
         match next {
-            Next::Input(Input::Path(top)) if settings.recursive => {
-                checker.check_lists_under(&top, locator)?
-            }
+            Next::Input(Input::Path(top)) if settings.recursive => checker.check_lists_under(&top)?,
             Next::Input(list) => checker.check_list(folder, list, None)?,
             Next::Failed(message) => checker.fail(Fault::ListLacking(message))?,
             Next::Stalled => checker.catch_up()?,
@@ -143,12 +162,13 @@ fn check_lists(
     Ok(())
 }
 
-fn progress(settings: &Settings, policy: &Policy, list_folder: Arc<Folder>) -> Progress {
+fn progress(settings: &Settings, policy: &Policy, only: &[PathBuf], list_folder: Arc<Folder>) -> Progress {
     let (lists, policy, must_be_signed) =
         (settings.operands.clone(), policy.clone(), !settings.signers.is_empty());
+    let only = Vec::from_iter(only.iter().map(Input::operand));
     Progress::start(settings.progress, move || {
-        if !policy.only.is_empty() {
-            return Totals::of(&policy.only.iter().map(Input::operand).collect::<Vec<_>>());
+        if !only.is_empty() {
+            return Totals::of(&only);
         }
         let mut totals = Totals::default();
         // No name is looked at on the word of a list that may be forged.

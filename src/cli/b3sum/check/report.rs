@@ -5,10 +5,12 @@ use std::io::{self, IsTerminal};
 use super::hints::Hints;
 use super::summary::{self, FailedNames};
 use crate::catalog::Malformed;
-use crate::check::{Fault, List, Refusal, Remark, Sink, Tally, Verdict};
+use crate::check::{Fault, List, Observer, Omission, Remark, Tally, Uncheckable, Verdict};
 use crate::cli::b3sum::notes;
 use crate::cli::b3sum::printer::Record;
-use crate::cli::b3sum::results::{Finding, Results, explain_malformed, explain_refusal, note_on_signature};
+use crate::cli::b3sum::results::{
+    Finding, Results, explain_malformed, explain_uncheckable, note_on_signature,
+};
 use crate::cli::b3sum::settings::Settings;
 use crate::cli::console::Console;
 use crate::cli::flags::Verbosity;
@@ -27,7 +29,8 @@ pub struct Report<'a> {
     hints: Hints<'a>,
     failed_names: FailedNames,
     has_noted_weak: bool,
-    excluded: u64,
+    /// The files that a search has found in no list.
+    unlisted: u64,
     /// Whether every malformed line gets a message, with its place.
     warns_of_all: bool,
     list: Input,
@@ -51,7 +54,7 @@ impl<'a> Report<'a> {
             results: Results::new(settings, console),
             hints,
             has_noted_weak: false,
-            excluded: 0,
+            unlisted: 0,
             failed_names: FailedNames::default(),
             warns_of_all,
             list: Input::Stdin,
@@ -62,14 +65,17 @@ impl<'a> Report<'a> {
         }
     }
 
-    pub fn sum_up(self, tally: &Tally, has_passed: bool, is_audit: bool) {
+    pub fn sum_up(self, tally: &Tally, is_audit: bool) {
         let (console, dialect) = (self.results.printer.console, self.settings.dialect);
         console.progress.finish();
-        if has_passed && console.verbosity == Verbosity::Quiet {
+        if tally.passes() && console.verbosity == Verbosity::Quiet {
             return;
         }
-        if self.excluded != 0 {
-            console.warn(format_args!("note: --exclude left {} of the entries unchecked", self.excluded));
+        if let excluded @ 1.. = tally.omitted(Omission::Excluded) {
+            console.warn(format_args!("note: --exclude left {excluded} of the entries unchecked"));
+        }
+        if self.unlisted != 0 {
+            console.note(format_args!("note: no list covers {} of the files", self.unlisted));
         }
         if dialect.gives_hints() && sys::stderr().is_terminal() {
             return summary::for_a_person(tally, &self.failed_names, console);
@@ -113,7 +119,7 @@ impl<'a> Report<'a> {
             _ if self.malformed_lines > MOST_MESSAGES && !self.warns_of_all => None,
             _ if self.warns_of_all || self.list != Input::Stdin => Some(format!("{list}:{line}: {text}")),
             // Scripts know these three, word for word, from the BLAKE3 team's tool.
-            Malformed::Unparsed(Problem::Nul | Problem::Escape) | Malformed::ReplacementCharacter => {
+            Malformed::Unparsed(Problem::Nul | Problem::Escape, _) | Malformed::ReplacementCharacter => {
                 self.has_upstreams_message = true;
                 Some(text.clone())
             }
@@ -136,8 +142,8 @@ impl<'a> Report<'a> {
         }
     }
 
-    fn refused(&mut self, name: &[u8], why: &Refusal) -> io::Result<()> {
-        let why = explain_refusal(why);
+    fn uncheckable(&mut self, name: &[u8], why: &Uncheckable) -> io::Result<()> {
+        let why = explain_uncheckable(why);
         let shown = self.settings.dialect.quote_bytes(name);
         self.console().error(format_args!("{shown}: {why}"));
         self.failed_names.add(name);
@@ -150,7 +156,7 @@ impl<'a> Report<'a> {
             Fault::Unopened(error) => (None, "unreadable", dialect.describe(error)),
             Fault::Unreadable(error) => (None, "unreadable", dialect.describe_unreadable_list(error)),
             Fault::Broken(line, problem) => (Some(*line), "malformed", problem.to_string()),
-            Fault::Distrusted(why) => (None, "failed", why.to_string()),
+            Fault::NotSigned(why) => (None, "failed", why.to_string()),
             // Each line has had its message.
             Fault::NoEntries
                 if self.first_problem.is_some() && self.settings.verbosity > Verbosity::Status =>
@@ -169,6 +175,15 @@ impl<'a> Report<'a> {
             Fault::ListIsLink(link) => {
                 let why = "the list is a symbolic link; use -L to follow it";
                 return self.lacks_list(format!("{}: {why}", dialect.quote(link)));
+            }
+            Fault::ListIsSpecial(path) => {
+                return self.lacks_list(format!("{}: the list is no regular file", dialect.quote(path)));
+            }
+            Fault::UnusedSignature(path) => {
+                return self.lacks_list(format!(
+                    "{}: it is no good signature of any of the lists",
+                    dialect.quote(path)
+                ));
             }
             Fault::Unsearched(path, error) => {
                 return self.lacks_list(format!("{}: {}", dialect.quote(path), dialect.describe(error)));
@@ -195,7 +210,7 @@ impl<'a> Report<'a> {
     }
 }
 
-impl Sink for Report<'_> {
+impl Observer for Report<'_> {
     fn list_starts(&mut self, list: &List) {
         self.list = list.input.clone();
         self.malformed_lines = 0;
@@ -208,13 +223,13 @@ impl Sink for Report<'_> {
         self.hints.observe(verdict);
         if !matches!(
             verdict,
-            Verdict::Malformed(_, Malformed::Unparsed(_)) | Verdict::Fault(Fault::Broken(..))
+            Verdict::Malformed(_, Malformed::Unparsed(..)) | Verdict::Fault(Fault::Broken(..))
         ) {
             self.release_held();
         }
         match verdict {
             Verdict::Malformed(line, why) => return self.malformed(*line, why),
-            Verdict::Refused(name, why) => return self.refused(name, why),
+            Verdict::Uncheckable(name, why) => return self.uncheckable(name, why),
             Verdict::Fault(fault) => return self.fault(fault),
             _ => {}
         }
@@ -289,7 +304,11 @@ impl Sink for Report<'_> {
                 "warning: {} is now a symbolic link; what it leads to was checked",
                 settings.dialect.quote(name)
             )),
-            Remark::Excluded(count) => self.excluded = *count,
+            Remark::Unlisted(count) => self.unlisted += count,
+            Remark::ListedElsewhere(file, entry) => {
+                let (file, entry) = (settings.dialect.quote(file), settings.dialect.quote(entry));
+                self.console().note(format_args!("note: {file} is held against the entry of {entry}"));
+            }
             Remark::NotWalked(skipped) => notes::after_walking(settings, skipped, self.console()),
         }
     }

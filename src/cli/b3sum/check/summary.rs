@@ -36,7 +36,7 @@ pub fn for_a_person(tally: &Tally, failed: &FailedNames, console: &mut Console) 
         (tally.missing + tally.gone, "missing"),
         (tally.unreadable, "unreadable"),
         (tally.malformed, "malformed"),
-        (tally.refused, "not checked"),
+        (tally.uncheckable, "not checked"),
         (tally.new, "new"),
         (tally.moved, "moved"),
         (tally.faults, if tally.faults == 1 { "fault in a list" } else { "faults in lists" }),
@@ -52,6 +52,6 @@ pub fn for_a_person(tally: &Tally, failed: &FailedNames, console: &mut Console) 
 
 pub fn of_audit(tally: &Tally) -> String {
     let Tally { ok, new, moved, .. } = tally;
-    let (failed, missing) = (tally.differ + tally.unreadable + tally.refused, tally.missing + tally.gone);
+    let (failed, missing) = (tally.differ + tally.unreadable + tally.uncheckable, tally.missing + tally.gone);
     format!("audit: {ok} ok, {failed} failed, {missing} missing, {new} new, {moved} moved")
 }

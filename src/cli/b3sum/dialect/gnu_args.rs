@@ -10,7 +10,7 @@ use clap::{CommandFactory, FromArgMatches};
 use super::gnu_quote;
 use crate::cli::b3sum::args::Args;
 use crate::cli::b3sum::failure::Usage;
-use crate::cli::b3sum::flag_table::refuse_idle_flags;
+use crate::cli::b3sum::mode;
 use crate::cli::flags;
 
 /// GNU's own long options, which may be shortened, in the order that it suggests them.
@@ -55,8 +55,7 @@ pub fn parse(mut arguments: Vec<OsString>) -> Result<Args> {
     let error = match flags::matches(&command, &arguments) {
         Ok(matches) => {
             let args = refuse_as_gnu_does(Args::from_arg_matches(&matches)?)?;
-            refuse_idle_flags(&matches)?;
-            return Ok(args);
+            return Ok(Args { mode: mode::choose(&matches)?, ..args });
         }
         Err(help) if !help.use_stderr() => return Err(help.into()),
         Err(error) => error,
@@ -143,13 +142,13 @@ fn refuse_as_gnu_does(args: Args) -> Result<Args> {
     if let Some(length) = &args.length {
         parse_length(length, args.algorithm.first().copied())?;
     }
-    let verifying = args.check || args.expect.is_some() || args.update.is_some() || args.diff;
+    let verifying = args.check || args.expect.is_some() || args.updating.update.is_some() || args.diff;
     let for_verifying = [
-        (args.ignore_missing, "ignore-missing"),
+        (args.checking.ignore_missing, "ignore-missing"),
         (args.status, "status"),
-        (args.warn, "warn"),
+        (args.checking.warn, "warn"),
         (args.quiet, "quiet"),
-        (args.strict, "strict"),
+        (args.checking.strict, "strict"),
     ];
     let message = match for_verifying.iter().find(|(given, _)| *given && !verifying) {
         _ if args.check && args.zero => "the --zero option is not supported when verifying checksums".into(),

@@ -3,20 +3,20 @@
 mod report;
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 
 use self::report::Report;
+use super::args::{Args, UpdateFlags};
 use super::dialect::for_shell;
 use super::failure::usage;
-use super::list_output::refuse_known_inputs;
+use super::list_output::{refuse_known_inputs, warn_of_outdated};
 use super::notes;
 use super::printer::Style;
 use super::results::explain_flaw;
 use super::settings::{Settings, algorithm_of_new_list};
-use crate::catalog::{Disk, Rules};
-use crate::check::signature_paths;
+use crate::catalog::Disk;
+use crate::check::Tally;
 use crate::cli::console::Console;
 use crate::cli::progress::{Progress, Totals};
 use crate::sumlist::Format;
@@ -24,34 +24,22 @@ use crate::sys::{self, Stat};
 use crate::upkeep::index::LONGEST_DIGEST;
 use crate::upkeep::{Consent, Files, KeptList, Refusal, Stop, Survey, Trial, Update, Wishes};
 
-pub struct Options {
-    pub list: PathBuf,
-    pub folders: Vec<PathBuf>,
-    /// Files that were last read longer ago than this are read again.
-    pub scrub: Option<Duration>,
-    pub accepts_edits: bool,
-    pub accepted: Vec<PathBuf>,
-    pub rules: Rules,
-    pub prune: bool,
-    pub is_dry_run: bool,
-}
-
 #[inline(never)]
-pub fn run(settings: &Settings, options: &Options, console: &mut Console) -> Result<bool> {
-    let shown = settings.dialect.quote(&options.list);
+pub fn run(settings: &Settings, folders: &[PathBuf], args: &Args, console: &mut Console) -> Result<Tally> {
+    let UpdateFlags { update, scrub, accept_edits, accept, prune } = &args.updating;
+    let path = update.as_ref().expect("the flag chose the mode");
+    let shown = settings.dialect.quote(path);
     let explain = |stop| match stop {
         Stop::Refused(why) => anyhow!("{shown}{}", explain_refusal(&why, settings)),
         Stop::Failed(error) => error.into(),
     };
-    let endangered = refuse_known_inputs(settings, &options.list, settings.directory.as_deref())?;
-    let mut files = Files::lock(&options.list, options.is_dry_run).map_err(explain)?;
-    let signatures: Vec<_> =
-        signature_paths(&options.list).into_iter().filter(|path| path.is_file()).collect();
+    let endangered = refuse_known_inputs(settings, path, settings.directory.as_deref())?;
+    let mut files = Files::lock(path, args.dry_run).map_err(explain)?;
     let (opener, mut cache) = settings.start(settings.chosen_algorithm, console)?;
     let (_, locator) = settings.enter_directory_with_locator()?;
-    for folder in options.folders.iter().filter(|folder| !settings.walker.exclusions.exclude_named(folder)) {
+    for folder in folders.iter().filter(|folder| !settings.walker.exclusions.exclude_named(folder)) {
         let is_age = folder.to_str().is_some_and(|text| humantime::parse_duration(text).is_ok());
-        if options.scrub.is_some() && is_age && !folder.exists() {
+        if scrub.is_some() && is_age && !folder.exists() {
             return Err(usage(format!(
                 "there is no folder {0}; to give an age, write --scrub={0}",
                 folder.display()
@@ -65,17 +53,16 @@ pub fn run(settings: &Settings, options: &Options, console: &mut Console) -> Res
             || stat.id.is_some_and(|id| side_files.contains(&id))
             || opener.is_output(stat.id)
     };
-    let disk =
-        Disk { folders: &options.folders, walker: &settings.walker, mends_names: true, is_own: &is_own };
+    let disk = Disk { folders, walker: &settings.walker, mends_names: true, is_own: &is_own };
     let format = match settings.style {
         Style::Lines(format) => format,
         style => Format { encoding: style.encoding(), ..Format::default() },
     };
-    let wishes = Wishes { list: &options.list, rules: options.rules.clone(), format };
+    let wishes = Wishes { list: path, rules: settings.rules(args), format };
     let trial = Trial { disk: &disk, hasher: &settings.hasher, opener: &opener };
     let mut list = KeptList::load(&mut files, &wishes, &trial, &mut cache, locator).map_err(explain)?;
     if list.is_empty() {
-        algorithm_of_new_list(&options.list, settings.chosen_algorithm)?;
+        algorithm_of_new_list(path, settings.chosen_algorithm)?;
     }
     if list.algorithm.is_weak() {
         console.note(notes::on_weak(list.algorithm));
@@ -85,34 +72,34 @@ pub fn run(settings: &Settings, options: &Options, console: &mut Console) -> Res
             (settings.dialect.quote(&files.index_path()), "the files that it has forgotten are read again");
         console.warn(format_args!("warning: {index} is damaged or cut short; {effect}"));
     }
-    let mut survey = Survey::of(&mut list, &disk, options.scrub);
+    let mut survey = Survey::of(&mut list, &disk, *scrub);
     for name in &survey.kept_by_restore {
         let name = settings.dialect.quote_bytes(name);
         console.warn(format_args!(
             "warning: {name} was left by a restore, and is not listed; remove or rename it"
         ));
     }
-    let Survey { unread, work, .. } = survey;
+    let work = survey.work;
     let skipped = std::mem::take(&mut survey.skipped);
     console.progress =
         Progress::start(settings.progress, move || Some(Totals { files: work.0, bytes: work.1 }));
 
     let mut report = Report::new(settings, list.algorithm, console);
-    let consent = Consent { edits: options.accepts_edits, names: &options.accepted, prune: options.prune };
+    let consent = Consent { edits: *accept_edits, names: accept, prune: *prune };
     let update = Update { disk: &disk, consent, hasher: &settings.hasher, opener: &opener };
-    let idle_names = update.run(list, survey, &mut files, &mut report).map_err(explain)?;
+    let (tally, idle_names) = update.run(list, survey, &mut files, &mut report).map_err(explain)?;
     for name in &idle_names {
         let name = settings.dialect.quote(name);
         report.console().error(format_args!(
             "--accept {name}: the folders being updated have no entry of that name, or under it"
         ));
     }
-    for signature in signatures.iter().filter(|_| files.has_replaced_list) {
-        let signature = settings.dialect.quote(signature);
-        report.console().warn(format_args!("warning: {signature} is of the old {shown}; sign the new one"));
+    if files.has_replaced_list {
+        warn_of_outdated(settings, endangered.signatures(), report.console());
     }
     notes::after_walking(settings, &skipped, report.console());
-    Ok(report.sum_up(unread) && idle_names.is_empty())
+    report.sum_up(&tally);
+    Ok(tally)
 }
 
 /// What follows the list's name.

@@ -2,6 +2,7 @@
 
 use std::io;
 
+use crate::check::{Omission, Tally};
 use crate::cli::b3sum::dialect::for_shell;
 use crate::cli::b3sum::results::{Finding, Results, Status};
 use crate::cli::b3sum::settings::Settings;
@@ -23,7 +24,6 @@ const COUNTED: [(Status, &str); 7] = [
 pub struct Report<'a> {
     results: Results<'a>,
     algorithm: Algorithm,
-    verified: u64,
     counts: [u64; COUNTED.len()],
     /// Each way in which the run has failed, with the first file that did.
     failures: Vec<(Status, Vec<u8>)>,
@@ -32,16 +32,15 @@ pub struct Report<'a> {
 impl<'a> Report<'a> {
     pub fn new(settings: &Settings, algorithm: Algorithm, console: &'a mut Console) -> Self {
         let results = Results::new(settings, console);
-        Self { results, algorithm, verified: 0, counts: Default::default(), failures: Vec::new() }
+        Self { results, algorithm, counts: Default::default(), failures: Vec::new() }
     }
 
     pub fn console(&mut self) -> &mut Console {
         self.results.printer.console
     }
 
-    /// Returns whether all was well.
-    pub fn sum_up(self, unread: u64) -> bool {
-        let mut counts = format!("{unread} unchanged, {} verified", self.verified);
+    pub fn sum_up(self, tally: &Tally) {
+        let mut counts = format!("{} unchanged, {} verified", tally.omitted(Omission::Unchanged), tally.ok);
         for ((_, what), count) in COUNTED.iter().zip(self.counts).filter(|&(_, count)| count != 0) {
             counts += &format!(", {count} {what}");
         }
@@ -51,7 +50,6 @@ impl<'a> Report<'a> {
         for advice in self.failures.iter().filter_map(|(status, name)| advice(*status, name)) {
             console.warn(format_args!("hint: {advice}"));
         }
-        self.failures.is_empty()
     }
 }
 
@@ -82,10 +80,7 @@ impl Sink for Report<'_> {
         };
         let news = |status| Finding { is_failure: false, ..failure(status) };
         let finding = match change {
-            Change::Same => {
-                self.verified += 1;
-                return Ok(());
-            }
+            Change::Same => return Ok(()),
             Change::New => news(Status::New),
             Change::Accepted => news(Status::Changed),
             Change::MovedFrom(old) => Finding { moved_from: Some(old), ..news(Status::Moved) },

@@ -7,12 +7,13 @@ use super::restoration::Unrestored;
 use super::tally::Tally;
 use super::verdict::Verdict;
 use crate::engine::OnBytes;
+use crate::signature::Signer;
 use crate::storage::Input;
 use crate::sys::FileId;
 use crate::walk::Skipped;
 
 /// Is shown all that a check finds, in order.
-pub trait Sink {
+pub trait Observer {
     fn verdict(&mut self, verdict: &Verdict) -> io::Result<()>;
 
     fn list_starts(&mut self, _list: &List) {}
@@ -41,19 +42,20 @@ pub trait Mender {
 pub enum Remark {
     SignatureNotChecked,
     /// With the detached signatures that were read.
-    #[cfg(feature = "signatures")]
-    SignedBy(crate::signature::Signer, Vec<FileId>),
+    SignedBy(Signer, Vec<FileId>),
     /// The file that a sidecar is named after matches it, though its entry opens another.
     NamesakeMatches(PathBuf),
     /// Why the file of this name, which has just failed, was not restored.
     NotRestored(Vec<u8>, Unrestored),
+    /// This file, which was selected, is held against the entry of the second name.
+    ListedElsewhere(PathBuf, PathBuf),
     /// The next entry is read from standard input.
     ReadsStdin,
     /// An audit found a listed name to be a symbolic link.
     IsLink(PathBuf),
     NotWalked(Skipped),
-    /// How many entries were not checked, as their names are excluded.
-    Excluded(u64),
+    /// How many of the files that a search for lists has met are in none of them.
+    Unlisted(u64),
 }
 
 /// One list so far. The files that were selected from all the lists count as one more.

@@ -1,0 +1,73 @@
+//! Telling lists from the signatures that lie beside them. Nothing is verified here.
+
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use super::list_file::holds_entries;
+use super::list_name::ListName;
+use crate::signature::{self, LONGEST_SIGNATURE};
+use crate::storage::{Input, Opener, ReadError, Role, is_no_such_name};
+use crate::sys::{FileId, Folder, Kind};
+
+/// What follows a file's name in that of its detached signature.
+const ENDINGS: [&str; 5] = ["sig", "asc", "gpg", "sign", "minisig"];
+
+/// What a file is, among those whose names make them lists.
+pub enum NamedFile {
+    List(ListName),
+    /// A detached signature may have the name of a clear-signed list.
+    Signature,
+}
+
+impl NamedFile {
+    /// `None` if the name does not say that it is a list. A file that cannot be read is taken for one.
+    pub fn at(path: &Path) -> Option<Self> {
+        // OpenBSD's `SHA256.sig` is a list with its signature in it. Nearly every other `.sig` is detached.
+        let is_sig = path.extension().is_some_and(|ending| ending == "sig");
+        let name = ListName::of(&if is_sig { path.with_extension("") } else { path.into() })?;
+        let start = has_ending(path).then(|| read_signature(&Folder::default(), path));
+        let Some(Ok(Some(start))) = start else { return Some(Self::List(name)) };
+        let is_signature =
+            signature::detached_kind(&start).is_some() || is_sig && !signature::is_envelope(&start);
+        Some(if is_signature && !holds_entries(path, &start) { Self::Signature } else { Self::List(name) })
+    }
+}
+
+pub fn signature_paths(file: &Path) -> [PathBuf; ENDINGS.len()] {
+    ENDINGS.map(|ending| file.with_added_extension(ending))
+}
+
+pub fn has_ending(file: &Path) -> bool {
+    file.extension().is_some_and(|own| ENDINGS.iter().any(|ending| own.eq_ignore_ascii_case(ending)))
+}
+
+/// The kind of signature that a file is, if it is a detached one.
+pub fn detached_signature(folder: &Folder, file: &Path) -> Option<signature::Kind> {
+    signature::detached_kind(&read_signature(folder, file).ok()??)
+}
+
+/// The signatures and signed copies of a list, which a new list of that name outdates.
+pub fn signatures_of(folder: &Folder, list: &Path) -> impl Iterator<Item = (PathBuf, FileId)> {
+    let with_id = |path: PathBuf| {
+        let (id, start) = (folder.stat(&path).ok()?.id?, read_signature(folder, &path).ok()??);
+        (signature::detached_kind(&start).is_some() || signature::is_envelope(&start)).then_some((path, id))
+    };
+    signature_paths(list).into_iter().filter_map(with_id)
+}
+
+/// The start of the regular file at `path`, if there is one.
+pub fn read_signature(folder: &Folder, path: &Path) -> Result<Option<Vec<u8>>, ReadError> {
+    match folder.stat(path) {
+        Ok(stat) if stat.kind == Kind::File => {}
+        Err(error) if !is_no_such_name(&error) => return Err(ReadError::Open(error)),
+        _ => return Ok(None),
+    }
+    let source = Opener::default().claim(folder, &Input::path(path), Role::List)?;
+    Ok(Some(read_at_most(source, LONGEST_SIGNATURE)?))
+}
+
+/// It reads one byte more, by which the next step knows that there was too much.
+pub fn read_at_most(source: impl Read, limit: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    source.take(limit + 1).read_to_end(&mut bytes).map(|_| bytes)
+}
