@@ -8,7 +8,7 @@ use super::openpgp::armour::{self, Part};
 use super::{minisign, openpgp, signify, ssh, text};
 
 /// What is left of a BEGIN or END line of keys after most kinds of damage.
-const MARK: &str = "PGP PUBLIC KEY BLOCK--";
+const MARK: &str = "KEY BLOCK--";
 /// Armour has at least this many characters in a full line, and a minisign key has fewer.
 const ARMOUR_WIDTH: usize = 60;
 
@@ -74,11 +74,11 @@ impl PublicKeys {
             if is_secret_key(line) {
                 return Err((index, KeyError::Secret));
             }
-            if is_part_of_a_marker(line) || !is_in_other_block && is_armour(line) {
-                return Err((index, Damage::NoBegin.into()));
-            }
             if line.starts_with(b"----") {
-                is_in_other_block = text::contains(line, "BEGIN ") && !text::contains(line, "PGP");
+                is_in_other_block = is_other_begin_line(line);
+            }
+            if text::contains(line, MARK) || !is_in_other_block && is_armour(line) {
+                return Err((index, Damage::NoBegin.into()));
             }
             self.signify.extend(signify::Key::parse(line));
             self.ssh.extend(ssh::parse_key(line));
@@ -94,18 +94,18 @@ fn loses_a_block(raw: &[u8], decoded: &[u8]) -> bool {
     memchr::memchr(0, raw).is_some() && marks(&without_zeros()) > marks(decoded)
 }
 
-/// Dashes alone may be a rule in prose.
-fn is_part_of_a_marker(line: &[u8]) -> bool {
-    text::contains(line, MARK)
-        || line.starts_with(b"-----B") && b"-----BEGIN PGP PUBLIC KEY BLOCK-".starts_with(line)
+/// Whether it starts a block in PEM or the like, which can hold no revocation.
+fn is_other_begin_line(line: &[u8]) -> bool {
+    text::contains(line, "BEGIN ") && line.ends_with(b"----") && !text::contains(line, "PGP")
 }
 
-/// Whether the line is Base64, and neither a digest in hex nor one with padding.
+/// Whether it starts as a BEGIN line does, or is a full line of Base64. A digest in hex or with padding is not.
 fn is_armour(line: &[u8]) -> bool {
-    line.len() >= ARMOUR_WIDTH
-        && line.iter().all(|byte| byte.is_ascii_alphanumeric() || b"+/".contains(byte))
-        && line.iter().any(u8::is_ascii_uppercase)
-        && line.iter().any(u8::is_ascii_lowercase)
+    line.starts_with(b"-----B")
+        || line.len() >= ARMOUR_WIDTH
+            && line.iter().all(|byte| byte.is_ascii_alphanumeric() || b"+/".contains(byte))
+            && line.iter().any(u8::is_ascii_uppercase)
+            && line.iter().any(u8::is_ascii_lowercase)
 }
 
 fn is_secret_key(line: &[u8]) -> bool {

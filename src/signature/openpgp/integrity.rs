@@ -5,8 +5,8 @@
 //!
 //! Damage must not hide one either. It could turn a revocation into another packet, make the packet before it
 //! long enough to swallow it, or change the key that it is about. So every packet must be of a kind that belongs
-//! here and parse to its last byte, and a revocation must fit what it follows. That takes no public-key
-//! operation: a signature holds the first two bytes of its hash in the clear.
+//! here and parse to its last byte, a key must fit one of its signatures, and a revocation must fit what it
+//! follows. That takes no public-key operation: a signature shows the first two bytes of its hash.
 
 use std::ops::Range;
 use std::slice;
@@ -117,8 +117,9 @@ fn keys(primary: &Frame, components: &[Component], loose: &mut Vec<Signature>) -
     let (mut keys, mut lacks_primary) = (Vec::new(), false);
     for component in components {
         let (is_primary, packet) = (component.frame.tag() == Tag::PublicKey, component.frame.parse());
-        if !packet.as_ref().is_some_and(is_understood) {
-            check_whole(primary, if is_primary { components } else { slice::from_ref(component) })?;
+        let covering = if is_primary { components } else { slice::from_ref(component) };
+        if !is_whole(component.frame, packet.as_ref(), fits_of(primary, covering)) {
+            return Err(Damage::Key);
         }
         let is_revoked = is_revoked(primary, component, loose)?;
         let key = |key: &dyn KeyDetails| Key { id: key_id(key), fingerprint: key.fingerprint(), is_revoked };
@@ -129,6 +130,24 @@ fn keys(primary: &Frame, components: &[Component], loose: &mut Vec<Signature>) -
         }
     }
     Ok(if lacks_primary { Vec::new() } else { keys })
+}
+
+/// For each signature on these components, whether it fits.
+fn fits_of(primary: &Frame, components: &[Component]) -> impl Iterator<Item = Option<bool>> {
+    components.iter().flat_map(move |component| {
+        component.signatures.iter().map(move |parsed| parsed.fits(primary, component.frame))
+    })
+}
+
+/// `fits` is of the signatures that cover this packet.
+fn is_whole(frame: &Frame, packet: Option<&Packet>, fits: impl Iterator<Item = Option<bool>>) -> bool {
+    let mut fits = fits.peekable();
+    match packet.filter(|packet| is_understood(packet)) {
+        Some(Packet::UserId(_) | Packet::UserAttribute(_)) => true,
+        Some(_) => fits.peek().is_none() || fits.any(|fit| fit != Some(false)),
+        // It is of a kind that we lack, and not mangled, only if something shows that.
+        None => is_key_of_version_5(frame) || fits.any(|fit| fit == Some(true)),
+    }
 }
 
 /// Any bytes would parse as a user id, or as a key of an unknown algorithm or curve.
@@ -147,16 +166,6 @@ fn is_understood(packet: &Packet) -> bool {
             | PublicParams::ECDSA(EcdsaPublicParams::Unsupported { .. })
             | PublicParams::EdDSALegacy(EddsaLegacyPublicParams::Unsupported { .. })
     )
-}
-
-/// The first of these is not understood. It is of a kind that we lack only if something shows it to be whole.
-fn check_whole(primary: &Frame, components: &[Component]) -> Result<(), Damage> {
-    let is_signed = |component: &Component| {
-        component.signatures.iter().any(|parsed| parsed.fits(primary, component.frame) == Some(true))
-    };
-    let is_whole = components.first().is_some_and(|first| is_key_of_version_5(first.frame))
-        || components.iter().any(is_signed);
-    if is_whole { Ok(()) } else { Err(Damage::Key) }
 }
 
 /// After its date and algorithm, such a key has the length of the rest.

@@ -1,10 +1,11 @@
 //! The rules of a key's validity, on the keys in `tests/fixtures/keys`.
 
 use data_encoding::BASE64;
+use pgp::types::Tag;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 
-use super::packets;
+use super::packets::{self, Frame};
 use crate::signature::testing::{LIST, assert_refused, fixture, keys, savings, verify};
 use crate::signature::{Damage, KeyError, Keys, Refusal, Signer};
 use crate::testing::cases;
@@ -120,7 +121,8 @@ fn damage_is_named() {
 
     let revocation = packets::frames(&revoked).unwrap()[1].range.start;
     let flipped = |at: usize, bits: u8| [&revoked[..at], &[revoked[at] ^ bits], &revoked[at + 1..]].concat();
-    assert_eq!(damage_in(flipped(4, 1)), Some(Damage::Revocation));
+    assert_eq!(damage_in(flipped(4, 1)), Some(Damage::Key));
+    assert_eq!(damage_in(flipped(revocation + 12, 1)), Some(Damage::Revocation));
     assert_eq!(damage_in(flipped(revocation + 2, 8)), Some(Damage::Signature));
     assert_eq!(damage_in(flipped(revocation + 3, 1)), Some(Damage::Misplaced));
     assert_eq!(damage_in(b"\x98\x02\x04\x00"), Some(Damage::Key));
@@ -191,21 +193,27 @@ impl Harm {
     }
 }
 
-/// Whether `harmed` is just what is left when some whole packets are taken from `whole`.
+/// Whether `harmed` has only some of the packets of `whole`. One that is no key may have another's last bytes.
 fn lacks_whole_packets(harmed: &[u8], whole: &[u8]) -> bool {
+    let outline = |frame: &Frame| match frame.tag() {
+        Tag::PublicKey | Tag::PublicSubkey => (frame.tag(), frame.body.to_vec()),
+        tag => (tag, frame.body.len().to_be_bytes().to_vec()),
+    };
     let frames = packets::frames(whole).unwrap();
-    let mut all = frames.iter().map(|frame| frame.body);
+    let mut all = frames.iter().map(outline);
     packets::frames(harmed).is_ok_and(|left| {
-        left.len() < frames.len() && left.iter().all(|frame| all.any(|body| body == frame.body))
+        left.len() < frames.len() && left.iter().map(outline).all(|packet| all.any(|other| other == packet))
     })
 }
 
 proptest! {
     #![proptest_config(cases(3000))]
 
-    /// Two things cannot be detected. One is the clean removal of whole packets or blocks, which leaves a file
-    /// that could have been published so. Up to five dashes may remain of a block, as they may be prose. The
-    /// other is damage that by chance, one time in 65,536, keeps the two bytes of a hash that a signature shows.
+    /// Three things cannot be detected:
+    /// - The clean removal of whole packets or blocks, which leaves a file that could have been published so.
+    ///   Scraps of its BEGIN and END lines may remain of a block, such as five dashes, which may be prose.
+    /// - The removal of just as many bytes, starting inside the signature or user id before those packets.
+    /// - Damage that by chance, one time in 65,536, keeps the two bytes of its hash that a signature shows.
     #[test]
     fn no_harm_unrevokes_a_key(
         name in select(&["revoked-sha256", "revoked-md5", "subkey-revoked-sha256", "subkey-revoked-sha1", "revocation"]),
