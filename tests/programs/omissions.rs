@@ -135,7 +135,8 @@ fn a_list_is_not_taken_for_a_signature_or_passed_over_as_a_fifo() {
 fn a_signature_that_is_named_hides_nothing_and_is_never_idle() {
     let (sandbox, of_a, of_both) = release();
     sandbox.write("d/SHA256SUMS", &of_a).write("far", MAKER.sign(&of_a)).write("idle", MAKER.sign(of_both));
-    let verify = |signature| sandbox.run(&format!("b3sum --verify d/a --signed-by k.pub --signature {signature}"));
+    let verify =
+        |signature| sandbox.run(&format!("b3sum --verify d/a --signed-by k.pub --signature {signature}"));
     verify("far").exits(0);
     sandbox.write("d/SHA256SUMS.sig", MAKER.sign(&of_a));
     verify("idle").exits(1).says("idle");
@@ -188,7 +189,10 @@ fn a_folders_digest_is_not_written_into_it() {
 #[test]
 fn a_diff_tells_two_algorithms_from_a_change_and_knows_a_listed_folder() {
     let (sandbox, of_a, _) = release();
-    sandbox.write("SHA256SUMS", of_a).shell("b3sum a >B3SUMS; mkdir top; mv d top; b3sum -C top --dirhash d >L").exits(0);
+    sandbox
+        .write("SHA256SUMS", of_a)
+        .shell("b3sum a >B3SUMS; mkdir top; mv d top; b3sum -C top --dirhash d >L")
+        .exits(0);
     sandbox.run("b3sum --diff SHA256SUMS B3SUMS").exits(1).prints("").says("SHA-256").says("BLAKE3");
     sandbox.run("b3sum --diff L top").exits(0);
     sandbox.write("top/d/c", "").run("b3sum --diff L top").exits(1).prints("d/: CHANGED\n");

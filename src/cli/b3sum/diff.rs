@@ -139,8 +139,11 @@ impl Sides<'_> {
         let (exclusions, mut excluded) = (&settings.walker.exclusions, 0_u64);
         let is_kept = |statement: &Statement| {
             let Statement::Claim(_, claim) = statement else { return true };
-            let is_excluded =
-                !exclusions.is_empty() && claim.path().ancestors().any(|name| exclusions.exclude(name.strip_prefix(".").unwrap_or(name)));
+            let is_excluded = !exclusions.is_empty()
+                && claim
+                    .path()
+                    .ancestors()
+                    .any(|name| exclusions.exclude(name.strip_prefix(".").unwrap_or(name)));
             excluded += u64::from(is_excluded);
             !is_excluded
         };
