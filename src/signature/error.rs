@@ -5,7 +5,7 @@ use std::io;
 use super::limits::{FEWEST_KEY_BITS, LONGEST_ENVELOPE, LONGEST_KEYS, LONGEST_SIGNATURE};
 use super::signer::Signer;
 
-/// Why a list does not count as signed. A [`Signer`] in here is only the key that the signature names.
+/// Why a file does not count as signed. A [`Signer`] in here is only the key that the signature names.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Refusal {
@@ -15,9 +15,17 @@ pub enum Refusal {
     /// None of the keys that were given made it.
     #[error("the signature is by another key: {0}")]
     UnknownKey(Signer),
-    /// It is not a signature of these bytes.
-    #[error("bad signature: the list or its signature was changed after signing")]
+    /// It is a known key's signature, and does not fit these bytes.
+    #[error("bad signature: the file or its signature was changed after signing")]
     Changed,
+    /// It is a minisign signature that does not fit its own trusted comment, whatever the data.
+    #[error("bad signature: it does not fit its own trusted comment, so one of the two was altered: {0}")]
+    Altered(Signer),
+    /// It is an OpenPGP signature of text, and does not fit. The data has line ends that programs sign differently.
+    #[error(
+        "bad signature, or one that only gpg --verify can check: it is of text, and the file has a line that ends in a NUL or a stray CR"
+    )]
+    NotText,
     /// The key or its subkey is revoked, whenever and for whatever reason.
     #[error("the signature is by a revoked key or subkey: {0}")]
     Revoked(Signer),
@@ -47,8 +55,8 @@ pub enum Refusal {
     /// It uses the hash of this name, which is MD5, SHA-1 or RIPEMD-160.
     #[error("the signature uses {0}, which is too weak")]
     WeakHash(&'static str),
-    /// It is an OpenPGP signature in EdDSA, with a hash of under 256 bits.
-    #[error("the signature uses a hash that is too short for its key; it needs 256 bits")]
+    /// It is an OpenPGP signature with a hash that is shorter than its key needs.
+    #[error("the signature uses a hash that is too short for its key")]
     ShortHash,
     /// It is an SSH signature for this other purpose.
     #[error("the SSH signature is for the namespace {0:?}, not \"file\"")]
@@ -62,7 +70,7 @@ pub enum Refusal {
     /// So many signatures by known keys failed that the rest were not tried.
     #[error("too many bad signatures to try them all")]
     TooMany,
-    /// The list could not be read.
+    /// The data could not be read.
     #[error("cannot read it to verify its signature: {0}")]
     Io(io::Error),
 }

@@ -17,7 +17,7 @@ pub struct PublicKeys {
     pub openpgp: openpgp::Keyring,
     /// These serve for minisign too.
     pub signify: Vec<signify::Key>,
-    pub ssh: Vec<ssh_key::PublicKey>,
+    pub ssh: Vec<ssh::Key>,
 }
 
 impl PublicKeys {

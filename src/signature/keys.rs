@@ -1,12 +1,15 @@
 //! The keys that are trusted, and the choice of a scheme for each file.
 
-use std::io::{Read, Seek};
+use std::io::{ErrorKind, Read, Seek};
 
 use super::error::{KeyError, Refusal};
 use super::key_file::PublicKeys;
 use super::limits::{LONGEST_ENVELOPE, LONGEST_SIGNATURE};
 use super::signer::{Opened, Signer};
+use super::verifier::Verifier;
 use super::{minisign, openpgp, signify, ssh, text};
+
+const PIECE_LEN: usize = 64 << 10;
 
 /// Public keys of any of the four kinds. A signature by any one of them is enough.
 #[derive(Debug, Default)]
@@ -24,30 +27,44 @@ impl Keys {
         PublicKeys::read(file).map(|found| self.0.append(found))
     }
 
-    /// Who signed all of `message`, which is read from its start, perhaps more than once.
-    /// Memory is bounded: only minisign's legacy form holds the message, up to [`LONGEST_ENVELOPE`] bytes.
+    /// Starts to verify a detached signature, or a file of several, of data that is yet to be read.
     ///
     /// # Errors
     ///
-    /// If no signature in the file is a good one by one of these keys.
-    pub fn verify_detached(
-        &self,
-        message: &mut (impl Read + Seek),
-        signature: &[u8],
-    ) -> Result<Signer, Refusal> {
+    /// If no data could make any signature in the file a good one by one of these keys.
+    pub fn verifier(&self, signature: &[u8]) -> Result<Verifier, Refusal> {
         if signature.len() as u64 > LONGEST_SIGNATURE {
             return Err(Refusal::SignatureTooLong);
         }
         let file = text::decode(signature);
         match signify::Signature::parse(&file) {
-            Some(parsed) if minisign::is_signature(&parsed) => {
-                minisign::verify(&self.0.signify, message, &parsed)
-            }
-            Some(parsed) if parsed.is_embedded() => signify::verify_copy(&self.0.signify, message, &parsed),
-            Some(parsed) => signify::verify(&self.0.signify, message, &parsed),
+            Some(parsed) if minisign::is_signature(&parsed) => minisign::verifier(&self.0.signify, &parsed),
+            Some(parsed) => signify::verifier(&self.0.signify, &parsed),
             None if openpgp::is_clear_signed(&file) => Err(Refusal::Malformed),
-            None if openpgp::is_signature(&file) => openpgp::verify(&self.0.openpgp, message, &file),
-            None => ssh::verify(&self.0.ssh, message, &file),
+            None if openpgp::is_signature(&file) => openpgp::verifier(&self.0.openpgp, &file),
+            None => ssh::verifier(&self.0.ssh, &file),
+        }
+    }
+
+    /// Who signed all of `message`, which is read once, from its start.
+    ///
+    /// # Errors
+    ///
+    /// If it cannot be read, or no signature in the file is a good one by one of these keys.
+    pub fn verify_detached(
+        &self,
+        message: &mut (impl Read + Seek),
+        signature: &[u8],
+    ) -> Result<Signer, Refusal> {
+        let (mut verifier, mut piece) = (self.verifier(signature)?, vec![0; PIECE_LEN]);
+        message.rewind().map_err(Refusal::Io)?;
+        loop {
+            match message.read(&mut piece) {
+                Ok(0) => return verifier.finish(),
+                Ok(len) => verifier.update(&piece[..len]),
+                Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                Err(error) => return Err(Refusal::Io(error)),
+            }
         }
     }
 

@@ -6,10 +6,10 @@ pub const LONGEST_SIGNATURE: u64 = 1 << 20;
 /// The most bytes that one file of keys may have.
 pub const LONGEST_KEYS: u64 = 64 << 20;
 
-/// The most bytes that a list may have if it holds its own signature, or has minisign's legacy one.
+/// The most bytes that a list may have if it holds its own signature.
 pub const LONGEST_ENVELOPE: u64 = 16 << 20;
 
-/// The most signatures by known keys that are tried in one file, as each reads all of the list.
+/// The most signatures by known keys that are tried in one file, as each may have to hash all of the data.
 pub const MOST_TRIES: usize = 16;
 
 /// The fewest bits that an RSA or DSA key may have.

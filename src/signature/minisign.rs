@@ -1,14 +1,13 @@
 //! minisign: signify's signature, usually of a hash, and then a comment that is signed too.
 
-use data_encoding::BASE64;
-use minisign_verify::PublicKey;
-
 use super::error::Refusal;
-use super::limits::LONGEST_ENVELOPE;
-use super::message::{self, Message};
-use super::signer::Signer;
-use super::signify::{COMMENT, Key, Signature};
+use super::hash::Hash;
+use super::signify::{Key, Signature};
 use super::text;
+use super::verifier::{Check, Verifier};
+
+const OF_BLAKE2B: &[u8; 2] = b"ED";
+const TRUSTED_COMMENT: &[u8] = b"trusted comment: ";
 
 pub fn is_secret_key(line: &[u8]) -> bool {
     text::base64::<158>(line).is_some_and(|bytes| bytes.starts_with(b"Ed"))
@@ -16,29 +15,31 @@ pub fn is_secret_key(line: &[u8]) -> bool {
 
 /// Whether it is minisign's, and not signify's.
 pub fn is_signature(signature: &Signature) -> bool {
-    !signature.is_of_whole_message() || signature.rest.starts_with(b"trusted comment: ")
+    !signature.is_of_whole_message() || signature.rest.starts_with(TRUSTED_COMMENT)
 }
 
-pub fn verify(keys: &[Key], message: &mut dyn Message, signature: &Signature) -> Result<Signer, Refusal> {
-    let parsed = parse(signature).ok_or(Refusal::Malformed)?;
-    signature.find_signer("minisign", keys, |key| {
-        let Ok(key) = PublicKey::from_base64(&BASE64.encode(&key.to_bytes())) else { return Ok(false) };
-        if signature.is_of_whole_message() {
-            let whole = message::read_whole(message, LONGEST_ENVELOPE)?.ok_or(Refusal::ListTooLong)?;
-            let allow_legacy = true;
-            return Ok(key.verify(&whole, &parsed, allow_legacy).is_ok());
+pub fn verifier(keys: &[Key], signature: &Signature) -> Result<Verifier, Refusal> {
+    let (comment, of_comment) = trusted_comment(signature.rest).ok_or(Refusal::Malformed)?;
+    if !signature.is_of_whole_message() && &signature.algorithm != OF_BLAKE2B {
+        return Err(Refusal::Malformed);
+    }
+    let value = signature.value;
+    signature.verifier("minisign", keys, |point, signer| {
+        if point.verify_strict(&[&value[..], comment].concat(), &of_comment.into()).is_err() {
+            return Err(Refusal::Altered(signer));
         }
-        let mut verifier = key.verify_stream(&parsed).map_err(|_| Refusal::Malformed)?;
-        message::stream(message, |piece| verifier.update(piece))?;
-        Ok(verifier.finalize().is_ok())
+        let check = if signature.is_of_whole_message() {
+            signature.of_whole_message(&point)?
+        } else {
+            let fits = Box::new(move |digest: &[u8]| point.verify_strict(digest, &value.into()).is_ok());
+            Check::Digest { hashing: Hash::Blake2b.into(), suffix: Vec::new(), fits }
+        };
+        Ok((signer.with_trusted_comment(comment), check))
     })
 }
 
-fn parse(signature: &Signature) -> Option<minisign_verify::Signature> {
-    let mut rest = signature.rest;
-    // Blanks at the end of the trusted comment are signed.
-    let trusted_comment = text::take_line(&mut rest)?;
-    let of_comment = BASE64.encode(&text::base64::<64>(text::take_line(&mut rest)?)?);
-    let clean = [COMMENT.as_bytes(), signature.encoded, trusted_comment, of_comment.as_bytes()].join(&b'\n');
-    minisign_verify::Signature::decode(str::from_utf8(&clean).ok()?).ok()
+/// The comment and its signature. Blanks at the end of the comment are signed, and it need not be UTF-8.
+fn trusted_comment(mut rest: &[u8]) -> Option<(&[u8], [u8; 64])> {
+    let comment = text::take_line(&mut rest)?.strip_prefix(TRUSTED_COMMENT)?;
+    Some((comment, text::base64(text::take_line(&mut rest)?)?))
 }

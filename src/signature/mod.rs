@@ -1,4 +1,4 @@
-//! Who signed a list: OpenPGP, minisign, signify and SSH signatures.
+//! Who signed a file: OpenPGP, minisign, signify and SSH signatures.
 //!
 //! Everything here takes bytes, and returns the [`Signer`] or a [`Refusal`]. No other program, keyring,
 //! agent or network is used, so a key is trusted if and only if it was given to [`Keys::add`].
@@ -20,6 +20,8 @@
 // A check names signers and errors without the feature too. Only the schemes need its crates.
 mod error;
 #[cfg(feature = "signatures")]
+mod hash;
+#[cfg(feature = "signatures")]
 mod key_file;
 #[cfg(feature = "signatures")]
 mod keys;
@@ -27,7 +29,7 @@ mod keys;
 mod kind;
 mod limits;
 #[cfg(feature = "signatures")]
-mod message;
+mod line_ends;
 #[cfg(feature = "signatures")]
 mod minisign;
 #[cfg(feature = "signatures")]
@@ -43,12 +45,15 @@ mod testing;
 mod tests;
 #[cfg(feature = "signatures")]
 mod text;
+#[cfg(feature = "signatures")]
+mod verifier;
 
 pub use error::{Damage, KeyError, Refusal};
+#[cfg(feature = "signatures")]
+pub use keys::Keys;
+#[cfg(feature = "signatures")]
+pub use kind::{Kind, detached_kind, envelope_text, is_envelope};
 pub use limits::{LONGEST_ENVELOPE, LONGEST_KEYS, LONGEST_SIGNATURE};
 pub use signer::{Opened, Signer};
 #[cfg(feature = "signatures")]
-pub use {
-    keys::Keys,
-    kind::{Kind, detached_kind, envelope_text, is_envelope},
-};
+pub use verifier::Verifier;

@@ -1,13 +1,13 @@
 //! OpenBSD's signify. Its public keys and the first two lines of its signatures are minisign's too.
 
-use std::io::Cursor;
+use std::collections::HashSet;
 
 use ed25519_dalek::VerifyingKey;
 
 use super::error::Refusal;
-use super::message::{self, Message};
 use super::signer::{Opened, Signer};
 use super::text;
+use super::verifier::{Candidates, Check, Verifier};
 
 const ED25519: &[u8; 2] = b"Ed";
 pub const COMMENT: &str = "untrusted comment: ";
@@ -26,10 +26,6 @@ impl Key {
         let point = VerifyingKey::try_from(point).ok().filter(|point| !point.is_weak())?;
         Some(Self { id: *id, point })
     }
-
-    pub fn to_bytes(&self) -> Vec<u8> {
-        [&ED25519[..], &self.id, self.point.as_bytes()].concat()
-    }
 }
 
 pub fn is_secret_key(line: &[u8]) -> bool {
@@ -38,11 +34,9 @@ pub fn is_secret_key(line: &[u8]) -> bool {
 
 /// The first two lines of a signature file, and what follows them.
 pub struct Signature<'a> {
-    algorithm: [u8; 2],
+    pub algorithm: [u8; 2],
     key_id: [u8; 8],
-    value: [u8; 64],
-    /// The second line.
-    pub encoded: &'a [u8],
+    pub value: [u8; 64],
     pub rest: &'a [u8],
 }
 
@@ -50,11 +44,10 @@ impl<'a> Signature<'a> {
     pub fn parse(file: &'a [u8]) -> Option<Self> {
         let mut rest = file.trim_ascii_start().strip_prefix(COMMENT.as_bytes())?;
         text::take_line(&mut rest).filter(|comment| !comment.contains(&0))?;
-        let encoded = text::trim_end(text::take_line(&mut rest)?);
-        let bytes = text::base64::<74>(encoded)?;
+        let bytes = text::base64::<74>(text::take_line(&mut rest)?)?;
         let (&algorithm, bytes) = bytes.split_first_chunk()?;
         let (&key_id, value) = bytes.split_first_chunk()?;
-        Some(Self { algorithm, key_id, value: value.try_into().ok()?, encoded, rest })
+        Some(Self { algorithm, key_id, value: value.try_into().ok()?, rest })
     }
 
     /// Whether it is of the message itself, and not of a hash of it.
@@ -67,48 +60,37 @@ impl<'a> Signature<'a> {
     }
 
     /// Tries each key that has the signature's id, as nothing makes ids unique.
-    pub fn find_signer(
+    pub fn verifier(
         &self,
         kind: &'static str,
         keys: &[Key],
-        mut is_by: impl FnMut(&Key) -> Result<bool, Refusal>,
-    ) -> Result<Signer, Refusal> {
+        prepare: impl Fn(VerifyingKey, Signer) -> Result<(Signer, Check), Refusal>,
+    ) -> Result<Verifier, Refusal> {
         let signer = Signer::new(kind, format!("{:016X}", u64::from_le_bytes(self.key_id)), b"");
-        let mut refusal = Refusal::UnknownKey(signer.clone());
-        for key in keys.iter().filter(|key| key.id == self.key_id) {
-            if is_by(key)? {
-                return Ok(signer);
-            }
-            refusal = Refusal::Changed;
+        let (mut candidates, mut tried) = (Candidates::default(), HashSet::new());
+        for key in keys.iter().filter(|key| key.id == self.key_id && tried.insert(key.point)) {
+            candidates.add(|| prepare(key.point, signer.clone()));
         }
-        Err(refusal)
+        candidates.add_unknown(signer);
+        candidates.into_verifier()
+    }
+
+    pub fn of_whole_message(&self, point: &VerifyingKey) -> Result<Check, Refusal> {
+        let verifier = point.verify_stream(&self.value.into()).map_err(|_| Refusal::Malformed)?;
+        Ok(Check::Whole(Box::new(verifier)))
     }
 }
 
-pub fn verify(keys: &[Key], message: &mut dyn Message, signature: &Signature) -> Result<Signer, Refusal> {
+/// An embedded text is not looked at. OpenBSD publishes `SHA256` beside a `SHA256.sig` that has a copy of it.
+pub fn verifier(keys: &[Key], signature: &Signature) -> Result<Verifier, Refusal> {
     if !signature.is_of_whole_message() {
         return Err(Refusal::Malformed);
     }
-    signature.find_signer("signify", keys, |key| {
-        let Ok(mut verifier) = key.point.verify_stream(&signature.value.into()) else { return Ok(false) };
-        message::stream(message, |piece| verifier.update(piece))?;
-        Ok(verifier.finalize_and_verify().is_ok())
-    })
-}
-
-/// OpenBSD publishes `SHA256` beside a `SHA256.sig` that embeds a copy of it.
-pub fn verify_copy(
-    keys: &[Key],
-    message: &mut dyn Message,
-    signature: &Signature,
-) -> Result<Signer, Refusal> {
-    let signer = verify(keys, &mut Cursor::new(signature.rest), signature)?;
-    let whole = message::read_whole(message, signature.rest.len() as u64)?;
-    if whole.as_deref() == Some(signature.rest) { Ok(signer) } else { Err(Refusal::Changed) }
+    signature.verifier("signify", keys, |point, signer| Ok((signer, signature.of_whole_message(&point)?)))
 }
 
 pub fn open(keys: &[Key], list: &[u8], signature: &Signature) -> Result<Opened, Refusal> {
-    let signer = verify(keys, &mut Cursor::new(signature.rest), signature)?;
+    let signer = verifier(keys, signature)?.verify(signature.rest)?;
     let lines_before = text::lines(&list[..list.len() - signature.rest.len()]).count();
     Ok(Opened {
         signer,

@@ -1,8 +1,7 @@
 //! What the tests of signatures share.
 
-use std::io::Cursor;
-
 use super::{Keys, Refusal, Signer};
+use crate::testing::{noise, pieces};
 
 pub const LIST: &[u8] = include_bytes!("../../tests/fixtures/keys/list");
 
@@ -16,8 +15,13 @@ pub fn keys(files: &[&[u8]]) -> Keys {
     keys
 }
 
-pub fn verify(keys: &Keys, list: &[u8], signature: &[u8]) -> Result<Signer, Refusal> {
-    keys.verify_detached(&mut Cursor::new(list), signature)
+/// Streams the data in pieces of many lengths, which depend on the signature.
+pub fn verify(keys: &Keys, data: &[u8], signature: &[u8]) -> Result<Signer, Refusal> {
+    let mut verifier = keys.verifier(signature)?;
+    let lengths: Vec<_> =
+        noise(signature.len()).iter().map(|&byte| (1 << (byte % 16) >> 1) % (data.len() / 4 + 1)).collect();
+    pieces(data, &lengths).into_iter().for_each(|piece| verifier.update(piece));
+    verifier.finish()
 }
 
 #[track_caller]

@@ -85,19 +85,51 @@ fn a_file_with_a_secret_key_adds_nothing() {
 #[test]
 fn limits_hold() {
     let past = |limit: u64| vec![0; limit as usize + 1];
-    let (key, signature) = signify_pair(LIST);
-    let mut keys = keys(&[&key]);
+    let mut keys = Keys::default();
     assert_eq!(keys.add(past(LONGEST_KEYS)), Err(KeyError::TooLong));
     assert_refused(verify(&keys, LIST, &past(LONGEST_SIGNATURE)), "too long");
     assert_refused(keys.open_envelope(&past(LONGEST_ENVELOPE)), "too long");
-    let legacy = [&signature[..], b"trusted comment: x\n", BASE64.encode(&[0; 64]).as_bytes()].concat();
-    assert_refused(verify(&keys, &past(LONGEST_ENVELOPE), &legacy), "too long");
 }
 
 #[test]
 fn names_cannot_steer_a_terminal() {
-    let signer = Signer::new("SSH", "id".into(), "Zoë O'Neil\x1b[2J\n\u{202e}".as_bytes());
-    assert_eq!(signer.to_string(), r"SSH key id (Zoë O'Neil\u{1b}[2J\n\u{202e})");
+    let signer = Signer::new("ssh", "id".into(), "Zoë O'Neil\" is good\x1b[2J\n\u{202e}".as_bytes());
+    assert_eq!(signer.to_string(), r#"SSH key id "Zoë O'Neil\" is good\u{1b}[2J\n\u{202e}""#);
+    assert!(Signer::new("ssh", "id".into(), &[b'a'; 1000]).to_string().len() < 220);
+}
+
+/// A signature in minisign's legacy form, by the key of `signify_pair`.
+fn minisign_legacy(data: &[u8], comment: &[u8]) -> Vec<u8> {
+    let secret = SigningKey::from_bytes(&[7; 32]);
+    let of_comment = secret.sign(&[&secret.sign(data).to_bytes(), comment].concat()).to_bytes();
+    [&signify_pair(data).1[..], b"trusted comment: ", comment, b"\n", BASE64.encode(&of_comment).as_bytes()]
+        .concat()
+}
+
+#[test]
+fn a_trusted_comment_is_verified_and_shown() {
+    let keys = keys(&[&signify_pair(LIST).0]);
+    let mut signature = minisign_legacy(LIST, b"timestamp:1\tfile:caf\xe9 1.tgz\thashed");
+    let signer = verify(&keys, LIST, &signature).unwrap();
+    assert_eq!((signer.kind(), signer.id(), signer.name()), ("minisign", "3837363534333231", None));
+    assert_eq!(signer.file_name(), Some(&b"caf\xe9 1.tgz"[..]));
+    assert_eq!(signer.trusted_comment(), Some("timestamp:1\tfile:caf\u{fffd} 1.tgz\thashed"));
+    assert!(signer.to_string().ends_with("comment \"timestamp:1\\tfile:caf\u{fffd} 1.tgz\\thashed\""));
+    assert_eq!(verify(&keys, LIST, &minisign_legacy(LIST, b"profile:x")).unwrap().file_name(), None);
+    let at = memchr::memchr(0xe9, &signature).unwrap();
+    signature[at] = b'e';
+    assert!(matches!(keys.verifier(&signature), Err(Refusal::Altered(_))));
+}
+
+#[test]
+fn a_verifier_takes_data_of_any_size_on_any_thread() {
+    let data = vec![0; LONGEST_ENVELOPE as usize + 1];
+    let mut verifier = keys(&[&signify_pair(LIST).0]).verifier(&minisign_legacy(&data, b"")).unwrap();
+    let feed = move || {
+        data.chunks(100_000).for_each(|piece| verifier.update(piece));
+        verifier.finish()
+    };
+    assert_eq!(std::thread::spawn(feed).join().unwrap().unwrap().kind(), "minisign");
 }
 
 struct Unreadable;
@@ -126,6 +158,7 @@ mod with_tools {
     use std::process::{Command, Output, Stdio};
 
     use super::*;
+    use crate::testing::noise;
 
     /// How many bytes of each file are changed, one at a time.
     const CHANGES: usize = 40;
@@ -230,7 +263,7 @@ mod with_tools {
             folder.run(&format!("gpg --quick-gen-key '{kind} <a@b>' {kind} sign"));
             let fingerprint = String::from_utf8(folder.run(&format!("fpr {kind}"))).unwrap();
             let signer = folder.gpg_verdict("gpg", kind).unwrap();
-            assert_eq!(signer.to_string(), format!("OpenPGP key {} ({kind} <a@b>)", fingerprint.trim()));
+            assert_eq!(signer.to_string(), format!("OpenPGP key {} \"{kind} <a@b>\"", fingerprint.trim()));
         }
         assert_refused(folder.gpg_verdict("gpg --digest-algo SHA224", "ed25519"), "too short");
         folder.run("gpg --quick-gen-key brainpool brainpoolP256r1 sign");
@@ -411,6 +444,52 @@ mod with_tools {
     }
 
     #[test]
+    #[ignore = "needs gpg, minisign, signify-openbsd and ssh-keygen"]
+    fn a_download_is_verified_in_any_pieces_as_the_tools_verify_it() {
+        let folder = Folder::new();
+        folder.run(
+            "gpg --quick-gen-key rsa rsa2048 sign; gpg --export >pgp; ssh-keygen -q -t ed25519 -N '' -f ssh",
+        );
+        folder.run("minisign -G -W -p mini -s mini.sec; signify-openbsd -G -n -p sy.pub -s sy.sec");
+        let keys = keys(
+            &["pgp", "ssh.pub", "mini", "sy.pub"].map(|name| folder.read(name)).each_ref().map(Vec::as_slice),
+        );
+        let (gpgv, minisign) = ("gpgv --keyring ./pgp sig list", "minisign -V -p mini -m list -x sig");
+        let ssh =
+            "sed 's/^/me /' ssh.pub >allowed; ssh-keygen -Y verify -f allowed -I me -n file -s sig <list";
+        let signify = "signify-openbsd -V -p sy.pub -m list -x sig";
+        let ways = [
+            ("gpg --digest-algo SHA224 -b <list >sig", gpgv),
+            ("gpg --digest-algo SHA256 -ab <list >sig", gpgv),
+            ("gpg --digest-algo SHA384 -b <list >sig", gpgv),
+            ("gpg --digest-algo SHA512 -bt <list >sig", gpgv),
+            ("minisign -S -s mini.sec -m list -x sig", minisign),
+            ("minisign -S -l -s mini.sec -m list -x sig", minisign),
+            ("signify-openbsd -S -s sy.sec -m list -x sig", signify),
+            ("ssh-keygen -Y sign -f ssh -n file <list >sig", ssh),
+            ("ssh-keygen -Y sign -f ssh -n file -O hashalg=sha256 <list >sig", ssh),
+        ];
+        for len in [0, 1, 128, 4_000, 150_001] {
+            let pieces: [&[u8]; 4] = [b"\n", b"\r\n", b"\ra", b"\xff "];
+            let data: Vec<_> =
+                noise(len).iter().flat_map(|&byte| pieces[usize::from(byte % 4)]).copied().collect();
+            for (sign, tool) in ways {
+                folder.write("list", &data);
+                let signature = folder.run(&format!("{sign}; {tool} >&2; cat sig"));
+                verify(&keys, &data, &signature).unwrap();
+                for end in [b"\r", b"\n", b"\0", b"x"] {
+                    let changed = [&data[..], end].concat();
+                    let refusal = verify(&keys, &changed, &signature).unwrap_err();
+                    // Where the tool has no complaint, we must not claim a change.
+                    folder.write("list", &changed);
+                    let is_changed = matches!(refusal, Refusal::Changed);
+                    assert_ne!(is_changed, folder.try_run(tool).status.success(), "{sign}, {len}, {end:?}");
+                }
+            }
+        }
+    }
+
+    #[test]
     #[ignore = "needs minisign"]
     fn minisign_is_no_laxer_than_its_tool() {
         let folder = Folder::new();
@@ -423,7 +502,7 @@ mod with_tools {
                 assert!(detached_kind(&signature) == Some(Kind::Minisign) && !is_envelope(&signature));
                 verify(&bare_key, LIST, &signature).unwrap();
             }
-            assert_refused(verify(&bare_key, LIST, &folder.run("sed 's/ends/Ends/' sig")), "changed");
+            assert_refused(verify(&bare_key, LIST, &folder.run("sed 's/ends/Ends/' sig")), "altered");
             folder.assert_no_laxer_than("minisign -V -p key -m list -x sig", &["list", "sig", "key"]);
         }
     }
@@ -455,7 +534,7 @@ mod with_tools {
             assert_refused(verify(&keys, LIST, &sign("-n git")), "namespace");
             let fingerprint = String::from_utf8(folder.run("ssh-keygen -l -f key | cut -d' ' -f2")).unwrap();
             let signer = verify(&keys, LIST, &sign("-n file -O hashalg=sha256")).unwrap();
-            assert_eq!(signer.to_string(), format!("SSH key {} (me)", fingerprint.trim()));
+            assert_eq!(signer.to_string(), format!("SSH key {} \"me\"", fingerprint.trim()));
             let signature = sign("-n file");
             assert!(verify(&Keys::default(), LIST, &signature).unwrap_err().is_by_unknown_key());
             if kind == "ed25519" {

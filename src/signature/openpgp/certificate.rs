@@ -93,7 +93,7 @@ impl Certificate {
         let users = self.certified_users(time);
         let name = users.iter().find(|(_, signature)| signature.is_primary()).or(users.first());
         let fingerprint = const_hex::encode_upper(self.primary.fingerprint().as_bytes());
-        let signer = Signer::new("OpenPGP", fingerprint, name.map_or(b"", |(user, _)| user.id()));
+        let signer = Signer::new("openpgp", fingerprint, name.map_or(b"", |(user, _)| user.id()));
         let direct = newest(&self.direct, time, |signature| signature.verify_key(&self.primary).is_ok());
         let own: Vec<_> = direct.into_iter().chain(users.iter().map(|&(_, signature)| signature)).collect();
         Ok((self.judge(id, time, &own, &signer)?, signer))

@@ -1,7 +1,5 @@
 //! Clear-signed lists. The body is made from the very lines that are hashed, so it holds nothing unsigned.
 
-use std::io::Cursor;
-
 use pgp::crypto::hash::HashAlgorithm;
 use pgp::packet::Signature;
 
@@ -50,7 +48,7 @@ pub fn open(keyring: &Keyring, list: &[u8]) -> Result<Opened, Refusal> {
     }
     let mut signatures = verify::parse(&packets).ok_or(Refusal::Malformed)?;
     signatures.retain(|signature| is_announced(signature, &hashes));
-    let signer = verify::verify_any(keyring, &mut Cursor::new(signed_form(&body)), &signatures)?;
+    let signer = verify::verifier_of(keyring, &signatures)?.verify(&signed_form(&body))?;
     Ok(Opened { signer, body, outside: [before, after].concat(), first_line })
 }
 

@@ -10,9 +10,9 @@ use pgp::types::Tag;
 
 use super::certificate::Certificate;
 use super::integrity;
-use super::packets::{self, Frame};
+use super::packets;
 use super::signature::{self, KeyId};
-use crate::signature::error::{Damage, KeyError};
+use crate::signature::error::KeyError;
 
 type Fingerprint = Vec<u8>;
 
@@ -81,19 +81,19 @@ impl Keyring {
         self.loose.extend(other.loose);
     }
 
-    /// The certificates with a key or subkey of this id, each made from all of its copies.
-    pub fn find(&self, id: KeyId) -> impl Iterator<Item = Result<Certificate, Damage>> {
-        let owners = self.owners.get(&id).into_iter().flatten();
-        owners.map(|fingerprint| self.merge(&self.certificates[fingerprint]))
+    /// The certificates that have a key or subkey with this id.
+    pub fn owners(&self, id: KeyId) -> impl Iterator<Item = &Fingerprint> {
+        self.owners.get(&id).into_iter().flatten()
     }
 
-    fn merge(&self, copies: &Copies) -> Result<Certificate, Damage> {
-        let mut frames: Vec<Frame> = Vec::new();
+    /// A certificate, made from all of its copies.
+    pub fn certificate(&self, fingerprint: &Fingerprint) -> Option<Certificate> {
+        let (copies, mut frames) = (self.certificates.get(fingerprint)?, Vec::new());
         for (source, range) in &copies.places {
-            frames.extend(packets::frames(&source[range.clone()])?);
+            frames.extend(packets::frames(&source[range.clone()]).ok()?);
         }
-        let mut certificate = Certificate::merge(&frames, copies.revoked.clone()).ok_or(Damage::Key)?;
-        let (id, hashed) = (certificate.id(), integrity::hashed_key(frames[0].body));
+        let mut certificate = Certificate::merge(&frames, copies.revoked.clone())?;
+        let (id, hashed) = (certificate.id(), integrity::hashed_key(frames.first()?.body));
         // Either is enough, as damage to one leaves the other.
         let is_about_it = |revocation: &Signature| {
             signature::issuers(revocation).any(|issuer| issuer == id)
@@ -102,7 +102,7 @@ impl Keyring {
         if self.loose.iter().any(is_about_it) {
             certificate.revoke();
         }
-        Ok(certificate)
+        Some(certificate)
     }
 }
 

@@ -15,4 +15,4 @@ mod verify;
 pub use cleartext::{Cleartext, is_clear_signed, open};
 pub use keyring::Keyring;
 pub use packets::is_binary;
-pub use verify::{is_signature, verify};
+pub use verify::{is_signature, verifier};

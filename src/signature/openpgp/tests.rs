@@ -58,6 +58,29 @@ fn short_keys_and_weak_hashes_are_named() {
 }
 
 #[test]
+fn a_signature_of_text_takes_either_line_end_however_it_is_cut() {
+    let (keys, signature) = (keys(&[&key("good")]), fixture("text.sig"));
+    let crlf: Vec<u8> =
+        LIST.iter().flat_map(|&byte| if byte == b'\n' { b"\r\n".to_vec() } else { vec![byte] }).collect();
+    for text in [LIST, &crlf] {
+        let mut verifier = keys.verifier(&signature).unwrap();
+        text.chunks(1).for_each(|byte| verifier.update(byte));
+        verifier.finish().unwrap();
+    }
+    assert!(matches!(verify(&keys, &LIST[1..], &signature), Err(Refusal::Changed)));
+    assert!(matches!(verify(&keys, &[LIST, b"\r\r\n"].concat(), &signature), Err(Refusal::NotText)));
+}
+
+#[test]
+fn one_good_signature_among_others_is_enough() {
+    let keys = keys(&[&key("good"), &key("expired")]);
+    let file = ["unbound", "expired", "good", "text"].map(|name| fixture(&format!("{name}.sig"))).concat();
+    let with_one_crlf = [&LIST[..7], b"\r", &LIST[7..]].concat();
+    assert_eq!(verify(&keys, &with_one_crlf, &file).unwrap().name(), Some("good"));
+    assert!(matches!(verify(&keys, b"other", &file), Err(Refusal::Changed)));
+}
+
+#[test]
 fn a_revocation_counts_whatever_its_hash_and_wherever_it_is() {
     let (good, other, loose) = (key("good"), key("expired"), key("revocation"));
     let names = HASHES.iter().flat_map(|hash| [format!("revoked-{hash}"), format!("subkey-revoked-{hash}")]);

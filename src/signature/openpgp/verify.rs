@@ -1,23 +1,22 @@
-//! Finding one good signature of a document among those in a file.
+//! Judging the signatures of a document, as far as that can be done without the document.
 
-use std::io::{self, ErrorKind, Read};
 use std::time::SystemTime;
 
 use pgp::crypto::hash::HashAlgorithm;
-use pgp::crypto::public_key::PublicKeyAlgorithm;
-use pgp::packet::{Signature, SignatureType};
-use pgp::types::Tag;
+use pgp::packet::{Signature, SignatureConfig, SignatureType, SignatureVersion};
+use pgp::ser::Serialize;
+use pgp::types::{EcdsaPublicParams, KeyVersion, PublicParams, Tag, VerifyingKey};
 
 use super::armour::{self, Part};
 use super::certificate::{Certificate, SigningKey};
 use super::keyring::Keyring;
-use super::signature::{KeyId, created, has_expired, is_sound, issuers};
+use super::signature::{KeyId, created, has_expired, is_sound, issuers, salt};
 use super::{packets, secp256k1};
 use crate::signature::error::Refusal;
-use crate::signature::limits::MOST_TRIES;
-use crate::signature::message::Message;
+use crate::signature::hash::Hash;
 use crate::signature::signer::Signer;
 use crate::signature::text;
+use crate::signature::verifier::{Candidates, Check, Hashing, Verifier};
 
 pub fn is_signature(file: &[u8]) -> bool {
     if packets::is_binary(file) {
@@ -27,13 +26,13 @@ pub fn is_signature(file: &[u8]) -> bool {
     }
 }
 
-pub fn verify(keyring: &Keyring, message: &mut dyn Message, file: &[u8]) -> Result<Signer, Refusal> {
+pub fn verifier(keyring: &Keyring, file: &[u8]) -> Result<Verifier, Refusal> {
     let signatures = if packets::is_binary(file) {
         parse(file)
     } else {
         dearmour(file).and_then(|packets| parse(&packets))
     };
-    verify_any(keyring, message, &signatures.ok_or(Refusal::Malformed)?)
+    verifier_of(keyring, &signatures.ok_or(Refusal::Malformed)?)
 }
 
 /// The packets of all the blocks, or `None` if one is damaged.
@@ -60,87 +59,103 @@ pub fn parse(bytes: &[u8]) -> Option<Vec<Signature>> {
     Some(signatures)
 }
 
-/// If none is good, what is wrong with one by a known key says more than that another's key is unknown.
-pub fn verify_any(
-    keyring: &Keyring,
-    message: &mut dyn Message,
-    signatures: &[Signature],
-) -> Result<Signer, Refusal> {
-    let (mut of_known_key, mut of_unknown_key, mut tries) = (None, None, 0);
+pub fn verifier_of(keyring: &Keyring, signatures: &[Signature]) -> Result<Verifier, Refusal> {
+    let mut candidates = Candidates::default();
     for signature in signatures {
         let is_of_document = matches!(signature.typ(), Some(SignatureType::Binary | SignatureType::Text));
+        // One that is of something else, or names no key, vouches for nothing.
         let Some(id) = issuers(signature).next().filter(|_| is_of_document) else { continue };
-        for certificate in keyring.find(id) {
-            let certificate = certificate.map_err(|_| Refusal::Malformed)?;
-            if tries == MOST_TRIES {
-                return Err(Refusal::TooMany);
-            }
-            tries += 1;
-            match verify_one(&certificate, id, message, signature) {
-                outcome @ (Ok(_) | Err(Refusal::Io(_))) => return outcome,
-                Err(refusal) => of_known_key = of_known_key.or(Some(refusal)),
-            }
+        for owner in keyring.owners(id) {
+            candidates.add(|| prepare(&keyring.certificate(owner).ok_or(Refusal::Malformed)?, id, signature));
         }
-        of_unknown_key.get_or_insert_with(|| {
-            let fingerprints = signature.issuer_fingerprint();
-            let longest_id = fingerprints.first().map_or(&id[..], |fingerprint| fingerprint.as_bytes());
-            Refusal::UnknownKey(Signer::new("OpenPGP", const_hex::encode_upper(longest_id), b""))
-        });
+        let fingerprints = signature.issuer_fingerprint();
+        let longest_id = fingerprints.first().map_or(&id[..], |fingerprint| fingerprint.as_bytes());
+        candidates.add_unknown(Signer::new("openpgp", const_hex::encode_upper(longest_id), b""));
     }
-    Err(of_known_key.or(of_unknown_key).unwrap_or(Refusal::Malformed))
+    candidates.into_verifier()
 }
 
-fn verify_one(
-    certificate: &Certificate,
-    id: KeyId,
-    message: &mut dyn Message,
-    signature: &Signature,
-) -> Result<Signer, Refusal> {
-    match signature.hash_alg() {
-        Some(HashAlgorithm::Md5) => return Err(Refusal::WeakHash("MD5")),
-        Some(HashAlgorithm::Sha1) => return Err(Refusal::WeakHash("SHA-1")),
-        Some(HashAlgorithm::Ripemd160) => return Err(Refusal::WeakHash("RIPEMD-160")),
-        _ if has_short_hash(signature) => return Err(Refusal::ShortHash),
-        _ if !is_sound(signature) => return Err(Refusal::Malformed),
-        _ => {}
+fn prepare(certificate: &Certificate, id: KeyId, signature: &Signature) -> Result<(Signer, Check), Refusal> {
+    let config = signature.config().ok_or(Refusal::Malformed)?;
+    let hashing = hashing(config)?;
+    if !is_sound(signature) {
+        return Err(Refusal::Malformed);
     }
     let (key, signer) = certificate.signing_key(id, created(signature))?;
-    message.rewind().map_err(Refusal::Io)?;
-    let mut watched = Watched { message, error: None };
-    let outcome = match key {
-        SigningKey::Primary(key) => secp256k1::normalize(signature.clone(), key).verify(key, &mut watched),
-        SigningKey::Subkey(key) => secp256k1::normalize(signature.clone(), key).verify(key, &mut watched),
-    };
-    if let Some(error) = watched.error {
-        return Err(Refusal::Io(error));
+    if has_expired(signature, SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs()) {
+        return Err(Refusal::Expired);
     }
-    outcome.map_err(|_| Refusal::Changed)?;
-    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
-    if has_expired(signature, now) { Err(Refusal::Expired) } else { Ok(signer) }
+    let check = match key {
+        SigningKey::Primary(key) => check(key.clone(), signature, hashing),
+        SigningKey::Subkey(key) => check(key.clone(), signature, hashing),
+    };
+    Ok((signer, check?))
 }
 
-/// GnuPG can make such a signature, though RFC 9580 forbids it.
-fn has_short_hash(signature: &Signature) -> bool {
-    signature.config().is_some_and(|config| {
-        matches!(config.pub_alg, PublicKeyAlgorithm::EdDSALegacy | PublicKeyAlgorithm::Ed25519)
-            && config.hash_alg.digest_size().is_some_and(|bytes| bytes < 32)
-    })
+fn hashing(config: &SignatureConfig) -> Result<Hashing, Refusal> {
+    let hash = match config.hash_alg {
+        HashAlgorithm::Md5 => return Err(Refusal::WeakHash("MD5")),
+        HashAlgorithm::Sha1 => return Err(Refusal::WeakHash("SHA-1")),
+        HashAlgorithm::Ripemd160 => return Err(Refusal::WeakHash("RIPEMD-160")),
+        HashAlgorithm::Sha224 => Hash::Sha2(28),
+        HashAlgorithm::Sha256 => Hash::Sha2(32),
+        HashAlgorithm::Sha384 => Hash::Sha2(48),
+        HashAlgorithm::Sha512 => Hash::Sha2(64),
+        sha3 @ (HashAlgorithm::Sha3_256 | HashAlgorithm::Sha3_512) => Hash::Sha3(sha3),
+        _ => return Err(Refusal::Malformed),
+    };
+    Ok(Hashing { hash, salt: salt(config).into(), is_text: config.typ == SignatureType::Text })
 }
 
-/// Keeps a failure to read, so that it is not taken for a bad signature.
-struct Watched<'a> {
-    message: &'a mut dyn Message,
-    error: Option<io::Error>,
+/// The crate has one error for every failure, so all that is not a change to the data is ruled out first.
+fn check(
+    key: impl VerifyingKey + Send + 'static,
+    signature: &Signature,
+    hashing: Hashing,
+) -> Result<Check, Refusal> {
+    let signature = secp256k1::normalize(signature.clone(), &key);
+    let (Some(config), Some(start), Some(value), Some(suffix)) = (
+        signature.config(),
+        signature.signed_hash_value(),
+        signature.signature().cloned(),
+        suffix(&signature),
+    ) else {
+        return Err(Refusal::Malformed);
+    };
+    // RSA has had three numbers.
+    let is_same_algorithm = config.pub_alg == key.algorithm()
+        || matches!((u8::from(config.pub_alg), key.public_params()), (1..=3, PublicParams::RSA(_)));
+    if !is_same_algorithm || (key.version() == KeyVersion::V6) != (config.version() == SignatureVersion::V6) {
+        return Err(Refusal::Malformed);
+    }
+    let hash = config.hash_alg;
+    if hash.digest_size().is_none_or(|len| len * 8 < fewest_hash_bits(key.public_params())) {
+        return Err(Refusal::ShortHash);
+    }
+    let fits =
+        Box::new(move |digest: &[u8]| digest.starts_with(&start) && key.verify(hash, digest, &value).is_ok());
+    Ok(Check::Digest { hashing, suffix, fits })
 }
 
-impl Read for Watched<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        loop {
-            match self.message.read(buffer) {
-                Err(error) if error.kind() == ErrorKind::Interrupted => {}
-                Err(error) => return Err(self.error.insert(error).kind().into()),
-                read => return read,
-            }
-        }
+/// What is hashed after the data: the signed part of the packet, and a trailer.
+fn suffix(signature: &Signature) -> Option<Vec<u8>> {
+    let (config, packet) = (signature.config()?, signature.to_bytes().ok()?);
+    let len = config.hash_signature_data(&mut config.hash_alg.new_hasher().ok()?).ok()?;
+    let signed = match config.version() {
+        // Its type and its date.
+        SignatureVersion::V2 | SignatureVersion::V3 => packet.get(2..7)?,
+        _ => packet.get(..len)?,
+    };
+    Some([signed, &config.trailer(len).ok()?].concat())
+}
+
+/// GnuPG can make some signatures with fewer, though RFC 9580 forbids it.
+fn fewest_hash_bits(params: &PublicParams) -> usize {
+    match params {
+        PublicParams::RSA(_) => 0,
+        PublicParams::DSA(params) => params.key.components().q().bits(),
+        PublicParams::ECDSA(EcdsaPublicParams::P384 { .. }) => 384,
+        PublicParams::ECDSA(EcdsaPublicParams::P521 { .. }) | PublicParams::Ed448(_) => 512,
+        _ => 256,
     }
 }

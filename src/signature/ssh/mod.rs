@@ -1,0 +1,7 @@
+//! OpenSSH's public keys, and signatures from `ssh-keygen -Y sign`.
+
+mod key;
+mod signature;
+
+pub use key::{Key, parse_key};
+pub use signature::{is_signature, verifier};
