@@ -106,6 +106,14 @@ pub enum KeyError {
         /// In a text file, the line or the first line of the block, counted from 1.
         line: Option<u64>,
     },
+    /// The line with this number is meant to be a minisign, signify or SSH key, and is none.
+    #[error("line {0}: the minisign, signify or SSH key is cut or mangled, or of an unsupported type")]
+    BadLine(u64),
+    /// The line with this number has something before its SSH key that is not obeyed here, and may restrict it.
+    #[error(
+        "line {0}: only principals and namespaces=\"...\" may stand before an SSH key; for other options, use ssh-keygen -Y verify"
+    )]
+    SshOption(u64),
     /// It holds no public key.
     #[error("no OpenPGP, minisign, signify or SSH public key found")]
     NoKey,
@@ -148,6 +156,9 @@ pub enum Damage {
     /// Text is joined to binary data, or to text in another encoding.
     #[error("keys in text are mixed with binary data, or with text in another encoding")]
     Encoding,
+    /// A record in GnuPG's `pubring.kbx` has a wrong length or type.
+    #[error("a record in the GnuPG keybox is cut or mangled")]
+    Keybox,
     /// A packet's header or length cannot be right.
     #[error("an OpenPGP packet is cut short, or has a broken header")]
     Framing,

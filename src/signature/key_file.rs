@@ -5,6 +5,7 @@ use memchr::memmem;
 use super::error::{Damage, KeyError};
 use super::limits::LONGEST_KEYS;
 use super::openpgp::armour::{self, Part};
+use super::openpgp::keybox;
 use super::{minisign, openpgp, signify, ssh, text};
 
 /// What is left of a BEGIN or END line of keys after most kinds of damage.
@@ -26,7 +27,9 @@ impl PublicKeys {
             return Err(KeyError::TooLong);
         }
         let mut keys = Self::default();
-        if openpgp::is_binary(&file) {
+        if keybox::is_keybox(&file) {
+            keys.openpgp.add(keybox::packets(&file)?)?;
+        } else if openpgp::is_binary(&file) {
             keys.openpgp.add(file)?;
         } else {
             keys.add_text(&file)?;
@@ -50,38 +53,41 @@ impl PublicKeys {
 
     fn add_text(&mut self, raw: &[u8]) -> Result<(), KeyError> {
         let file = text::decode(raw);
-        let line_at = |offset: usize| memchr::memchr_iter(b'\n', &file[..offset]).count() as u64 + 1;
-        let mut is_all_text = !loses_a_block(raw, &file);
+        let (mut line, mut counted, mut is_all_text) = (1, 0, !loses_a_block(raw, &file));
         for (offset, part) in armour::parts(&file, armour::KEYS) {
+            line += memchr::memchr_iter(b'\n', &file[counted..offset]).count() as u64;
+            counted = offset;
             match part {
                 Part::Text(text) => {
                     is_all_text &= !text.contains(&0);
-                    self.add_lines(text).map_err(|(index, error)| error.at_line(line_at(offset) + index))?;
+                    self.add_lines(text, line)?;
                 }
                 Part::Block(packets) => {
                     let added = packets.map_err(KeyError::from).and_then(|packets| self.openpgp.add(packets));
-                    added.map_err(|error| error.at_line(line_at(offset)))?;
+                    added.map_err(|error| error.at_line(line))?;
                 }
             }
         }
         if is_all_text || self.is_empty() { Ok(()) } else { Err(Damage::Encoding.into()) }
     }
 
-    /// Reads what lies outside OpenPGP's blocks. An error comes with the index of its line.
-    fn add_lines(&mut self, text: &[u8]) -> Result<(), (u64, KeyError)> {
-        let mut is_in_other_block = false;
-        for (index, line) in (0..).zip(text::lines(text).map(<[u8]>::trim_ascii_start)) {
-            if is_secret_key(line) {
-                return Err((index, KeyError::Secret));
-            }
+    /// Reads what lies outside OpenPGP's blocks.
+    fn add_lines(&mut self, text: &[u8], first_line: u64) -> Result<(), KeyError> {
+        let (mut previous, mut is_in_other_block) = (&b""[..], false);
+        for (number, line) in (first_line..).zip(text::lines(text).map(text::trim_start)) {
             if line.starts_with(b"----") {
                 is_in_other_block = is_other_begin_line(line);
             }
-            if text::contains(line, MARK) || !is_in_other_block && is_armour(line) {
-                return Err((index, Damage::NoBegin.into()));
+            if is_secret_key(line) {
+                return Err(KeyError::Secret);
+            } else if text::contains(line, MARK) || !is_in_other_block && is_armour(line) {
+                return Err(KeyError::from(Damage::NoBegin).at_line(number));
+            } else if !is_in_other_block && signify::is_meant_as_key(previous, line) {
+                self.signify.push(signify::Key::parse(line).ok_or(KeyError::BadLine(number))?);
+            } else {
+                self.ssh.extend(ssh::Key::parse(line, number)?);
             }
-            self.signify.extend(signify::Key::parse(line));
-            self.ssh.extend(ssh::parse_key(line));
+            previous = line;
         }
         Ok(())
     }

@@ -65,3 +65,8 @@ pub fn envelope_text(list: &[u8]) -> Option<Vec<u8>> {
         None => openpgp::Cleartext::parse(&list).map(|cleartext| cleartext.body),
     }
 }
+
+/// Whether this is a minisign or signify public key itself, as it is pasted from a web page, and not a file's name.
+pub fn is_pasted_key(text: &[u8]) -> bool {
+    text::base64::<42>(text.trim_ascii()).is_some_and(|key| key.starts_with(signify::ED25519))
+}

@@ -52,7 +52,7 @@ pub use error::{Damage, KeyError, Refusal};
 #[cfg(feature = "signatures")]
 pub use keys::Keys;
 #[cfg(feature = "signatures")]
-pub use kind::{Kind, detached_kind, envelope_text, is_envelope};
+pub use kind::{Kind, detached_kind, envelope_text, is_envelope, is_pasted_key};
 pub use limits::{LONGEST_ENVELOPE, LONGEST_KEYS, LONGEST_SIGNATURE};
 pub use signer::{Opened, Signer};
 #[cfg(feature = "signatures")]

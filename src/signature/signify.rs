@@ -9,8 +9,8 @@ use super::signer::{Opened, Signer};
 use super::text;
 use super::verifier::{Candidates, Check, Verifier};
 
-const ED25519: &[u8; 2] = b"Ed";
-pub const COMMENT: &str = "untrusted comment: ";
+pub const ED25519: &[u8; 2] = b"Ed";
+const COMMENT: &str = "untrusted comment: ";
 
 #[derive(Debug, Clone)]
 pub struct Key {
@@ -26,6 +26,12 @@ impl Key {
         let point = VerifyingKey::try_from(point).ok().filter(|point| !point.is_weak())?;
         Some(Self { id: *id, point })
     }
+}
+
+/// Whether the line is meant to be a key, though it may be mangled. `previous` is the line before it.
+pub fn is_meant_as_key(previous: &[u8], line: &[u8]) -> bool {
+    let is_one_word = !line.iter().any(u8::is_ascii_whitespace);
+    previous.starts_with(COMMENT.as_bytes()) || line.starts_with(b"RW") && line.len() >= 40 && is_one_word
 }
 
 pub fn is_secret_key(line: &[u8]) -> bool {

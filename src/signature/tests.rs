@@ -64,10 +64,7 @@ fn rubbish_is_neither_key_nor_signature() {
         b"-----BEGIN PGP PUBLIC KEY BLOCK-----\n\n",
     ];
     for file in rubbish {
-        assert!(matches!(
-            Keys::default().add(file.to_vec()),
-            Err(KeyError::NoKey | KeyError::Damaged { .. })
-        ));
+        assert!(Keys::default().add(file.to_vec()).is_err());
         assert!(detached_kind(file).is_none() && !is_envelope(file));
         assert_refused(verify(&Keys::default(), LIST, file), "malformed");
         assert_refused(Keys::default().open_envelope(file), "malformed");
@@ -80,6 +77,16 @@ fn a_file_with_a_secret_key_adds_nothing() {
     let mut keys = Keys::default();
     assert_eq!(keys.add([&key[..], b"-----BEGIN RSA PRIVATE KEY-----\n"].concat()), Err(KeyError::Secret));
     assert!(verify(&keys, LIST, &signature).unwrap_err().is_by_unknown_key());
+}
+
+#[test]
+fn a_pasted_key_is_a_key_and_a_mangled_one_is_named() {
+    let (file, signature) = signify_pair(LIST);
+    let pasted = &file[file.len() - 57..file.len() - 1];
+    assert!(is_pasted_key(pasted) && !is_pasted_key(&pasted[1..]) && !is_pasted_key(&file));
+    verify(&keys(&[pasted]), LIST, &signature).unwrap();
+    assert_eq!(Keys::default().add(pasted[..50].into()), Err(KeyError::BadLine(1)));
+    assert_eq!(Keys::default().add([&file, &file[..40]].concat()), Err(KeyError::BadLine(4)));
 }
 
 #[test]
@@ -517,6 +524,100 @@ mod with_tools {
         folder.assert_no_laxer_than("signify-openbsd -V -p key -m list -x sig", &["list", "sig", "key"]);
         folder.run("signify-openbsd -S -e -s k.sec -m list -x sig");
         folder.assert_no_laxer_than("signify-openbsd -V -e -p key -m out -x sig", &["sig", "key"]);
+    }
+
+    #[test]
+    #[ignore = "needs gpg"]
+    fn a_keybox_is_read_as_gnupg_leaves_it() {
+        let folder = Folder::new();
+        folder.run("for user in one two gone; do gpg --quick-gen-key $user ed25519 sign; gpg -u $user -b <list >$user; done");
+        folder.run("sed 's/^:-----/-----/' openpgp-revocs.d/$(fpr two).rev | gpg --import");
+        let keybox = folder.run("gpg --delete-secret-and-public-key $(fpr gone); cat pubring.kbx");
+        let verdict = |user| verify(&keys(&[&keybox]), LIST, &folder.read(user));
+        assert_eq!(verdict("one").unwrap().name(), Some("one"));
+        assert_refused(verdict("two"), "revoked");
+        assert_refused(verdict("gone"), "another key");
+        assert_eq!(Keys::default().add(keybox[..keybox.len() - 1].into()), Err(Damage::Keybox.into()));
+    }
+
+    const SSH_VERIFY: &str = "ssh-keygen -Y verify -f key -I me -n file -s sig <list";
+
+    #[test]
+    #[ignore = "needs ssh-keygen"]
+    fn allowed_signers_is_obeyed_or_refused() {
+        let folder = Folder::new();
+        folder.run("ssh-keygen -q -t ed25519 -N '' -f id; ssh-keygen -Y sign -f id -n file <list >sig");
+        let key = String::from_utf8(folder.read("id.pub")).unwrap();
+        let namespaces =
+            ["file", "git", "git,file", "f?l*", "*,!file", "!git", "*,!git", "", "files", "git, file"];
+        let obeyed = namespaces.map(|patterns| format!("me NameSpaces=\"{patterns}\""));
+        for terms in obeyed.iter().map(String::as_str).chain(["me", "you,me", "*", "\"a b,me\""]) {
+            folder.write("key", format!("# {key}me namespaces=\"git\" {key}{terms} {key}").as_bytes());
+            match verify(&keys(&[&folder.read("key")]), LIST, &folder.read("sig")) {
+                Ok(signer) => assert!(
+                    terms.contains(signer.name().unwrap()) && folder.try_run(SSH_VERIFY).status.success()
+                ),
+                Err(why) => assert!(
+                    matches!(why, Refusal::MayNotSign(_)) && !folder.try_run(SSH_VERIFY).status.success()
+                ),
+            }
+        }
+        for terms in [
+            "me cert-authority",
+            "me valid-before=\"20200101\"",
+            "me namespaces=\"file\",valid-after=\"20200101\"",
+            "me namespaces=\"file",
+            "namespaces=\"git\"",
+            "cert-authority",
+            "@revoked *",
+            "Revoked:",
+            "!me",
+        ] {
+            assert_eq!(
+                Keys::default().add(format!("{key}{terms} {key}").into()),
+                Err(KeyError::SshOption(2)),
+                "{terms}"
+            );
+        }
+        for mangled in [&key[..11], &key[..40], &key[1..]] {
+            assert_eq!(Keys::default().add(format!("{key}{mangled}").into()), Err(KeyError::BadLine(2)));
+        }
+    }
+
+    /// Signs as a token does, by OpenSSH's PROTOCOL.u2f. `ssh-keygen` needs no token to verify.
+    #[test]
+    #[ignore = "needs ssh-keygen"]
+    fn ssh_hardware_keys_are_no_laxer_than_the_tool() {
+        use ssh_key::sha2::{Digest, Sha256};
+        use ssh_key::{HashAlg, PrivateKey, SshSig};
+
+        let string = |bytes: &[u8]| [&(bytes.len() as u32).to_be_bytes(), bytes].concat();
+        let strings = |all: &[&[u8]]| all.iter().flat_map(|bytes| string(bytes)).collect::<Vec<_>>();
+        for (kind, name) in
+            [("ed25519", "sk-ssh-ed25519@openssh.com"), ("ecdsa", "sk-ecdsa-sha2-nistp256@openssh.com")]
+        {
+            let folder = Folder::new();
+            let secret = folder.run(&format!("ssh-keygen -q -t {kind} -N '' -f id; cat id"));
+            let secret = PrivateKey::from_openssh(secret).unwrap();
+            let point =
+                secret.public_key().to_bytes().unwrap().split_off(4 + secret.algorithm().as_str().len());
+            let public = [string(name.as_bytes()), point, string(b"ssh:")].concat();
+            folder.write("key", format!("me {name} {}\n", BASE64.encode(&public)).as_bytes());
+
+            let touched_and_counter = [1, 0, 0, 0, 7];
+            let data = SshSig::signed_data("file", HashAlg::Sha512, LIST).unwrap();
+            let signed = [&Sha256::digest("ssh:")[..], &touched_and_counter, &Sha256::digest(data)].concat();
+            let value: ssh_key::Signature = secret.key_data().sign(&signed);
+            let value = [&strings(&[name.as_bytes(), value.as_bytes()])[..], &touched_and_counter].concat();
+            let blob =
+                [&b"SSHSIG\0\0\0\x01"[..], &strings(&[&public, b"file", b"", b"sha512", &value])].concat();
+            let armoured = format!(
+                "-----BEGIN SSH SIGNATURE-----\n{}\n-----END SSH SIGNATURE-----\n",
+                BASE64.encode(&blob)
+            );
+            folder.write("sig", armoured.as_bytes());
+            folder.assert_no_laxer_than(SSH_VERIFY, &["list", "sig"]);
+        }
     }
 
     #[test]

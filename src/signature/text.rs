@@ -32,6 +32,11 @@ pub fn lines(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
     std::iter::from_fn(move || take_line(&mut text).map(trim_end))
 }
 
+/// Files that were joined may have left a byte order mark at the start of a line.
+pub fn trim_start(line: &[u8]) -> &[u8] {
+    line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii_start()
+}
+
 /// Unlike `trim_ascii_end`, this keeps form feeds, which an OpenPGP signature covers.
 pub fn trim_end(mut line: &[u8]) -> &[u8] {
     while let [start @ .., b' ' | b'\t' | b'\r'] = line {

@@ -4,6 +4,7 @@ pub mod armour;
 mod certificate;
 mod cleartext;
 mod integrity;
+pub mod keybox;
 mod keyring;
 mod packets;
 mod secp256k1;

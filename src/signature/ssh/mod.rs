@@ -3,5 +3,5 @@
 mod key;
 mod signature;
 
-pub use key::{Key, parse_key};
+pub use key::Key;
 pub use signature::{is_signature, verifier};
