@@ -12,6 +12,9 @@ pub enum Refusal {
     /// It is no signature of a document, or it is damaged.
     #[error("the signature is malformed, or is not a signature")]
     Malformed,
+    /// It is of a scheme that cannot be verified here.
+    #[error("unsupported signature: {0}")]
+    OtherScheme(Scheme),
     /// None of the keys that were given made it.
     #[error("the signature is by another key: {0}")]
     UnknownKey(Signer),
@@ -82,6 +85,28 @@ impl Refusal {
     }
 }
 
+/// What was given as a detached signature, and needs another program.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Scheme {
+    /// A Sigstore bundle, or cosign's older one.
+    #[error("it is a Sigstore bundle; check it with cosign verify-blob --bundle")]
+    Sigstore,
+    /// A bare ECDSA signature, in DER or in Base64.
+    #[error(
+        "it is a bare signature from cosign or OpenSSL; check it with cosign verify-blob or openssl dgst -verify"
+    )]
+    Cosign,
+    /// An OpenPGP message that holds its data.
+    #[error(
+        "it is the output of gpg --sign, which holds the signed file; check and extract that with gpg --decrypt"
+    )]
+    GpgSigned,
+    /// An encrypted OpenPGP message.
+    #[error("it is the output of gpg --encrypt; open it with gpg --decrypt")]
+    GpgEncrypted,
+}
+
 /// Why a file of keys was not taken.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -114,6 +139,19 @@ pub enum KeyError {
         "line {0}: only principals and namespaces=\"...\" may stand before an SSH key; for other options, use ssh-keygen -Y verify"
     )]
     SshOption(u64),
+    /// It is a bare public key in PEM, as cosign's and OpenSSL's are.
+    #[error(
+        "this is a PEM public key, as cosign and OpenSSL use; check its signatures with cosign verify-blob --key or openssl dgst -verify"
+    )]
+    Pem,
+    /// It is an X.509 certificate.
+    #[error(
+        "this is an X.509 certificate, in PEM or DER; check its signatures with cosign verify-blob or openssl"
+    )]
+    X509,
+    /// It is HTML, with no key that can be read.
+    #[error("this is a web page, not a key; download the key's raw file")]
+    WebPage,
     /// It holds no public key.
     #[error("no OpenPGP, minisign, signify or SSH public key found")]
     NoKey,

@@ -6,7 +6,7 @@ use super::error::{Damage, KeyError};
 use super::limits::LONGEST_KEYS;
 use super::openpgp::armour::{self, Part};
 use super::openpgp::keybox;
-use super::{minisign, openpgp, signify, ssh, text};
+use super::{foreign, minisign, openpgp, signify, ssh, text};
 
 /// What is left of a BEGIN or END line of keys after most kinds of damage.
 const MARK: &str = "KEY BLOCK--";
@@ -32,7 +32,14 @@ impl PublicKeys {
         } else if openpgp::is_binary(&file) {
             keys.openpgp.add(file)?;
         } else {
-            keys.add_text(&file)?;
+            let added = keys.add_text(&file);
+            if keys.is_empty()
+                && added != Err(KeyError::Secret)
+                && let Some(other) = foreign::key(&text::decode(&file))
+            {
+                return Err(other);
+            }
+            added?;
         }
         match keys.is_empty() {
             true if keys.openpgp.has_unsupported_key() => Err(KeyError::Unreadable),

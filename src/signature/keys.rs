@@ -7,7 +7,7 @@ use super::key_file::PublicKeys;
 use super::limits::{LONGEST_ENVELOPE, LONGEST_SIGNATURE};
 use super::signer::{Opened, Signer};
 use super::verifier::Verifier;
-use super::{minisign, openpgp, signify, ssh, text};
+use super::{foreign, minisign, openpgp, signify, ssh, text};
 
 const PIECE_LEN: usize = 64 << 10;
 
@@ -33,8 +33,10 @@ impl Keys {
     ///
     /// If no data could make any signature in the file a good one by one of these keys.
     pub fn verifier(&self, signature: &[u8]) -> Result<Verifier, Refusal> {
-        if signature.len() as u64 > LONGEST_SIGNATURE {
-            return Err(Refusal::SignatureTooLong);
+        let start = &signature[..signature.len().min(LONGEST_SIGNATURE as usize)];
+        let other_scheme = || foreign::signature(&text::decode(start)).map(Refusal::OtherScheme);
+        if start.len() < signature.len() {
+            return Err(other_scheme().unwrap_or(Refusal::SignatureTooLong));
         }
         let file = text::decode(signature);
         match signify::Signature::parse(&file) {
@@ -42,7 +44,8 @@ impl Keys {
             Some(parsed) => signify::verifier(&self.0.signify, &parsed),
             None if openpgp::is_clear_signed(&file) => Err(Refusal::Malformed),
             None if openpgp::is_signature(&file) => openpgp::verifier(&self.0.openpgp, &file),
-            None => ssh::verifier(&self.0.ssh, &file),
+            None if ssh::is_signature(&file) => ssh::verifier(&self.0.ssh, &file),
+            None => Err(other_scheme().unwrap_or(Refusal::Malformed)),
         }
     }
 

@@ -20,6 +20,8 @@
 // A check names signers and errors without the feature too. Only the schemes need its crates.
 mod error;
 #[cfg(feature = "signatures")]
+mod foreign;
+#[cfg(feature = "signatures")]
 mod hash;
 #[cfg(feature = "signatures")]
 mod key_file;
@@ -48,7 +50,7 @@ mod text;
 #[cfg(feature = "signatures")]
 mod verifier;
 
-pub use error::{Damage, KeyError, Refusal};
+pub use error::{Damage, KeyError, Refusal, Scheme};
 #[cfg(feature = "signatures")]
 pub use keys::Keys;
 #[cfg(feature = "signatures")]

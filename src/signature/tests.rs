@@ -90,6 +90,33 @@ fn a_pasted_key_is_a_key_and_a_mangled_one_is_named() {
 }
 
 #[test]
+fn what_cannot_be_used_is_named() {
+    let pem =
+        |label| format!("-----BEGIN {label}-----\n{}\n-----END {label}-----\n", "Ab".repeat(32)).into_bytes();
+    for (file, error) in [
+        (pem("PUBLIC KEY"), KeyError::Pem),
+        (pem("CERTIFICATE"), KeyError::X509),
+        (b"\x30\x82\x01\x00\x30\x81\x00".into(), KeyError::X509),
+        ([pem("CERTIFICATE"), pem("ENCRYPTED SIGSTORE PRIVATE KEY")].concat(), KeyError::Secret),
+        (b"\n<!DOCTYPE html><pre>-----BEGIN PGP PUBLIC KEY BLOCK-----".into(), KeyError::WebPage),
+        (b"No key here".into(), KeyError::NoKey),
+    ] {
+        assert_eq!(Keys::default().add(file), Err(error));
+    }
+    let der = [&[0x30, 68, 2, 32][..], &[1; 32], &[2, 32], &[1; 32]].concat();
+    for (file, scheme) in [
+        (br#"{"mediaType":"application/vnd.dev.sigstore.bundle.v0.3+json"}"#.into(), Scheme::Sigstore),
+        ((BASE64.encode(&der) + "\n").into(), Scheme::Cosign),
+        (der, Scheme::Cosign),
+        ([&b"\xa3\x01"[..], &[0; LONGEST_SIGNATURE as usize]].concat(), Scheme::GpgSigned),
+    ] {
+        assert!(
+            matches!(Keys::default().verifier(&file), Err(Refusal::OtherScheme(other)) if other == scheme)
+        );
+    }
+}
+
+#[test]
 fn limits_hold() {
     let past = |limit: u64| vec![0; limit as usize + 1];
     let mut keys = Keys::default();
@@ -344,9 +371,17 @@ mod with_tools {
             str::from_utf8(&folder.run("fpr other")).unwrap().trim(),
         );
         verify(&keys, LIST, &[by_other.repeat(5000), binary].concat()).unwrap();
-        for script in ["gpg --store <list", "gpg -u ed -s <list", "gpg -u ed --clearsign <list"] {
-            assert_eq!(detached_kind(&folder.run(script)), None);
-            assert_refused(verify(&keys, LIST, &folder.run(script)), "not a signature");
+        for (options, words) in [
+            ("--store -z 0", "not a signature"),
+            ("-u ed --clearsign", "not a signature"),
+            ("-u ed -s", "gpg --sign"),
+            ("-u ed -as -z 0", "gpg --sign"),
+            ("--passphrase p --s2k-count 65536 -c", "gpg --encrypt"),
+            ("--quick-add-key $(fpr ed) cv25519 encr; gpg -r ed --trust-model always -ae", "gpg --encrypt"),
+        ] {
+            let output = folder.run(&format!("gpg {options} <list"));
+            assert_eq!(detached_kind(&output), None);
+            assert_refused(verify(&keys, LIST, &output), words);
         }
         for script in ["gpg --export-secret-keys ed", "gpg -a --export-secret-keys ed"] {
             assert_eq!(Keys::default().add(folder.run(script)), Err(KeyError::Secret));

@@ -6,6 +6,7 @@ mod cleartext;
 mod integrity;
 pub mod keybox;
 mod keyring;
+mod message;
 mod packets;
 mod secp256k1;
 mod signature;
@@ -15,5 +16,6 @@ mod verify;
 
 pub use cleartext::{Cleartext, is_clear_signed, open};
 pub use keyring::Keyring;
+pub use message::message_scheme;
 pub use packets::is_binary;
 pub use verify::{is_signature, verifier};

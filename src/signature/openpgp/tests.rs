@@ -71,6 +71,28 @@ fn a_signature_of_text_takes_either_line_end_however_it_is_cut() {
     assert!(matches!(verify(&keys, &[LIST, b"\r\r\n"].concat(), &signature), Err(Refusal::NotText)));
 }
 
+/// GnuPG makes neither version 6, whose signatures are salted, nor signatures with SHA-3.
+#[test]
+fn what_the_crate_signs_is_verified() {
+    use pgp::composed::{DetachedSignature, KeyType, SecretKeyParamsBuilder};
+    use pgp::crypto::hash::HashAlgorithm::{Sha3_256, Sha3_512, Sha512};
+    use pgp::ser::Serialize;
+    use pgp::types::{KeyVersion, Password};
+    use rsa::rand_core::OsRng;
+
+    let mut params = SecretKeyParamsBuilder::default();
+    params.version(KeyVersion::V6).key_type(KeyType::Ed25519).can_sign(true);
+    let secret = params.build().unwrap().generate(OsRng).unwrap();
+    let keys = keys(&[&secret.to_public_key().to_bytes().unwrap()]);
+    for hash in [Sha512, Sha3_256, Sha3_512] {
+        let signature =
+            DetachedSignature::sign_binary_data(OsRng, &secret.primary_key, &Password::empty(), hash, LIST);
+        let signature = signature.unwrap().to_bytes().unwrap();
+        verify(&keys, LIST, &signature).unwrap();
+        assert_refused(verify(&keys, &LIST[1..], &signature), "changed");
+    }
+}
+
 #[test]
 fn one_good_signature_among_others_is_enough() {
     let keys = keys(&[&key("good"), &key("expired")]);
