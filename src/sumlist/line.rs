@@ -1,6 +1,6 @@
 //! What one line can say, and the pieces that lines of all formats are made of.
 
-use data_encoding::BASE64;
+use data_encoding::{BASE64, BASE64URL};
 
 use super::item::Problem;
 use super::tag::Tag;
@@ -84,7 +84,7 @@ pub fn decode_hex(text: &[u8]) -> Option<Vec<u8>> {
     const_hex::decode(text).ok().filter(|bytes| 2 * bytes.len() == text.len())
 }
 
-/// Reads a digest in hex of either case, or in padded base64. Text that could be both is hex.
+/// Reads a digest in hex of either case, or in padded base64 of either alphabet. Text that could be both is hex.
 pub fn decode_digest(text: &[u8]) -> Result<Vec<u8>, Problem> {
     if text.is_empty() {
         return Err(Problem::Digest);
@@ -102,7 +102,7 @@ pub fn decode_digest(text: &[u8]) -> Result<Vec<u8>, Problem> {
     let is_one_digest = |digest: &Vec<u8>| {
         BASE64.encode_len(digest.len()) == text.len() && !text[..text.len() - 2].contains(&b'=')
     };
-    BASE64.decode(text).ok().filter(|digest| !is_damaged_hex && is_one_digest(digest)).ok_or(Problem::Digest)
+    BASE64.decode(text).or_else(|_| BASE64URL.decode(text)).ok().filter(|digest| !is_damaged_hex && is_one_digest(digest)).ok_or(Problem::Digest)
 }
 
 pub fn decode_name(name: &[u8], escaped: bool) -> Result<Vec<u8>, Problem> {

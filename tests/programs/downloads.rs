@@ -214,3 +214,11 @@ fn a_bag_is_read_by_its_own_rules() {
     // In any other list a name is what it says.
     sandbox.write("50%", "abc").check("@  50%25", "").exits(1);
 }
+
+#[test]
+fn base64_may_have_the_alphabet_for_urls() {
+    let (sandbox, digest) = (Sandbox::new(), "ungWv48Bz-pBQUDeXa4iI7ADYaOWF3qctBD_YfIAFa0=");
+    sandbox.check(&format!("{digest}  a\nSHA256 (a) = {digest}\n"), "").exits(0).prints("a: OK\na: OK\n");
+    sandbox.run(&format!("b3sum --expect sha256-{digest} a")).exits(0);
+    sandbox.check(&format!("{}  a\n", digest.replace('_', "/")), "").exits(1);
+}
