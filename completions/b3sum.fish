@@ -17,8 +17,9 @@ crc32\t''"
 complete -c b3sum -s l -l length -d 'The digest\'s length in bytes' -r
 complete -c b3sum -s o -l output -d 'Write the list to FILE, but only on success' -r -F
 complete -c b3sum -l tee -d 'Copy the one input to FILE while it is hashed' -r -F
+complete -c b3sum -l as -d 'With --verify, the one FILE was published as NAME' -r -f
 complete -c b3sum -l signed-by -d 'Require a signature by a public key in KEYS' -r -F
-complete -c b3sum -l signature -d 'With --signed-by, the list\'s signature is in FILE' -r -F
+complete -c b3sum -l signature -d 'With --signed-by, FILE is a signature that lies elsewhere' -r -F
 complete -c b3sum -l expect -d 'Compare one input with DIGEST' -r -f
 complete -c b3sum -l only -d 'Check only this file against the lists; repeatable' -r -F
 complete -c b3sum -l audit -d 'Also report missing, new and moved files under DIR' -r -f -a "(__fish_complete_directories)"
@@ -54,7 +55,7 @@ complete -c b3sum -s r -l recursive -d 'Hash the files under each folder, in sor
 complete -c b3sum -l sidecar -d 'Write each file\'s line to FILE.b3, beside it'
 complete -c b3sum -l dirhash -d 'Give each folder one digest'
 complete -c b3sum -l manifest -d 'With --dirhash, print what the digest is of'
-complete -c b3sum -l verify -d 'Check each FILE against the lists beside it'
+complete -c b3sum -l verify -d 'Check each FILE against the lists and signatures beside it'
 complete -c b3sum -l passthrough -d 'With --expect, copy the input to stdout once verified'
 complete -c b3sum -s c -l check -d 'Read sum lists from the FILEs and check them'
 complete -c b3sum -l ignore-missing -d 'With -c, pass over files that do not exist'

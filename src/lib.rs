@@ -12,6 +12,7 @@
 //! | Hash bytes | [`blake3`], [`blake2`], [`blake`] |
 //! | Hash a file | [`blake3::hash_file`] |
 //! | Hash many files, or with another algorithm | [`engine`] |
+//! | Verify a download, as `b3sum --verify` does | `verify_download` |
 //! | Check a sum list | `check_list`, `check_signed_list` |
 //! | Find out who signed some bytes | `signature` |
 //! | Verify a stream as it arrives, find damage, re-hash after an edit | [`bao`] |
@@ -22,7 +23,7 @@
 //! | --- | --- | --- |
 //! | `std` | Yes | Everything but the three hashes, and for those vector instructions, threads and `std::io` |
 //! | `check` | Yes | `check_list` |
-//! | `signatures` | Yes | `signature` and `check_signed_list` |
+//! | `signatures` | Yes | `signature`'s keys, `check_signed_list` and `verify_download` |
 //! | `other-algorithms` | Yes | SHA-2, SHA-1, MD5 and CRC-32, in the [`engine`] and in lists |
 //! | `cli` | Yes | The two programs |
 //! | `digest` | Yes | RustCrypto's traits, in `rust_crypto` |
@@ -83,9 +84,12 @@ mod upkeep;
 #[cfg(feature = "check")]
 mod walk;
 
-#[cfg(feature = "signatures")]
-pub use self::check::signed::check_signed_list;
 #[cfg(feature = "check")]
 pub use self::check::{CheckError, CheckFailure, NotSigned, check_list};
+#[cfg(feature = "signatures")]
+pub use self::check::{
+    download::{Evidence, VerifyError, VerifyOptions, verify_download},
+    signed::check_signed_list,
+};
 #[cfg(feature = "std")]
 pub use self::{function::Algorithm, threads::Threads};

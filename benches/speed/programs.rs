@@ -14,6 +14,13 @@ use crate::{Filter, median, peer};
 const FEWEST_PAIRS: usize = 7;
 const LEAST_TIME: Duration = Duration::from_secs(3);
 
+const SIGN: &str = "sh:set -e; export GNUPGHOME=$(mktemp -d)
+    gpg -q --batch --passphrase '' --quick-generate-key maker ed25519 sign; gpg --export >key.gpg; gpg -b signed/big
+    gpgconf --kill all; rm -r $GNUPGHOME; minisign -GW -p key.pub -s key.key; minisign -S -s key.key -m signed/big";
+const CROWD: &str = "sh:set -e; mkdir crowded; cd crowded; seq 5000000 | split -l 500 -a 4
+    yes 'the app is happy to apply an update' | head -c 500000000 >big.sha256
+    echo release >app.tgz; sha256sum app.tgz >app-manifest.txt";
+
 /// What a row needs before it runs.
 #[derive(Clone, Copy, PartialEq)]
 enum Input {
@@ -34,6 +41,10 @@ enum Input {
     /// Big, damaged afresh for each run, and two copies of it.
     Rotten,
     TenTimes,
+    /// 10 GiB in the folder `signed`, with an OpenPGP and a minisign signature.
+    Signed,
+    /// A small download among 10,000 other files, of which one is 500 MB of text named like a list.
+    Crowded,
 }
 
 use Input::*;
@@ -80,6 +91,9 @@ const ROWS: &[(&str, Input, &str, &str)] = &[
     ("tree, a verified copy", Copied, "b3sum -c sums -C new --restore-from .", "peers:cp -a tree new && sync -f new && cd new && \"$0\" -c ../sums"),
     ("album, --diff", TwoAlbums, "b3sum --diff album album2", "sh:diff -rq album album2"),
     ("big, combined, against our restore", Rotten, "b3sum -c big.b3 -C new --restore-from rotten", "b3sum -c big.b3 -C new --restore-from ."),
+    ("10 GiB, signed with GnuPG", Signed, "b3sum -q --verify signed/big --signed-by key.gpg", "sh:gpgv -q --keyring ./key.gpg signed/big.sig signed/big 2>/dev/null"),
+    ("10 GiB, signed with minisign", Signed, "b3sum -q --verify signed/big --signed-by key.pub", "sh:minisign -Vq -p key.pub -m signed/big"),
+    ("a download among 10,000 files, against grep", Crowded, "b3sum -q --verify crowded/app.tgz", "sh:grep -rlF app.tgz crowded >found"),
     ("a 5-byte file", Tiny, "b3sum tiny", "peer:b3sum tiny"),
     ("256 MiB of output, raw", Tiny, "b3sum --raw -l 268435456 tiny", "peer:b3sum --raw -l 268435456 tiny"),
     ("64 MiB of output, as hex", Tiny, "b3sum -l 67108864 tiny", "peer:b3sum -l 67108864 tiny"),
@@ -193,6 +207,13 @@ impl Bench {
                 self.output_of("b3sum big -o big.b3")?;
                 inputs::copy_with_rot(&big, &self.folder.join("rotten"), 0)?;
             }
+            Signed => {
+                fs::create_dir(path("signed"))?;
+                inputs::write_in_small_writes(&path("signed/big"), 10 * GIB)?;
+                inputs::read_back(&path("signed/big"))?;
+                self.output_of(SIGN)?;
+            }
+            Crowded => self.output_of(CROWD).map(drop)?,
             Tiny => fs::write(path("tiny"), "hello")?,
             TenTimes => {
                 inputs::write_in_small_writes(&path("big10"), 10 * GIB)?;

@@ -22,6 +22,7 @@ pub struct Claim {
 const ESCAPED: u8 = 1;
 const TAGGED: u8 = 2;
 const STDIN: u8 = 4;
+const NAMELESS: u8 = 8;
 
 impl Claim {
     /// A claim that no list makes yet.
@@ -38,6 +39,10 @@ impl Claim {
     pub(super) fn as_listed(self, is_escaped: bool, is_tagged: bool, is_stdin: bool) -> Self {
         let marks = [(is_escaped, ESCAPED), (is_tagged, TAGGED), (is_stdin, STDIN)];
         Self { marks: marks.into_iter().filter(|mark| mark.0).map(|mark| mark.1).sum(), ..self }
+    }
+
+    pub(super) fn nameless(self, is_nameless: bool) -> Self {
+        Self { marks: self.marks | if is_nameless { NAMELESS } else { 0 }, ..self }
     }
 
     /// The same of another file.
@@ -71,6 +76,11 @@ impl Claim {
 
     pub fn is_tagged(&self) -> bool {
         self.marks & TAGGED != 0
+    }
+
+    /// Whether the list is only the digest, and the name comes from the list's own.
+    pub fn is_nameless(&self) -> bool {
+        self.marks & NAMELESS != 0
     }
 
     /// Whether it is about a folder as a whole.

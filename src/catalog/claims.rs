@@ -26,11 +26,16 @@ pub struct Origin {
     pub folder: Option<PathBuf>,
     /// The algorithms that it is said to have, by its name or otherwise. The likeliest is first.
     pub named: Vec<Algorithm>,
+    /// The download that it is about if it is a sidecar, in place of the file that its name says.
+    pub sidecar_of: Option<PathBuf>,
+    /// The name that its signature gives it.
+    pub signed_as: Option<Vec<u8>>,
 }
 
 impl Origin {
     pub fn new(input: Input, folder: Option<PathBuf>) -> Self {
-        Self { named: Vec::from_iter(input.as_path().and_then(ListName::algorithm_of)), input, folder }
+        let named = Vec::from_iter(input.as_path().and_then(ListName::algorithm_of));
+        Self { input, folder, named, sidecar_of: None, signed_as: None }
     }
 }
 
@@ -49,7 +54,8 @@ pub struct Claims<'a> {
 impl<'a> Claims<'a> {
     pub fn new(origin: &'a Origin, mut list_file: ListFile, rules: &'a Rules, recipe: &Recipe) -> Self {
         if !prepare_for_format(&mut list_file.reader, &origin.input)
-            && let Some(file) = file_of_sidecar(origin, rules).filter(|file| file.is_file())
+            && let Some(file) =
+                file_of_sidecar(origin, rules).filter(|file| origin.sidecar_of.is_some() || file.is_file())
         {
             let name = file.file_name().filter(|_| rules.must_be_signed);
             list_file.reader.expect_sidecar(name.map(|name| name.as_encoded_bytes()));
@@ -65,6 +71,12 @@ impl<'a> Claims<'a> {
     fn interpret(&mut self, line: u64, item: Item) -> (Statement, Option<Rank>) {
         let malformed = |why| Statement::Flaw(Flaw::Malformed(line, why));
         match item {
+            // A sidecar that was made from a pipe.
+            Item::Entry(entry)
+                if self.origin.sidecar_of.is_some() && matches!(&entry.name[..], b"-" | b"stdin") =>
+            {
+                (self.sidecar(line, Entry { name: Vec::new(), ..entry }).unwrap_or_else(malformed), None)
+            }
             Item::Entry(entry) => {
                 let (clues, candidates) = self.candidates(&entry);
                 let is_asked_for =
@@ -143,10 +155,19 @@ impl<'a> Claims<'a> {
 
     fn sidecar(&mut self, line: u64, mut entry: Entry) -> Result<Statement, Malformed> {
         let path = file_of_sidecar(self.origin, self.rules).ok_or(Malformed::Nameless)?;
+        let is_nameless = entry.name.is_empty();
+        // Its digest alone does not say which file it is of, so an old release could pass under a new name.
+        if let Some(signed_for) =
+            self.origin.signed_as.clone().and_then(sys::path_from_bytes).filter(|_| is_nameless)
+            && let signed_for = self.rules.file_of_sidecar(&signed_for).unwrap_or(signed_for)
+            && !spelling::is_published_as(&path, &signed_for)
+        {
+            return Err(Malformed::SignedFor(signed_for));
+        }
         entry.name = sys::path_to_bytes(&path).into();
         entry.escaped = needs_escape(&entry.name);
         let (_, candidates) = self.candidates(&entry);
-        Ok(Statement::Claim(line, claim(entry, candidates, false)?))
+        Ok(Statement::Claim(line, claim(entry, candidates, false)?.nameless(is_nameless)))
     }
 }
 
@@ -177,7 +198,7 @@ impl Iterator for Claims<'_> {
 }
 
 fn file_of_sidecar(origin: &Origin, rules: &Rules) -> Option<PathBuf> {
-    let path = rules.file_of_sidecar(origin.input.name())?;
+    let path = origin.sidecar_of.clone().or_else(|| rules.file_of_sidecar(origin.input.name()))?;
     Some(origin.folder.as_ref().zip(path.file_name()).map(|(folder, name)| folder.join(name)).unwrap_or(path))
 }
 

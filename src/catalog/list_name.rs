@@ -20,7 +20,7 @@ impl ListName {
         let lower = whole.to_ascii_lowercase();
         let name = without_number(&lower, b".", b"");
         let name = name.strip_suffix(b".asc").unwrap_or(name);
-        let name = without_number(name.strip_suffix(b".txt").unwrap_or(name), b" (", b")");
+        let name = without_number(name.strip_suffix(b".txt").unwrap_or(name), b"(", b")").trim_ascii_end();
         let separator_in = |text: &[u8]| text.iter().rposition(|byte| b".-_".contains(byte));
         let after = |separator: Option<usize>| &name[separator.map_or(0, |at| at + 1)..];
         let mut separator = separator_in(name);

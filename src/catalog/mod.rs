@@ -14,6 +14,7 @@ mod claim;
 mod claims;
 mod compare;
 mod confinement;
+pub mod counter;
 pub mod diff;
 pub mod folder_side;
 mod list_file;

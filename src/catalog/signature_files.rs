@@ -3,6 +3,7 @@
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use super::counter;
 use super::list_file::holds_entries;
 use super::list_name::ListName;
 use crate::signature::{self, LONGEST_SIGNATURE};
@@ -30,6 +31,56 @@ impl NamedFile {
         let is_signature =
             signature::detached_kind(&start).is_some() || is_sig && !signature::is_envelope(&start);
         Some(if is_signature && !holds_entries(path, &start) { Self::Signature } else { Self::List(name) })
+    }
+}
+
+/// The names in one folder.
+pub struct Siblings {
+    pub folder: PathBuf,
+    /// Each after itself without its counter, and sorted by that.
+    names: Vec<(Vec<u8>, PathBuf)>,
+}
+
+impl Siblings {
+    /// `folder` is taken from `from`.
+    pub fn in_folder(from: &Folder, folder: &Path) -> io::Result<Self> {
+        let with_plain =
+            |name: PathBuf| (counter::split_evidence(name.as_os_str().as_encoded_bytes()).0, name);
+        let mut names = Vec::from_iter(from.names_in(folder)?.into_iter().map(with_plain));
+        names.sort_unstable();
+        Ok(Self { folder: folder.into(), names })
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
+        self.names.iter().map(|(_, name)| self.folder.join(name))
+    }
+
+    fn starting_with<'a>(&'a self, start: &'a [u8]) -> impl Iterator<Item = &'a (Vec<u8>, PathBuf)> {
+        let first = self.names.partition_point(|(plain, _)| plain[..] < *start);
+        self.names[first..].iter().take_while(move |(plain, _)| plain.starts_with(start))
+    }
+
+    fn has(&self, name: &[u8]) -> bool {
+        self.starting_with(name).next().is_some_and(|(plain, _)| plain == name)
+    }
+
+    /// The files that may be signatures of this one, apart from those under the usual names. Each has
+    /// its name, less `.txt` or a counter, and then a dot and more.
+    pub fn longer_names(&self, file: &Path) -> Vec<PathBuf> {
+        let name = file.file_name().unwrap_or_default().as_encoded_bytes();
+        let plain = counter::split_evidence(name).0;
+        let stem = plain.strip_suffix(b".txt").unwrap_or(&plain);
+        let is_of_another = |longer: &[u8]| {
+            let signed =
+                ENDINGS.iter().find_map(|ending| longer.strip_suffix(ending.as_bytes())?.strip_suffix(b"."));
+            signed.is_some_and(|signed| ![name, &plain, stem].contains(&signed) && self.has(signed))
+        };
+        let (start, usual) = ([stem, b"."].concat(), signature_paths(file));
+        let longer = self.starting_with(&start).filter(|(longer, _)| !is_of_another(longer));
+        longer
+            .map(|(_, name)| self.folder.join(name))
+            .filter(|path| path != file && !usual.contains(path))
+            .collect()
     }
 }
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use unicode_normalization::UnicodeNormalization;
 
+use super::counter;
 use crate::storage::is_no_such_name;
 use crate::sys;
 
@@ -34,6 +35,19 @@ pub fn plainest(name: &[u8], is_escaped: bool) -> Vec<u8> {
         Ok(text) if !text.is_ascii() => COMPOSED(text).into(),
         _ => name,
     }
+}
+
+/// GitHub makes dots of the blanks and tildes in the name of a download.
+pub fn dot_for_blank(byte: u8) -> u8 {
+    if matches!(byte, b' ' | b'~') { b'.' } else { byte }
+}
+
+/// Whether a download can get its name from `published`, by no change but those of browsers and GitHub.
+pub fn is_published_as(file: &Path, published: &Path) -> bool {
+    let base_name = |path: &Path| plainest(path.file_name().unwrap_or_default().as_encoded_bytes(), true);
+    let (name, published) = (base_name(file), base_name(published));
+    let dotted = Vec::from_iter(published.iter().copied().map(dot_for_blank));
+    [counter::split(&name).0, name].iter().any(|name| *name == published || *name == dotted)
 }
 
 /// What finds the file that a name means, if none has it as written. In an escaped name, a

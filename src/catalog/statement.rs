@@ -1,5 +1,7 @@
 //! What each line of a list comes to.
 
+use std::path::PathBuf;
+
 use super::claim::Claim;
 use super::rules::Unfit;
 use crate::storage::ReadError;
@@ -42,6 +44,8 @@ pub enum Malformed {
     OtherMode,
     /// The list is one digest, and has no name to take the file's from.
     Nameless,
+    /// The list is one digest, and its signature says that it is the sidecar of this other file.
+    SignedFor(PathBuf),
     /// This system has no file names that are not UTF-8.
     NotUtf8,
     /// A tool that could not write the real name has put U+FFFD in its place.

@@ -92,8 +92,9 @@ impl<'a> Checker<'a> {
         self.note(Note::Starts(List::new(list.clone(), id, self.selection.is_some())))?;
         match opened {
             Ok(source) => {
-                if let Some(file) = self.authenticate(folder, &list, source)? {
-                    self.read_list(&Origin::new(list, names_from), file)?;
+                let mut list = Origin::new(list, names_from);
+                if let Some(file) = self.authenticate(folder, &mut list, source)? {
+                    self.read_list(&list, file)?;
                 }
             }
             Err(error) => self.fail(Fault::Unopened(error))?,
@@ -105,14 +106,15 @@ impl<'a> Checker<'a> {
     fn authenticate(
         &mut self,
         folder: &Folder,
-        list: &Input,
+        list: &mut Origin,
         source: Source,
     ) -> io::Result<Option<ListFile>> {
         let reader = std::mem::replace(&mut self.reader, self.policy.rules.reader());
         let Some(trust) = self.trust else { return Ok(Some(ListFile::new(source, reader))) };
-        let fault = match trust.read(folder, list, source, &self.policy.rules) {
+        let fault = match trust.read(folder, &list.input, source, &self.policy.rules) {
             Ok(HeldList { signer: Ok(signer), bytes, signature_files }) => {
                 signature_files.iter().for_each(|&id| self.judge.task.add_own_file(Some(id)));
+                list.signed_as = signer.file_name().map(Vec::from);
                 self.remark(Remark::SignedBy(signer, signature_files))?;
                 return Ok(Some(ListFile::held(bytes, reader)));
             }
@@ -200,6 +202,9 @@ impl<'a> Checker<'a> {
     ) -> io::Result<()> {
         if let Some(coverage) = &mut self.coverage {
             coverage.add_entry(&claim);
+        }
+        if self.trust.is_some() && claim.is_nameless() && list.signed_as.is_none() {
+            self.remark(Remark::SignedWithoutName)?;
         }
         if self.is_excluded(list, &claim) {
             return self.omit(Omission::Excluded);

@@ -42,5 +42,5 @@ pub use omission::Omission;
 pub use one_call::{CheckError, CheckFailure, check_list};
 pub use restoration::{Restoration, Unrestored};
 pub use tally::{Class, Tally};
-pub use trust::{NotSigned, Trust};
+pub use trust::{NotSigned, Trust, unless_changed};
 pub use verdict::{Fault, Uncheckable, Verdict};

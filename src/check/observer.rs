@@ -43,6 +43,8 @@ pub enum Remark {
     SignatureNotChecked,
     /// With the detached signatures that were read.
     SignedBy(Signer, Vec<FileId>),
+    /// The list is a signed digest, and nothing signed says which file it is of.
+    SignedWithoutName,
     /// The file that a sidecar is named after matches it, though its entry opens another.
     NamesakeMatches(PathBuf),
     /// Why the file of this name, which has just failed, was not restored.

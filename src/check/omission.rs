@@ -22,6 +22,8 @@ pub enum Omission {
     Unchanged,
     /// Evidence on a download that none of the keys is said to have signed.
     NotSigned,
+    /// A list or an entry that came with another download of the same name, going by their counters.
+    OtherDownload,
     /// A line on a download in an algorithm that is weak, or that we lack.
     WeakLine,
 }

@@ -12,7 +12,7 @@ use super::verdict::{Fault, Uncheckable, Verdict};
 use crate::catalog::{Locator, Rules};
 use crate::engine::FileHasher;
 use crate::function::{Algorithm, FunctionCache, Recipe};
-use crate::storage::{Input, Opener, ReadError};
+use crate::storage::{Input, Opener};
 use crate::sys::{self, Folder};
 
 /// A list did not pass.
@@ -131,10 +131,10 @@ impl Observer for Collector<'_> {
             Verdict::Uncheckable(name, Uncheckable::Outside) => CheckFailure::Outside(path(name)),
             Verdict::Differs(claim, _) => CheckFailure::Differs(claim.path()),
             Verdict::Missing(claim, error) | Verdict::Unreadable(claim, error) => {
-                unreadable(claim.path(), error)
+                CheckFailure::Unreadable(claim.path(), error.to_io())
             }
             Verdict::Fault(Fault::Unopened(error) | Fault::Unreadable(error)) => {
-                unreadable(self.list.into(), error)
+                CheckFailure::Unreadable(self.list.into(), error.to_io())
             }
             Verdict::Malformed(line, _) | Verdict::Fault(Fault::Broken(line, _)) => CheckFailure::Line(*line),
             Verdict::Fault(Fault::NotSigned(why)) => CheckFailure::NotSigned(why.clone()),
@@ -144,12 +144,4 @@ impl Observer for Collector<'_> {
         self.failures.push(failure);
         Ok(())
     }
-}
-
-fn unreadable(path: PathBuf, error: &ReadError) -> CheckFailure {
-    let kind = match error {
-        ReadError::Open(cause) | ReadError::Read(cause) => cause.kind(),
-        _ => io::ErrorKind::Other,
-    };
-    CheckFailure::Unreadable(path, io::Error::new(kind, error.to_string()))
 }

@@ -8,7 +8,7 @@ use crate::catalog::{Claim, Unfit, spelling};
 use crate::sys;
 
 /// The ways in which an entry can be a file's, the closest first.
-const LIKENESSES: usize = 3;
+const LIKENESSES: usize = 4;
 /// No file has more different digests in the lists than this, and is right.
 const MOST_CLAIMS: usize = 16;
 
@@ -24,9 +24,18 @@ struct Matches {
 
 impl Selection {
     pub fn new(names: &[PathBuf]) -> Self {
+        Self::with_likenesses(names, LIKENESSES - 1)
+    }
+
+    /// Also takes an entry for the name that GitHub would make of it.
+    pub fn of_download(names: &[PathBuf]) -> Self {
+        Self::with_likenesses(names, LIKENESSES)
+    }
+
+    fn with_likenesses(names: &[PathBuf], count: usize) -> Self {
         let mut selection = Self(Default::default());
         for name in names {
-            for (wanted, key) in selection.0.iter_mut().zip(keys_of_file(name)) {
+            for (wanted, key) in selection.0.iter_mut().zip(keys_of_file(name)).take(count) {
                 wanted.insert(key, Matches::default());
             }
         }
@@ -65,7 +74,7 @@ impl Selection {
     /// The entries for a file that was selected, under the names that the lists have.
     pub fn entries_for(&self, file: &Path) -> Result<&[Claim], Uncheckable> {
         for (wanted, key) in self.0.iter().zip(keys_of_file(file)) {
-            let Matches { claims, disagree, unfit } = &wanted[&key];
+            let Some(Matches { claims, disagree, unfit }) = wanted.get(&key) else { continue };
             if *disagree {
                 let mut names = Vec::from_iter(claims.iter().map(|claim| claim.name().to_vec()));
                 names.dedup();
@@ -83,26 +92,28 @@ impl Selection {
 }
 
 /// All the entries that can be a file's have this in common with it.
-pub fn last_component(name: &[u8], is_escaped: bool) -> Vec<u8> {
+pub fn loosest_key(name: &[u8], is_escaped: bool) -> Vec<u8> {
     let [.., last] = keys(name, is_escaped);
     last
 }
 
 /// Whether the entry is in a folder that the name of the file does not have.
 pub fn is_in_other_folder(entry: &Claim, file: &Path) -> bool {
-    let ([_, listed, last], [_, own, _]) = (keys(entry.name(), entry.is_escaped()), keys_of_file(file));
+    let ([_, listed, last, _], [_, own, ..]) = (keys(entry.name(), entry.is_escaped()), keys_of_file(file));
     listed != last && listed != own
 }
 
 fn keys_of_file(file: &Path) -> [Vec<u8>; LIKENESSES] {
-    keys(&sys::path_to_bytes(file), false)
+    let [exact, plainest, last, _] = keys(&sys::path_to_bytes(file), false);
+    [exact, plainest, last.clone(), last]
 }
 
-/// The name as written, the name in any spelling, and its last component.
+/// The name as written, the name in any spelling, its last component, and that with dots for blanks.
 fn keys(name: &[u8], is_escaped: bool) -> [Vec<u8>; LIKENESSES] {
     let plainest = without_idle_parts(&spelling::plainest(name, is_escaped));
-    let last = plainest.rsplit(|&byte| byte == b'/').next().unwrap_or_default().into();
-    [without_idle_parts(name), plainest, last]
+    let last = plainest.rsplit(|&byte| byte == b'/').next().unwrap_or_default().to_vec();
+    let dotted = last.iter().copied().map(spelling::dot_for_blank).collect();
+    [without_idle_parts(name), plainest, last, dotted]
 }
 
 /// Drops each `.` and each repeated slash.

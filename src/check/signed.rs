@@ -1,16 +1,18 @@
 //! Reading a list once, and finding out who signed those very bytes.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::io::{self, Cursor, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use tempfile::SpooledTempFile;
+
 use super::one_call::{CheckError, check};
 use super::trust::{HeldList, NotSigned, Trust};
 use crate::catalog::Rules;
-use crate::catalog::signature_files::{read_at_most, read_signature, signature_paths};
+use crate::catalog::signature_files::{Siblings, read_at_most, read_signature, signature_paths};
 use crate::function::Algorithm;
-use crate::signature::{self, Keys, LONGEST_ENVELOPE, Opened};
+use crate::signature::{self, Keys, LONGEST_ENVELOPE, Opened, Refusal, Signer};
 use crate::storage::{Input, Source};
 use crate::sys::Folder;
 
@@ -35,56 +37,56 @@ pub fn check_signed_list(
 
 /// The keys whose signatures count.
 pub struct TrustedKeys<'a> {
-    keys: &'a Keys,
+    pub(super) keys: &'a Keys,
     /// A signature that lies elsewhere, with its name. It counts beside those that are found.
     given: Option<&'a (PathBuf, Vec<u8>)>,
     has_used_given: Cell<bool>,
+    /// Those of the last list that needed them.
+    siblings: RefCell<Option<Siblings>>,
 }
 
 impl<'a> TrustedKeys<'a> {
     pub fn new(keys: &'a Keys, given: Option<&'a (PathBuf, Vec<u8>)>) -> Self {
-        Self { keys, given, has_used_given: Cell::new(false) }
+        Self { keys, given, has_used_given: Cell::new(false), siblings: RefCell::default() }
+    }
+
+    pub(super) fn unused_given(&self) -> Option<&'a (PathBuf, Vec<u8>)> {
+        self.given.filter(|_| !self.has_used_given.get())
+    }
+
+    /// A folder that cannot be listed has none, which can only leave a list unsigned.
+    fn longer_names(&self, from: &Folder, list: &Path) -> Vec<PathBuf> {
+        let (folder, mut siblings) = (list.parent().unwrap_or(Path::new("")), self.siblings.borrow_mut());
+        if siblings.as_ref().is_none_or(|known| known.folder != folder) {
+            *siblings = Siblings::in_folder(from, folder).ok();
+        }
+        siblings.as_ref().map(|siblings| siblings.longer_names(list)).unwrap_or_default()
     }
 }
 
 impl Trust for TrustedKeys<'_> {
     fn read(&self, folder: &Folder, list: &Input, mut source: Source, rules: &Rules) -> io::Result<HeldList> {
         let start = read_at_most(&mut source, LONGEST_ENVELOPE)?;
-        let (mut why_not, mut signatures, mut signature_files) =
-            (NotSigned::NoSignature, Vec::new(), Vec::new());
+        let envelope = signature::is_envelope(&start).then(|| self.keys.open_envelope(&start));
+        let mut whole = Whole::Unread(start, Box::new(source));
+        let (mut signer, mut why_not, mut signature_files) = (None, NotSigned::NoSignature, Vec::new());
+        if let Some((_, given)) = self.given {
+            signer =
+                whole.verify(self.keys, given)?.map_err(|why| why_not.add(NotSigned::Unfitting(why))).ok();
+            self.has_used_given.set(self.has_used_given.get() || signer.is_some());
+        }
         for path in list.as_path().into_iter().flat_map(signature_paths) {
             match read_signature(folder, &path) {
                 Ok(None) => {}
                 Ok(Some(bytes)) if signature::is_envelope(&bytes) => why_not.add(NotSigned::SignedCopy(path)),
                 Ok(Some(bytes)) => {
-                    signatures.push(bytes);
+                    signer = signer
+                        .or(whole.verify(self.keys, &bytes)?.map_err(|why| why_not.add(why.into())).ok());
                     signature_files.extend(folder.stat(&path).ok().and_then(|stat| stat.id));
                 }
                 Err(error) => why_not.add(NotSigned::Unreadable(path, error.into())),
             }
         }
-        let envelope = signature::is_envelope(&start).then(|| self.keys.open_envelope(&start));
-        let mut signer = None;
-        let all: Box<dyn Read> = if signatures.is_empty() && self.given.is_none() {
-            Box::new(Cursor::new(start).chain(source))
-        } else {
-            let mut all = spool(start, source)?;
-            if let Some((_, given)) = self.given {
-                match self.keys.verify_detached(&mut all, given) {
-                    Ok(good) => {
-                        self.has_used_given.set(true);
-                        signer = Some(good);
-                    }
-                    Err(refusal) => why_not.add(NotSigned::GivenSignature(refusal)),
-                }
-            }
-            for signature in &signatures {
-                let verified = self.keys.verify_detached(&mut all, signature);
-                signer = signer.or(verified.map_err(|refusal| why_not.add(refusal.into())).ok());
-            }
-            all.rewind()?;
-            Box::new(all)
-        };
         match envelope.filter(|_| signer.is_none()) {
             Some(Ok(Opened { body, outside, .. }))
                 if rules.reader_for(list).has_entries_outside(&body, &outside) =>
@@ -99,16 +101,63 @@ impl Trust for TrustedKeys<'_> {
             Some(Err(refusal)) => why_not.add(refusal.into()),
             None => {}
         }
-        Ok(HeldList { signer: signer.ok_or_else(|| Arc::new(why_not)), bytes: all, signature_files })
+        // Under a longer name, a file counts if it is a good signature, and is otherwise nothing.
+        let longer = list.as_path().filter(|_| signer.is_none()).map(|list| self.longer_names(folder, list));
+        for path in longer.unwrap_or_default() {
+            if let (None, Ok(Some(bytes))) = (&signer, read_signature(folder, &path))
+                && signature::detached_kind(&bytes).is_some()
+            {
+                signer = whole
+                    .verify(self.keys, &bytes)?
+                    .map_err(|why| why_not.add(NotSigned::Unfitting(why)))
+                    .ok();
+                signature_files.extend(folder.stat(&path).ok().and_then(|stat| stat.id));
+            }
+        }
+        Ok(HeldList {
+            signer: signer.ok_or_else(|| Arc::new(why_not)),
+            bytes: whole.into_reader(),
+            signature_files,
+        })
     }
 
     fn unused_signature(&self) -> Option<PathBuf> {
-        self.given.filter(|_| !self.has_used_given.get()).map(|(name, _)| name.clone())
+        self.unused_given().map(|(name, _)| name.clone())
     }
 }
 
-/// All of a list. A long one is held in a temporary file that has no name.
-fn spool(start: Vec<u8>, mut rest: impl Read) -> io::Result<tempfile::SpooledTempFile> {
+/// All of a list. It is held only once a detached signature needs it.
+enum Whole {
+    /// Its start, and the rest.
+    Unread(Vec<u8>, Box<dyn Read>),
+    Held(SpooledTempFile),
+}
+
+impl Whole {
+    fn verify(&mut self, keys: &Keys, signature: &[u8]) -> io::Result<Result<Signer, Refusal>> {
+        match self {
+            Self::Unread(..) if let Err(refusal) = keys.verifier(signature) => Ok(Err(refusal)),
+            Self::Unread(start, rest) => {
+                *self = Self::Held(spool(std::mem::take(start), rest)?);
+                self.verify(keys, signature)
+            }
+            Self::Held(all) => {
+                let verified = keys.verify_detached(all, signature);
+                all.rewind().map(|()| verified)
+            }
+        }
+    }
+
+    fn into_reader(self) -> Box<dyn Read> {
+        match self {
+            Self::Unread(start, rest) => Box::new(Cursor::new(start).chain(rest)),
+            Self::Held(all) => Box::new(all),
+        }
+    }
+}
+
+/// A long list is held in a temporary file that has no name.
+fn spool(start: Vec<u8>, mut rest: impl Read) -> io::Result<SpooledTempFile> {
     let mut spool = tempfile::spooled_tempfile(LONGEST_ENVELOPE as usize);
     let in_spool =
         |error| io::Error::other(format!("cannot hold it under {}: {error}", std::env::temp_dir().display()));

@@ -39,15 +39,28 @@ pub enum NotSigned {
     /// It has no good signature by one of the keys.
     #[error(transparent)]
     Refused(#[from] Refusal),
-    /// It has none of its own, and the one that was given by name, which may be another file's, does not fit it.
-    #[error(transparent)]
-    GivenSignature(Refusal),
+    /// It has none under the usual names. One under another name does not fit, and may be another file's.
+    #[error("it has no signature under the usual names, and another does not count: {}", unless_changed(.0))]
+    Unfitting(Refusal),
     /// Its signature is good, but does not cover all of its entries.
     #[error("it has an entry outside the part that the signature covers")]
     EntryOutside,
     /// This signature could not be read.
     #[error("the signature {0:?} cannot be read: {1}")]
     Unreadable(PathBuf, io::Error),
+}
+
+/// Whether a signature is known not to be by one of the keys.
+pub(super) fn is_by_others(refusal: &Refusal) -> bool {
+    matches!(refusal, Refusal::UnknownKey(_) | Refusal::OtherScheme(_))
+}
+
+/// Another file's signature shows no change in this one.
+pub fn unless_changed(refusal: &Refusal) -> String {
+    match refusal {
+        Refusal::Changed => "the signature is of other content".into(),
+        other => other.to_string(),
+    }
 }
 
 impl NotSigned {
@@ -67,8 +80,8 @@ impl NotSigned {
         match self {
             Self::NoSignature => 0,
             Self::SignedCopy(_) => 1,
-            Self::GivenSignature(_) => 2,
-            Self::Refused(refusal) if refusal.is_by_unknown_key() => 2,
+            Self::Unfitting(_) => 2,
+            Self::Refused(refusal) if is_by_others(refusal) => 2,
             _ => 3,
         }
     }

@@ -35,6 +35,16 @@ pub enum Role {
 }
 
 impl ReadError {
+    /// An error of the same kind, and with the same words.
+    pub fn to_io(&self) -> io::Error {
+        let kind = if let Self::Open(cause) | Self::Read(cause) = self {
+            cause.kind()
+        } else {
+            io::ErrorKind::Other
+        };
+        io::Error::new(kind, self.to_string())
+    }
+
     /// Only a failure to open counts: on some file systems a read can give the same error.
     pub fn is_missing(&self) -> bool {
         matches!(self, Self::Open(error) if error.kind() == io::ErrorKind::NotFound)

@@ -26,7 +26,8 @@ pub struct Entry {
 pub enum Item {
     /// A digest and a name.
     Entry(Entry),
-    /// The list is this one digest, for the file that the list is named after. Its name is empty.
+    /// The list is this one digest, for the file that the list is named after. Its name is empty,
+    /// unless the list had to say it.
     Sidecar(Entry),
     /// An entry of an algorithm that is no [`Algorithm`].
     Foreign {

@@ -102,7 +102,12 @@ pub fn decode_digest(text: &[u8]) -> Result<Vec<u8>, Problem> {
     let is_one_digest = |digest: &Vec<u8>| {
         BASE64.encode_len(digest.len()) == text.len() && !text[..text.len() - 2].contains(&b'=')
     };
-    BASE64.decode(text).or_else(|_| BASE64URL.decode(text)).ok().filter(|digest| !is_damaged_hex && is_one_digest(digest)).ok_or(Problem::Digest)
+    BASE64
+        .decode(text)
+        .or_else(|_| BASE64URL.decode(text))
+        .ok()
+        .filter(|digest| !is_damaged_hex && is_one_digest(digest))
+        .ok_or(Problem::Digest)
 }
 
 pub fn decode_name(name: &[u8], escaped: bool) -> Result<Vec<u8>, Problem> {

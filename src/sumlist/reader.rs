@@ -212,7 +212,8 @@ impl Reader {
     fn take_dressed(&mut self) {
         if let Some(digest) = dressed::digest_in(&self.text, &self.context)
             && self.sidecar_name.as_ref().is_none_or(|name| dressed::is_about(&self.text, name))
-            && let Item::Entry(entry) = self.entry(None, digest, Vec::new(), false)
+            && let Item::Entry(entry) =
+                self.entry(None, digest, self.sidecar_name.clone().unwrap_or_default(), false)
         {
             self.items.push_back((1, Item::Sidecar(entry)));
             self.input = InputState::Done;

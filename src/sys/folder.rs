@@ -37,8 +37,7 @@ mod unix {
 
     use rustix::fs::{self, AtFlags, Mode, OFlags};
 
-    use super::PathBuf;
-    use super::{Access, File, Folder, Path, Stat, io};
+    use super::{Access, File, Folder, Path, PathBuf, Stat, io};
 
     impl AsFd for Folder {
         fn as_fd(&self) -> BorrowedFd<'_> {
@@ -56,6 +55,19 @@ mod unix {
             let path = if path.as_os_str().is_empty() { Path::new(".") } else { path };
             let flags = ONLY_TO_SEARCH | OFlags::DIRECTORY | OFlags::CLOEXEC;
             Ok(Self(Some(fs::openat(self, path, flags, Mode::empty())?)))
+        }
+
+        /// What is in the folder at `path`, which may be empty for this one.
+        pub fn names_in(&self, path: &Path) -> io::Result<Vec<PathBuf>> {
+            let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::CLOEXEC;
+            let mut names = Vec::new();
+            for entry in fs::Dir::new(fs::openat(self, Path::new(".").join(path), flags, Mode::empty())?)? {
+                let name = entry?.file_name().to_bytes().to_vec();
+                if !matches!(&name[..], b"." | b"..") {
+                    names.push(std::ffi::OsString::from_vec(name).into());
+                }
+            }
+            Ok(names)
         }
 
         /// Follows links, and opens no FIFO or device.
@@ -123,6 +135,15 @@ impl Folder {
     pub fn hold(&self, path: &Path) -> io::Result<Self> {
         let path = std::path::absolute(Path::new(".").join(&self.0).join(path))?;
         path.metadata().map(|_| Self(path))
+    }
+
+    pub fn names_in(&self, path: &Path) -> io::Result<Vec<PathBuf>> {
+        Path::new(".")
+            .join(&self.0)
+            .join(path)
+            .read_dir()?
+            .map(|entry| Ok(entry?.file_name().into()))
+            .collect()
     }
 
     pub fn stat(&self, path: &Path) -> io::Result<Stat> {

@@ -195,7 +195,8 @@ fn only_a_signed_list_speaks_for_a_download() {
     }
 
     sandbox.shell("rm -r t *SUMS* a.sha256*; minisign -Ss k.key -m a").exits(0);
-    verify().exits(1).says("minisign");
+    verify().exits(0).says("a.minisig");
+    sandbox.shell("rm a.minisig").exits(0);
     sandbox.shell("sha256sum --tag a >SHA256; signify-openbsd -Se -s bsd.sec -m SHA256").exits(0);
     sandbox.run("b3sum --verify a --signed-by bsd.pub").exits(0).says("SHA256.sig");
     sandbox.run("b3sum -c SHA256 --signed-by bsd.pub").exits(1).says("SHA256.sig");

@@ -33,6 +33,7 @@ mod parts;
 mod peers;
 #[cfg(target_os = "linux")]
 mod published;
+mod publishers;
 #[cfg(target_os = "linux")]
 mod recipes;
 #[cfg(target_os = "linux")]

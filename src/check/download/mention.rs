@@ -1,13 +1,12 @@
 //! Finding a file's name in text that cannot be read as an entry.
 
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use memchr::memmem::Finder;
 
-use crate::catalog::spelling::plainest;
+use crate::catalog::spelling::{dot_for_blank, plainest};
 use crate::storage::{Input, Opener, ReadError};
-use crate::sys;
 
 const PIECE_LEN: usize = 64 << 10;
 /// Prose seldom has this many in a row.
@@ -23,24 +22,43 @@ pub fn has_digest(line: &[u8]) -> bool {
 
 /// Whether a line has the name, and not just as a part of a longer one.
 pub fn has_name(line: &[u8], name: &Path) -> bool {
-    let (line, name) = (plainest(line, false), plainest(&sys::path_to_bytes(name), false));
+    let (line, name) =
+        (plainest(line, false), plainest(name.file_name().unwrap_or_default().as_encoded_bytes(), false));
     let continues_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"-_".contains(byte);
-    memchr::memmem::find_iter(&line, &name).any(|at| {
+    memchr::memmem::find_iter(&dotted(&line), &dotted(&name)).any(|at| {
         let after = &line[at + name.len()..];
         !line[..at].last().is_some_and(|byte| continues_name(byte) || *byte == b'.')
             && !after.strip_prefix(b".").unwrap_or(after).first().is_some_and(continues_name)
     })
 }
 
+fn dotted(text: &[u8]) -> Vec<u8> {
+    text.iter().copied().map(dot_for_blank).collect()
+}
+
+/// Whether a file starts as text does.
+pub fn is_text(file: &Path) -> Result<bool, ReadError> {
+    let mut start = Vec::with_capacity(512);
+    Opener::default().open_regular(&Input::path(file))?.take(512).read_to_end(&mut start)?;
+    Ok(is_utf16(&start) || !start.contains(&0))
+}
+
+fn is_utf16(start: &[u8]) -> bool {
+    matches!(start, [0xff, 0xfe, ..] | [0xfe, 0xff, ..])
+}
+
 /// Whether a file may have one of the names, in any spelling. Searching is many times as fast as parsing.
-pub fn may_have_any(file: &Path, names: &[&Path]) -> Result<bool, ReadError> {
-    let needles = Vec::from_iter(names.iter().map(|name| Needle::of(name)));
+pub fn may_have_any<'a>(
+    file: &Path,
+    names: impl IntoIterator<Item = &'a PathBuf>,
+) -> Result<bool, ReadError> {
+    let needles = Vec::from_iter(names.into_iter().map(|name| Needle::of(name)));
     let overlap = needles.iter().map(|needle| needle.finder.needle().len() + 1).max().unwrap_or(0);
     let mut source = Opener::default().open_regular(&Input::path(file))?;
     let mut text = Vec::with_capacity(PIECE_LEN + overlap);
     while source.by_ref().take(PIECE_LEN as u64).read_to_end(&mut text)? != 0 {
-        let is_utf16 = matches!(text[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
-        if is_utf16 || needles.iter().any(|needle| needle.is_in(&text)) {
+        text.iter_mut().for_each(|byte| *byte = dot_for_blank(*byte));
+        if is_utf16(&text) || needles.iter().any(|needle| needle.is_in(&text)) {
             return Ok(true);
         }
         text.drain(..text.len().saturating_sub(overlap));
@@ -56,8 +74,8 @@ struct Needle {
 
 impl Needle {
     fn of(name: &Path) -> Self {
-        let name = plainest(&sys::path_to_bytes(name), false);
-        let parts = name.split(|byte| !byte.is_ascii() || b"/%\r\n".contains(byte));
+        let name = dotted(&plainest(name.file_name().unwrap_or_default().as_encoded_bytes(), false));
+        let parts = name.split(|byte| !byte.is_ascii() || b"%\r\n".contains(byte));
         let longest = parts.max_by_key(|part| part.len()).unwrap_or_default();
         Self { finder: Finder::new(longest).into_owned(), is_whole_name: longest.len() == name.len() }
     }

@@ -1,63 +1,19 @@
 //! `--verify`: a file against all the evidence in its folder.
 //!
-//! A [`search`] of the folder gives each file its leads, and opens no download. Then each file is
-//! [`read`] once for all of them, and gets a tally of its own.
+//! A [`search`] of the folder gives each file its leads: entries in lists, and signatures of the file itself.
+//! Then each file is [`read`] once for all of them, and gets a tally of its own.
 
 mod evidence;
-mod list;
+mod gather;
+mod job;
+mod lists;
 mod mention;
+mod one_call;
 mod read;
+mod renamed;
 mod search;
+mod signatures;
 
-use std::collections::BTreeMap;
-use std::io;
-use std::path::{Path, PathBuf};
-
-use self::evidence::Leads;
-pub use self::evidence::{Download, Evidence, Obstacle};
-use self::search::Search;
-use super::signed::TrustedKeys;
-use super::tally::Tally;
-use crate::catalog::Rules;
-use crate::engine::FileHasher;
-use crate::function::Recipe;
-use crate::storage::Opener;
-
-pub struct VerifyJob<'a> {
-    pub rules: &'a Rules,
-    /// With these, only what is signed counts.
-    pub keys: Option<&'a TrustedKeys<'a>>,
-    pub recipe: &'a Recipe,
-    pub hasher: &'a FileHasher,
-    pub opener: &'a Opener,
-}
-
-/// Is shown each download, in the order given, and cannot change the result.
-pub trait DownloadObserver {
-    fn download(&mut self, download: Download) -> io::Result<()>;
-
-    /// Is told of each run of bytes as it is hashed.
-    fn hashed(&mut self, _len: u64) {}
-}
-
-impl VerifyJob<'_> {
-    /// Each list is read once, however many files it has.
-    pub fn run(&self, files: &[PathBuf], observer: &mut dyn DownloadObserver) -> io::Result<Tally> {
-        let mut all_leads = Vec::from_iter(files.iter().map(|file| Leads::new(file)));
-        let mut by_folder = BTreeMap::<_, Vec<_>>::new();
-        for (file, leads) in files.iter().zip(&mut all_leads) {
-            by_folder.entry(file.parent().unwrap_or(Path::new(""))).or_default().push(leads);
-        }
-        let search = Search { rules: self.rules, keys: self.keys, recipe: self.recipe };
-        by_folder.into_iter().for_each(|(folder, leads)| search.through(folder, leads));
-
-        let reader = read::Reader { recipe: self.recipe, hasher: self.hasher, opener: self.opener };
-        let mut tally = Tally::default();
-        for leads in all_leads {
-            let download = reader.follow(leads, &mut |len| observer.hashed(len));
-            tally.add(download.class());
-            observer.download(download)?;
-        }
-        Ok(tally)
-    }
-}
+pub use evidence::{Download, Evidence, Obstacle};
+pub use job::{DownloadObserver, VerifyJob};
+pub use one_call::{VerifyError, VerifyOptions, verify_download};

@@ -1,139 +1,185 @@
 //! Finding the evidence in one folder. No download is hashed here.
 
-use std::io;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::evidence::{Evidence, Leads, Obstacle};
-use super::list::{Gathered, Listed, Wanted};
-use super::mention;
-use crate::catalog::signature_files::{NamedFile, detached_signature, read_at_most, signature_paths};
-use crate::catalog::{Claims, Flaw, ListFile, ListName, Origin, Rules, holds_entries};
+use super::gather::{Gathered, Listed, Wanted};
+use super::lists::{List, ListReader, Signed};
+use super::{mention, signatures};
+use crate::catalog::signature_files::{
+    NamedFile, Siblings, has_ending, read_at_most, read_signature, signature_paths,
+};
+use crate::catalog::{Flaw, ListName, counter, holds_entries};
 use crate::check::omission::Omission;
 use crate::check::signed::TrustedKeys;
-use crate::check::trust::{HeldList, NotSigned, Trust};
-use crate::function::Recipe;
-use crate::signature::Signer;
-use crate::storage::{Input, Opener, ReadError};
-use crate::sys::{self, Folder};
+use crate::signature;
+use crate::storage::{Input, Opener, is_no_such_name};
+use crate::sys::{self, Folder, Kind, Stat};
 
 /// With more names than this, parsing a list is as quick as searching it for each.
 const MOST_NAMES_SEARCHED: usize = 32;
+/// A longer file is a list only if its name says so.
+const LONGEST_UNNAMED_LIST: u64 = 1 << 20;
 
-pub struct Search<'a> {
-    pub rules: &'a Rules,
-    pub keys: Option<&'a TrustedKeys<'a>>,
-    pub recipe: &'a Recipe,
+/// What one list has for one download.
+struct Finding {
+    list: PathBuf,
+    signed: Signed,
+    holds_signature: bool,
+    /// It has the download's name as it is, and not just without its counter.
+    has_very_name: bool,
+    listed: Listed,
 }
 
-/// It is `Ok(None)` if no keys were given.
-type Signed = Result<Option<Signer>, Arc<NotSigned>>;
-
-impl Search<'_> {
-    pub fn through(&self, folder: &Path, mut downloads: Vec<&mut Leads>) {
-        let lists = match lists_in(folder) {
-            Ok(lists) => lists,
-            Err(error) => {
-                let why = (folder.to_owned(), Obstacle::Unsearched(Arc::new(error)));
-                return downloads.into_iter().for_each(|leads| leads.obstacles.push(why.clone()));
-            }
-        };
-        let names = Vec::from_iter(downloads.iter().map(|leads| leads.name().to_owned()));
-        let wanted = Wanted::new(names.iter().map(PathBuf::as_path).collect());
-        for (list, name) in &lists {
-            let mut gathered = Gathered::new(&wanted, list, name);
-            let signed = self.read(list, name, &wanted, &mut gathered).unwrap_or_else(|error| {
-                gathered.take_flaw(Flaw::Unreadable(error));
-                Ok(None)
-            });
-            for (place, listed) in gathered.listed() {
-                add(downloads[place], list, &signed, listed);
-                if self.keys.is_none() {
-                    let unchecked = gathered.holds_signature.then(|| list.clone());
-                    downloads[place].unchecked_signatures.extend(signatures_beside(list).chain(unchecked));
-                }
-            }
+pub fn through(reader: &ListReader<'_>, folder: &Path, mut downloads: Vec<&mut Leads>, opener: &Opener) {
+    let siblings = match Siblings::in_folder(&Folder::default(), folder) {
+        Ok(siblings) => siblings,
+        Err(error) => {
+            let why = (folder.to_owned(), Obstacle::Unsearched(Arc::new(error)));
+            return downloads.into_iter().for_each(|leads| leads.obstacles.push(why.clone()));
         }
-        let lists: Arc<[PathBuf]> = lists.into_iter().map(|(list, _)| list).collect();
-        for leads in downloads {
-            if is_list(&leads.file) {
-                leads.obstacles = vec![(leads.file.clone(), Obstacle::IsList)];
-            } else if leads.entries.is_empty() && leads.obstacles.is_empty() && leads.omitted.is_empty() {
-                leads.obstacles.push((folder.into(), Obstacle::NoEvidence(lists.clone())));
-            } else if let Some(signature) = self.keys.and_then(Trust::unused_signature) {
-                leads.obstacles.push((signature, Obstacle::UnusedSignature));
-            }
+    };
+    // First the lists and the signatures that have the usual names.
+    let signed_copies = Vec::from_iter(
+        downloads.iter().flat_map(|leads| signature_paths(&leads.file)).filter(|path| is_envelope(path)),
+    );
+    let is_usual = |path: &PathBuf| {
+        matches!(NamedFile::at(path), Some(NamedFile::List(_))) && !path.is_dir()
+            || signed_copies.contains(path)
+    };
+    let (usual, others): (Vec<_>, Vec<_>) = siblings.paths().partition(is_usual);
+    let usual = Arc::from(usual);
+    add_lists(reader, &usual, &mut downloads, &siblings);
+    for leads in &mut downloads {
+        signatures::add_usual(reader.keys, leads);
+        leads.lists = usual.clone();
+    }
+
+    // Publishers call their lists anything, so where that has given nothing, every small text file is read.
+    let seeks_given = reader.keys.and_then(TrustedKeys::unused_given).is_some();
+    let mut lacking = Vec::from_iter(
+        downloads.iter_mut().map(|leads| &mut **leads).filter(|leads| seeks_given || !leads.has_any()),
+    );
+    if !lacking.is_empty() {
+        let others = Vec::from_iter(others.into_iter().filter(|path| may_be_list(path, opener)));
+        add_lists(reader, &others, &mut lacking, &siblings);
+        let all: Arc<[PathBuf]> = usual.iter().cloned().chain(others).collect();
+        for leads in lacking {
+            signatures::add_longer(reader.keys, leads, &siblings);
+            leads.lists = all.clone();
         }
     }
 
-    fn read(
-        &self,
-        list: &Path,
-        name: &ListName,
-        wanted: &Wanted<'_>,
-        gathered: &mut Gathered<'_>,
-    ) -> Result<Signed, ReadError> {
-        let is_searched = !gathered.is_named_after_one() && wanted.names.len() <= MOST_NAMES_SEARCHED;
-        if is_searched && !mention::may_have_any(list, &wanted.names)? {
-            return Ok(Ok(None));
+    for leads in downloads {
+        reader.keys.inspect(|keys| signatures::add_given(keys, leads));
+        if is_list(&leads.file) {
+            leads.obstacles = vec![(leads.file.clone(), Obstacle::IsList)];
+        } else if !leads.has_any() && leads.signatures.is_empty() && leads.omitted.is_empty() {
+            leads.obstacles.push((folder.into(), Obstacle::NoEvidence(usual.clone())));
         }
-        // `-a` speaks only for the lists whose names do not say another algorithm.
-        let chosen_algorithm =
-            self.rules.chosen_algorithm.filter(|&chosen| name.algorithm.is_none_or(|own| own == chosen));
-        let rules = Rules { chosen_algorithm, ..self.rules.clone() };
-        let origin = Origin { named: Vec::from_iter(name.algorithm), ..Origin::new(Input::path(list), None) };
-        let (source, reader) =
-            (Opener::default().open_regular(&origin.input)?, rules.reader().keeping_malformed());
-        let (file, signed) = match self.keys {
-            None => (ListFile::new(source, reader), Ok(None)),
-            Some(keys) => {
-                let HeldList { signer, bytes, .. } =
-                    keys.read(&Folder::default(), &origin.input, source, &rules)?;
-                (ListFile::held(bytes, reader), signer.map(Some))
-            }
-        };
-        gathered.take_all(Claims::new(&origin, file, &rules, self.recipe));
-        Ok(signed)
     }
+}
+
+fn add_lists(reader: &ListReader<'_>, lists: &[PathBuf], downloads: &mut [&mut Leads], siblings: &Siblings) {
+    let wanted = Wanted::new(downloads.iter().map(|leads| leads.names.clone()).collect());
+    let mut findings = Vec::from_iter(downloads.iter().map(|_| Vec::new()));
+    for path in lists {
+        let mut list = List::at(path.clone());
+        if let [only] = downloads
+            && Some(only.names[0].as_os_str()) != only.file.file_name()
+        {
+            list.rename_subject(&only.file, &only.names[0]);
+        }
+        let mut gathered = Gathered::new(&wanted, &list);
+        let is_searched = !wanted.has_subject_of(&list) && wanted.names.len() <= MOST_NAMES_SEARCHED;
+        let signed = match is_searched.then(|| mention::may_have_any(path, wanted.names.iter().flatten())) {
+            Some(Ok(false)) => continue,
+            Some(Err(error)) => Err(error),
+            _ => reader.read(&list, |signed, claims| {
+                gathered.take_all(claims);
+                signed
+            }),
+        };
+        let signed = signed.map_err(|error| gathered.take_flaw(Flaw::Unreadable(error))).unwrap_or(Ok(None));
+        // No file can hold its own digest.
+        for (place, has_very_name, listed) in
+            gathered.listed().filter(|&(place, ..)| downloads[place].file != *path)
+        {
+            let (list, signed, holds_signature) = (path.clone(), signed.clone(), gathered.holds_signature);
+            findings[place].push(Finding { list, signed, holds_signature, has_very_name, listed });
+        }
+    }
+    for (leads, findings) in downloads.iter_mut().zip(findings) {
+        for finding in without_other_downloads(leads, findings) {
+            if reader.keys.is_none() {
+                let own = finding.holds_signature.then(|| finding.list.clone());
+                leads.unchecked_signatures.extend(signatures::beside(&finding.list, siblings).chain(own));
+            }
+            add(leads, finding);
+        }
+    }
+}
+
+/// An entry with the very name speaks before those without the counter. Of lists that differ only by a counter,
+/// that with the download's own speaks.
+fn without_other_downloads(leads: &mut Leads, mut findings: Vec<Finding>) -> Vec<Finding> {
+    let split =
+        |path: &Path| counter::split_evidence(path.file_name().unwrap_or_default().as_encoded_bytes());
+    let own_counter = counter::split(leads.file.file_name().unwrap_or_default().as_encoded_bytes()).1;
+    let speakers =
+        || findings.iter().filter(|one| one.signed.is_ok() && matches!(one.listed, Listed::Entries(_)));
+    let has_very_name = speakers().any(|one| one.has_very_name);
+    let own_lists: HashMap<_, _> =
+        speakers().map(|one| split(&one.list)).filter(|&(_, counter)| counter == own_counter).collect();
+    let is_of_another = |finding: &mut Finding| {
+        let (name, counter) = split(&finding.list);
+        has_very_name && !finding.has_very_name || counter != own_counter && own_lists.contains_key(&name)
+    };
+    leads.omitted.extend(findings.extract_if(.., is_of_another).map(|_| (Omission::OtherDownload, None)));
+    findings
 }
 
 /// Every list that speaks of a download gives it evidence, an obstacle or an omission.
-fn add(leads: &mut Leads, list: &Path, signed: &Signed, listed: Listed) {
+fn add(leads: &mut Leads, Finding { list, signed, listed, .. }: Finding) {
     match (signed, listed) {
         (Err(why), _) if why.is_unclaimed() => {
-            leads.omitted.push((Omission::NotSigned, list.into(), Obstacle::NotSigned(why.clone())));
+            leads.omit(Omission::NotSigned, &list, Obstacle::NotSigned(why))
         }
-        (Err(why), _) => leads.obstacles.push((list.into(), Obstacle::NotSigned(why.clone()))),
-        (Ok(_), Listed::Obstacle(why)) => leads.obstacles.push((list.into(), why)),
-        (Ok(_), Listed::WeakLine(why)) => leads.omitted.push((Omission::WeakLine, list.into(), why)),
+        (Err(why), _) => leads.obstacles.push((list, Obstacle::NotSigned(why))),
+        (Ok(_), Listed::Obstacle(why)) => leads.obstacles.push((list, why)),
+        (Ok(_), Listed::WeakLine(why)) => leads.omit(Omission::WeakLine, &list, why),
         (Ok(signer), Listed::Entries(claims)) => {
             for claim in claims {
-                let evidence = Evidence {
-                    source: list.into(),
-                    entry: Some(claim.path()),
-                    algorithm: None,
-                    signer: signer.clone(),
-                };
+                // A sidecar's signature may give it the name that it lacks.
+                let has_name = !claim.is_nameless()
+                    || signer.as_ref().is_some_and(|signer| signer.file_name().is_some());
+                let entry = has_name.then(|| claim.path());
+                let evidence =
+                    Evidence { source: list.clone(), entry, algorithm: None, signer: signer.clone() };
                 leads.entries.push((evidence, claim.about(&sys::path_to_bytes(&leads.file))));
             }
         }
     }
 }
 
-fn lists_in(folder: &Path) -> io::Result<Vec<(PathBuf, ListName)>> {
-    let mut lists = Vec::new();
-    for entry in Path::new(".").join(folder).read_dir()? {
-        let path = folder.join(entry?.file_name());
-        if let Some(NamedFile::List(name)) = NamedFile::at(&path).filter(|_| !path.is_dir()) {
-            lists.push((path, name));
-        }
-    }
-    lists.sort_by(|left, right| left.0.cmp(&right.0));
-    Ok(lists)
+fn is_envelope(path: &Path) -> bool {
+    matches!(read_signature(&Folder::default(), path), Ok(Some(start)) if signature::is_envelope(&start))
 }
 
-fn signatures_beside(file: &Path) -> impl Iterator<Item = PathBuf> {
-    signature_paths(file).into_iter().filter(|path| detached_signature(&Folder::default(), path).is_some())
+/// Whether a file is small, and is text other than a signature. One that cannot be read may be.
+fn may_be_list(path: &Path, opener: &Opener) -> bool {
+    let stat = match Stat::at(path) {
+        Ok(stat) => stat,
+        Err(error) => return !is_no_such_name(&error) && !path.is_symlink(),
+    };
+    let is_signature = || matches!(read_signature(&Folder::default(), path), Ok(Some(start)) if !holds_entries(path, &start));
+    stat.kind == Kind::File
+        && (1..=LONGEST_UNNAMED_LIST).contains(&stat.len)
+        && !opener.is_output(stat.id)
+        && mention::is_text(path).unwrap_or(true)
+        && !(has_ending(path) && is_signature())
 }
 
 /// Whether a file is a list by its name, and by what it holds.

@@ -89,19 +89,24 @@ pub struct Args {
     #[arg(long, value_name = "FILE", help_heading = HASH, conflicts_with = "passthrough")]
     pub tee: Option<PathBuf>,
 
-    /// Check each FILE against the lists beside it
+    /// Check each FILE against the lists and signatures beside it
     ///
-    /// The lists are found by their names, such as SHA256SUMS or FILE.sha256. Every one that has an entry for
-    /// FILE must agree. No other file is hashed.
+    /// The lists are found by their names, such as SHA256SUMS or FILE.sha256, or failing that by what they hold.
+    /// With --signed-by, a signature of FILE itself counts too. All of it must agree. No other file is hashed.
     #[arg(long, help_heading = DOWNLOAD, requires = "inputs")]
     pub verify: bool,
+    /// With --verify, the one FILE was published as NAME
+    ///
+    /// It is not needed for the changes that browsers and GitHub make, such as the (1) of a second download.
+    #[arg(long = "as", id = "as", value_name = "NAME", help_heading = DOWNLOAD, value_hint = ValueHint::Other)]
+    pub published_as: Option<PathBuf>,
     /// Require a signature by a public key in KEYS
     ///
-    /// Repeatable. The keys may be of OpenPGP, minisign, signify or SSH. The signature is in the list, or has the
-    /// list's name plus .sig, .asc, .gpg, .sign or .minisig. No other program, keyring or network is used.
+    /// Repeatable. The keys may be of OpenPGP, minisign, signify or SSH, and KEYS may be a minisign key itself. The
+    /// signature is in the list, or beside the list or the download, under a name such as FILE.sig. No other program, keyring or network is used.
     #[arg(long, value_name = "KEYS", help_heading = DOWNLOAD, value_hint = ValueHint::FilePath)]
     pub signed_by: Vec<PathBuf>,
-    /// With --signed-by, the list's signature is in FILE
+    /// With --signed-by, FILE is a signature that lies elsewhere
     #[arg(long, value_name = "FILE", help_heading = DOWNLOAD, requires = "signed_by")]
     pub signature: Option<PathBuf>,
     /// Compare one input with DIGEST

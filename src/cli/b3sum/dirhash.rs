@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 
 use super::args::Args;
-use super::printer::Record;
+use super::json::Record;
 use super::results::Results;
 use super::settings::Settings;
 use super::{list_output, notes};

@@ -7,9 +7,10 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 
 use super::args::Args;
+use super::json::Record;
 use super::mode::Mode;
 use super::operands::Next;
-use super::printer::{Printer, Record, Style};
+use super::printer::{Printer, Style};
 use super::settings::Settings;
 use super::{list_output, notes};
 use crate::catalog::{NewList, sidecar};

@@ -54,6 +54,14 @@ fn refuse_values(settings: &Settings, args: &Args) -> Result<()> {
         Mode::Expect | Mode::ExpectDirhash | Mode::Tee | Mode::Manifest if has_several_files => {
             "--expect, --tee and --manifest take one FILE; use --check to compare several"
         }
+        Mode::Verify
+            if args
+                .published_as
+                .as_ref()
+                .is_some_and(|name| has_several_files || name.file_name().is_none()) =>
+        {
+            "--as takes the name of one FILE"
+        }
         Mode::Sidecar if is_too_long => {
             "--sidecar cannot be used with a digest too long for a list to be read"
         }

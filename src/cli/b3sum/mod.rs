@@ -9,6 +9,7 @@ mod dirhash;
 mod failure;
 mod hash;
 mod job;
+mod json;
 mod key;
 mod list_output;
 mod machine;

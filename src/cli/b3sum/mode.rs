@@ -106,7 +106,7 @@ const FLAGS: &[(Modes, &[&str])] = &[
     (MANIFEST,                                &["manifest"]),
     (CHECK,                                   &["check", "only", "audit", "convert", "restore_from"]),
     (CHECK,                                   &["ignore_missing", "warn", "strict"]),
-    (VERIFY,                                  &["verify"]),
+    (VERIFY,                                  &["verify", "as"]),
     (CHECK | VERIFY,                          &["signed_by", "signature"]),
     (CHECK | DIFF,                            &["strip_prefix"]),
     (UPDATE,                                  &["update", "scrub", "accept_edits", "accept", "prune"]),

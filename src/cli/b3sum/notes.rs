@@ -7,7 +7,6 @@ use crate::catalog::Claim;
 use crate::catalog::signature_files::read_signature;
 use crate::cli::console::Console;
 use crate::function::{Algorithm, Function, FunctionSet, Recipe};
-use crate::signature;
 use crate::storage::{Input, Opener};
 use crate::sys::{Access, Folder, Kind, Stat, disk};
 use crate::walk::manifest::Describer;
@@ -64,12 +63,10 @@ pub fn on_execute_bits(settings: &Settings, recipe: &Recipe, claim: &Claim) -> O
     })
 }
 
-/// What follows its name.
-pub fn on_detached_signature(kind: signature::Kind) -> String {
-    format!(
-        "is a signature, and no list; if it is that of the download itself, check it with {}",
-        kind.tool()
-    )
+pub const ON_NAMELESS_SIGNATURE: &str = "note: nothing that is signed gives the file's name, so the key's owner signed these bytes, under whatever name";
+
+pub fn on_unchecked_signature(settings: &Settings, signature: &Path) -> String {
+    format!("note: {} is a signature; to check it, add --signed-by KEYS", settings.dialect.quote(signature))
 }
 
 /// A server sends one in place of a list that it does not have.

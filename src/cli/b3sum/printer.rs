@@ -2,8 +2,7 @@
 
 use std::io::{self, Write};
 
-use serde::Serialize;
-
+use super::json::Record;
 use crate::cli::console::Console;
 use crate::function::{Algorithm, Sum};
 use crate::sumlist::{Encoding, Format};
@@ -36,51 +35,6 @@ pub struct Printer<'a> {
     pub console: &'a mut Console,
     pub style: Style,
     pub threads: Threads,
-}
-
-/// A JSON object. Fields that are `None` are left out.
-#[derive(Default, Serialize)]
-pub struct Record {
-    pub path: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub path_base64: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub from: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub from_base64: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub line: Option<u64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub algorithm: Option<&'static str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub status: Option<&'static str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub error: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub expected: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub copies: Option<Vec<String>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub combined: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub kept: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub digest: Option<String>,
-}
-
-impl Record {
-    pub fn about(name: &[u8]) -> Self {
-        Self { path: String::from_utf8_lossy(name).into(), path_base64: unless_utf8(name), ..Self::default() }
-    }
-
-    pub fn moved_from(self, name: Option<&[u8]>) -> Self {
-        let from = name.map(|name| String::from_utf8_lossy(name).into());
-        Self { from, from_base64: name.and_then(unless_utf8), ..self }
-    }
-}
-
-fn unless_utf8(name: &[u8]) -> Option<String> {
-    str::from_utf8(name).is_err().then(|| text_of(name, Encoding::Base64))
 }
 
 impl Printer<'_> {

@@ -7,13 +7,16 @@ use std::io;
 use clap::builder::styling::AnsiColor;
 
 use super::dialect::Dialect;
-use super::printer::{Printer, Record, Style, text_of};
+use super::json::{EvidenceRecord, Record, SignerRecord};
+use super::printer::{Printer, Style, text_of};
 use super::settings::Settings;
 use crate::catalog::{Claim, Flaw, Malformed, Unfit};
+use crate::check::download::Evidence;
 use crate::check::{Restoration, Uncheckable, Verdict};
 use crate::cli::console::Console;
 use crate::cli::flags::Verbosity;
 use crate::function::Algorithm;
+use crate::signature::Signer;
 use crate::sumlist::needs_escape;
 use crate::sys;
 
@@ -45,12 +48,14 @@ pub struct Finding<'a> {
     pub moved_from: Option<&'a [u8]>,
     pub restoration: Option<&'a Restoration>,
     pub error: Option<&'a dyn Display>,
+    /// For a download.
+    pub evidence: Option<&'a [(Evidence, bool)]>,
 }
 
 impl<'a> Finding<'a> {
     pub fn new(name: impl Into<Cow<'a, [u8]>>, status: Status) -> Self {
         let (name, is_failure) = (name.into(), !matches!(status, Status::Ok | Status::Restored));
-        let (algorithm, digest, expected, moved_from, restoration, error) = Default::default();
+        let (algorithm, digest, expected, moved_from, restoration, error, evidence) = Default::default();
         Self {
             is_escaped: needs_escape(&name),
             name,
@@ -62,6 +67,7 @@ impl<'a> Finding<'a> {
             moved_from,
             restoration,
             error,
+            evidence,
         }
     }
 
@@ -109,13 +115,20 @@ impl<'a> Finding<'a> {
 pub struct Results<'a> {
     pub printer: Printer<'a>,
     dialect: Dialect,
+    /// Who signed the list that the results come from.
+    pub signer: Option<Signer>,
     /// Reused for each line.
     buffer: Vec<u8>,
 }
 
 impl<'a> Results<'a> {
     pub fn new(settings: &Settings, console: &'a mut Console) -> Self {
-        Self { printer: settings.printer(console), dialect: settings.dialect, buffer: Vec::new() }
+        Self {
+            printer: settings.printer(console),
+            dialect: settings.dialect,
+            signer: None,
+            buffer: Vec::new(),
+        }
     }
 
     pub fn print(&mut self, verdict: &Verdict) -> io::Result<()> {
@@ -197,6 +210,8 @@ impl<'a> Results<'a> {
                 .map(|how| how.from.iter().map(|folder| folder.to_string_lossy().into()).collect()),
             combined: finding.restoration.map(|how| how.is_combined),
             kept: finding.restoration.and_then(|how| Some(how.kept.as_ref()?.to_string_lossy().into())),
+            signer: self.signer.as_ref().map(SignerRecord::of),
+            evidence: finding.evidence.map(|all| all.iter().map(EvidenceRecord::of).collect()),
             ..Record::about(&finding.name).moved_from(finding.moved_from)
         };
         self.printer.json(record, None)
@@ -220,6 +235,9 @@ pub fn explain_malformed(why: &Malformed) -> String {
                 .into()
         }
         Malformed::OtherMode => "shasum's U and ^ modes give no digest of the file's bytes".into(),
+        Malformed::SignedFor(file) => {
+            format!("its signature says that it is the digest of {}", Dialect::B3sum.quote(file))
+        }
         Malformed::NotUtf8 => "the name is not UTF-8".into(),
         Malformed::ReplacementCharacter => "Unicode replacement character in path".into(),
     }

@@ -7,14 +7,14 @@ use anyhow::Result;
 
 use super::args::Args;
 use super::dialect::for_shell;
+use super::json::{EvidenceRecord, Record};
 use super::notes;
-use super::printer::Record;
 use super::results::{Finding, Results, Status, explain_flaw, explain_uncheckable, note_on_signature};
 use super::settings::Settings;
 use super::signers::Signers;
-use crate::catalog::Rules;
+use crate::catalog::{Flaw, Malformed, Rules};
 use crate::check::download::{Download, DownloadObserver, Evidence, Obstacle, VerifyJob};
-use crate::check::{Class, Tally, Uncheckable};
+use crate::check::{Class, Tally, Uncheckable, unless_changed};
 use crate::cli::console::Console;
 use crate::cli::flags::Verbosity;
 use crate::cli::progress::{Progress, Totals};
@@ -34,6 +34,7 @@ pub fn run(settings: &Settings, files: &[PathBuf], args: &Args, console: &mut Co
     let job = VerifyJob {
         rules: &Rules { syntax: Syntax::Lines, ..settings.rules(args) },
         keys: keys.as_ref(),
+        published_as: args.published_as.as_deref(),
         recipe: cache.recipe(),
         hasher: &settings.hasher,
         opener: &opener,
@@ -52,7 +53,12 @@ impl DownloadObserver for Report<'_> {
         self.console().progress.count_file();
         let name = sys::path_to_bytes(&download.file);
         let finding = |status| {
-            download.decisive.as_ref().and_then(Finding::of).unwrap_or_else(|| Finding::new(&*name, status))
+            let of_entry =
+                download.decisive.as_ref().and_then(Finding::of).filter(|finding| finding.status == status);
+            Finding {
+                evidence: Some(&download.evidence),
+                ..of_entry.unwrap_or_else(|| Finding::new(&*name, status))
+            }
         };
         match (download.class(), &download.unread) {
             (Class::Ok, _) => self.results.print_finding(&finding(Status::Ok))?,
@@ -64,6 +70,14 @@ impl DownloadObserver for Report<'_> {
         }
         download.evidence.iter().for_each(|(piece, agrees)| self.tell(&download.file, piece, *agrees));
         self.tell_of_unchecked(&download);
+        if download
+            .evidence
+            .iter()
+            .all(|(piece, agrees)| *agrees && piece.signer.is_some() && piece.entry.is_none())
+            && download.unread.is_none()
+        {
+            self.console().note(notes::ON_NAMELESS_SIGNATURE);
+        }
         let algorithms = download.evidence.iter().map(|(piece, _)| piece.algorithm);
         if let Some(Some(strongest)) = algorithms.max_by_key(|own| own.is_none_or(|own| !own.is_weak()))
             && strongest.is_weak()
@@ -95,28 +109,32 @@ impl Report<'_> {
         let entry =
             entry.as_ref().filter(|name| !is_own_name(name)).map(|name| format!(" of {}", self.quote(name)));
         let signed = signer.as_ref().map(|signer| format!(", signed by {signer}"));
-        let what = format!(
-            "digest{} in {}{}",
-            entry.unwrap_or_default(),
-            self.quote(source),
-            signed.unwrap_or_default()
-        );
-        let file = self.quote(file);
-        match algorithm.filter(|_| agrees) {
-            Some(algorithm) => self.console().note(format_args!("{file}: matches the {algorithm} {what}")),
-            None => self.console().warn(format_args!("{file}: does not match the {what}")),
+        let (file, source) = (self.quote(file), self.quote(source));
+        let (entry, signed) = (entry.unwrap_or_default(), signed.unwrap_or_default());
+        match (algorithm, agrees) {
+            (Some(algorithm), true) => self
+                .console()
+                .note(format_args!("{file}: matches the {algorithm} digest{entry} in {source}{signed}")),
+            (Some(_), false) => self
+                .console()
+                .warn(format_args!("{file}: does not match the digest{entry} in {source}{signed}")),
+            (None, true) => {
+                self.console().note(format_args!("{file}: matches the signature {source}{signed}"))
+            }
+            (None, false) => {
+                self.console().warn(format_args!("{file}: does not match the signature {source}"))
+            }
         }
     }
 
     fn tell_of_unchecked(&mut self, download: &Download) {
         for signature in &download.unchecked_signatures {
-            let shown = self.quote(signature);
             if download.evidence.iter().any(|(piece, _)| piece.source == *signature) {
-                self.console().warn(note_on_signature(&shown));
+                let note = note_on_signature(&self.quote(signature));
+                self.console().warn(note);
             } else {
-                self.console().note(format_args!(
-                    "note: {shown} is a signature; to check that too, add --signed-by KEYS"
-                ));
+                let note = notes::on_unchecked_signature(self.settings, signature);
+                self.console().note(note);
             }
         }
     }
@@ -129,13 +147,18 @@ impl Report<'_> {
         };
         let shown = self.quote(file);
         reasons.iter().for_each(|why| self.console().error(format_args!("{shown}: not verified: {why}")));
+        for signature in &download.unchecked_signatures {
+            let note = notes::on_unchecked_signature(self.settings, signature);
+            self.console().warn(note);
+        }
         for hint in self.hints(download) {
             self.console().warn(format_args!("hint: {hint}"));
         }
         if self.settings.verbosity == Verbosity::Status {
             return Ok(());
         }
-        let record = Record::about(&sys::path_to_bytes(file));
+        let evidence = Some(download.evidence.iter().map(EvidenceRecord::of).collect());
+        let record = Record { evidence, ..Record::about(&sys::path_to_bytes(file)) };
         self.results
             .printer
             .json(Record { status: Some("failed"), error: Some(reasons.join("; ")), ..record }, None)
@@ -154,10 +177,14 @@ impl Report<'_> {
             Obstacle::Flawed(flaw) => format!("{shown}{}", explain_flaw(flaw, self.settings)),
             Obstacle::NotSigned(why) => format!("{shown}: {why}"),
             Obstacle::Uncheckable(why) => format!("{shown}: {}", explain_uncheckable(why)),
-            Obstacle::UnusedSignature => format!("{shown} is no good signature of any list that has it"),
+            Obstacle::Signature(why) => format!("{shown}: {why}"),
+            Obstacle::UnfittingSignature(why) => {
+                format!("{shown} fits neither it nor a list that has it: {}", unless_changed(why))
+            }
+            Obstacle::PublishedAs(name) => format!("{shown} has its content as {}", self.quote(name)),
             Obstacle::NoEvidence(lists) if lists.is_empty() => format!(
-                "the folder {shown} has no list, by a name such as SHA256SUMS or FILE.sha256; \
-                 download that too, or give the digest to --expect"
+                "the folder {shown} has no list, such as SHA256SUMS, and no other text there has its digest; \
+                 download the list too, or give the digest to --expect"
             ),
             Obstacle::NoEvidence(lists) => {
                 let names = Vec::from_iter(lists.iter().take(MOST_LISTS_NAMED).map(|list| self.quote(list)));
@@ -185,6 +212,33 @@ impl Report<'_> {
             }
             _ => &[],
         });
-        without_entry.filter_map(|list| notes::on_web_page(self.settings, &Folder::default(), list)).collect()
+        let mut hints = Vec::from_iter(
+            without_entry.filter_map(|list| notes::on_web_page(self.settings, &Folder::default(), list)),
+        );
+        hints.extend(obstacles.iter().find_map(|(_, why)| published_name(why)).map(|name| {
+            format!(
+                "if that is the file that you want, say so with --as={}",
+                for_shell(&sys::path_to_bytes(name))
+            )
+        }));
+        let release = ["InRelease", "Release"]
+            .map(|name| file.with_file_name(name))
+            .into_iter()
+            .find(|path| path.is_file());
+        hints.extend(release.map(|release| {
+            format!(
+                "b3sum does not read Debian's {}; check it with gpgv, and give the digest in it to --expect",
+                self.quote(&release)
+            )
+        }));
+        hints
+    }
+}
+
+fn published_name(obstacle: &Obstacle) -> Option<&Path> {
+    match obstacle {
+        Obstacle::PublishedAs(name) => Some(name),
+        Obstacle::Flawed(flaw) if let Flaw::Malformed(_, Malformed::SignedFor(name)) = &**flaw => Some(name),
+        _ => None,
     }
 }

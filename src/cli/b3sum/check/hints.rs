@@ -3,7 +3,7 @@
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use crate::catalog::signature_files::detached_signature;
+use crate::catalog::signature_files::{detached_signature, signatures_of};
 use crate::catalog::spelling::plainest;
 use crate::catalog::{Claim, ListName, Malformed};
 use crate::check::{Fault, List, Policy, Uncheckable, Verdict};
@@ -109,6 +109,16 @@ impl<'a> Hints<'a> {
         (sys::stdin().is_terminal() && self.is_first(Cause::Stdin)).then(hint)
     }
 
+    /// The signatures of a list that was named, if no keys were given to check them.
+    pub fn on_unchecked_signatures(&self, list: &List) -> Vec<String> {
+        let list = list
+            .input
+            .as_path()
+            .filter(|_| self.settings.signers.is_empty() && !self.settings.recursive && list.id.is_some());
+        let signatures = list.into_iter().flat_map(|list| signatures_of(self.list_folder, list));
+        signatures.map(|(path, _)| notes::on_unchecked_signature(self.settings, &path)).collect()
+    }
+
     pub fn advice(&mut self, list: &List) -> Vec<String> {
         let mut found = Vec::from_iter(self.about_the_lines(list));
         if self.seen.lists_itself {
@@ -163,8 +173,11 @@ impl<'a> Hints<'a> {
                 notes::other_algorithm(self.settings, &self.recipe, file, digest)
         {
             Some((Cause::OtherAlgorithm, format!("{shown} holds {algorithm} digests: use {flags}")))
-        } else if is_empty && let Some(kind) = detached_signature(self.list_folder, list.input.name()) {
-            Some((Cause::NoList, format!("{shown} {}", notes::on_detached_signature(kind))))
+        } else if is_empty && detached_signature(self.list_folder, list.input.name()).is_some() {
+            let hint = format!(
+                "{shown} is a signature, and no list; name the download, as in --verify FILE --signed-by KEYS"
+            );
+            Some((Cause::NoList, hint))
         } else if is_empty
             && let Some(hint) = notes::on_web_page(self.settings, self.list_folder, list.input.name())
         {

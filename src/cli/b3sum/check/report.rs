@@ -6,14 +6,15 @@ use super::hints::Hints;
 use super::summary::{self, FailedNames};
 use crate::catalog::Malformed;
 use crate::check::{Fault, List, Observer, Omission, Remark, Tally, Uncheckable, Verdict};
+use crate::cli::b3sum::json::Record;
 use crate::cli::b3sum::notes;
-use crate::cli::b3sum::printer::Record;
 use crate::cli::b3sum::results::{
     Finding, Results, explain_malformed, explain_uncheckable, note_on_signature,
 };
 use crate::cli::b3sum::settings::Settings;
 use crate::cli::console::Console;
 use crate::cli::flags::Verbosity;
+use crate::signature::Signer;
 use crate::storage::Input;
 use crate::sumlist::Problem;
 use crate::sys;
@@ -29,6 +30,8 @@ pub struct Report<'a> {
     hints: Hints<'a>,
     failed_names: FailedNames,
     has_noted_weak: bool,
+    /// Each different one so far.
+    signers: Vec<Signer>,
     /// The files that a search has found in no list.
     unlisted: u64,
     /// Whether every malformed line gets a message, with its place.
@@ -54,6 +57,7 @@ impl<'a> Report<'a> {
             results: Results::new(settings, console),
             hints,
             has_noted_weak: false,
+            signers: Vec::new(),
             unlisted: 0,
             failed_names: FailedNames::default(),
             warns_of_all,
@@ -216,6 +220,8 @@ impl Observer for Report<'_> {
         self.malformed_lines = 0;
         self.first_problem = None;
         self.held = (!self.warns_of_all).then(Vec::new);
+        // The files of `--only` come last, and their entries may be from any of the lists.
+        self.results.signer = self.signers.first().filter(|_| self.signers.len() == 1).cloned();
         self.hints.start(list);
     }
 
@@ -275,8 +281,12 @@ impl Observer for Report<'_> {
     }
 
     fn list_ends(&mut self, list: &List) {
+        self.results.signer = None;
         // Proving a hint may read a file again.
         if self.settings.dialect.gives_hints() && self.console().shows_warnings() {
+            for note in self.hints.on_unchecked_signatures(list) {
+                self.console().note(note);
+            }
             for hint in self.hints.advice(list) {
                 self.hint(Some(hint));
             }
@@ -287,7 +297,14 @@ impl Observer for Report<'_> {
         let (settings, list) = (self.settings, self.list_name());
         match remark {
             Remark::SignatureNotChecked => self.console().warn(note_on_signature(&list)),
-            Remark::SignedBy(signer, _) => self.console().note(format_args!("{list}: signed by {signer}")),
+            Remark::SignedBy(signer, _) => {
+                self.console().note(format_args!("{list}: signed by {signer}"));
+                self.results.signer = Some(signer.clone());
+                if self.signers.len() < 2 && !self.signers.contains(signer) {
+                    self.signers.push(signer.clone());
+                }
+            }
+            Remark::SignedWithoutName => self.console().note(notes::ON_NAMELESS_SIGNATURE),
             Remark::NamesakeMatches(file) => {
                 let file = settings.dialect.quote(file);
                 self.console().note(format_args!("note: {file}, beside the list, matches"));
