@@ -117,7 +117,7 @@ pub enum KeyError {
     /// It holds a secret key.
     #[error("this is a secret key: give the public key instead")]
     Secret,
-    /// Its only public keys are OpenPGP keys of a kind that cannot be parsed.
+    /// Its only public keys are OpenPGP keys of a version other than 4 and 6.
     #[error("the OpenPGP key is of an unsupported type, such as GnuPG's Ed448")]
     Unreadable,
     /// Some of it is cut or mangled.

@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use pgp::packet::{Packet, PublicKey, PublicSubkey, Signature, SignatureType, SubpacketData, UserId};
-use pgp::types::{KeyDetails, KeyVersion, PublicParams, Tag};
+use pgp::types::{KeyDetails, PublicParams, Tag};
 use rsa::traits::PublicKeyParts;
 
 use super::packets::Frame;
@@ -179,10 +179,9 @@ fn check_usable(
     }
 }
 
-/// The ids and fingerprints of older versions can be forged. The crate lacks the Brainpool curves.
+/// The crate lacks the Brainpool curves.
 fn is_supported(key: &impl KeyDetails) -> bool {
-    matches!(key.version(), KeyVersion::V4 | KeyVersion::V6)
-        && !matches!(key.public_params(), PublicParams::ECDSA(params) if !params.is_supported())
+    !matches!(key.public_params(), PublicParams::ECDSA(params) if !params.is_supported())
 }
 
 fn modulus_bits(key: &impl KeyDetails) -> Option<usize> {

@@ -5,19 +5,21 @@
 //!
 //! Damage must not hide one either. It could turn a revocation into another packet, make the packet before it
 //! long enough to swallow it, or change the key that it is about. So every packet must be of a kind that belongs
-//! here and parse to its last byte, a key must fit one of its signatures, and a revocation must fit what it
-//! follows. That takes no public-key operation: a signature shows the first two bytes of its hash.
+//! here, a signature must parse to its last byte, a key must fit one of its signatures, and a revocation must fit
+//! what it follows. That takes no public-key operation: a signature shows the first two bytes of its hash.
 
 use std::ops::Range;
 use std::slice;
 
+use pgp::crypto::hash::HashAlgorithm;
 use pgp::packet::{Packet, Signature, SignatureType, SignatureVersion};
 use pgp::types::{
-    EcdhPublicParams, EcdsaPublicParams, EddsaLegacyPublicParams, Fingerprint, KeyDetails, PublicParams, Tag,
+    EcdhPublicParams, EcdsaPublicParams, EddsaLegacyPublicParams, KeyDetails, PublicParams, Tag,
 };
+use sha1::{Digest as _, Sha1};
 
 use super::packets::Frame;
-use super::signature::{KeyId, key_id, salt};
+use super::signature::{KeyId, salt};
 use crate::signature::error::Damage;
 
 /// The type of signature by which a key approves of others' certifications.
@@ -26,14 +28,14 @@ const APPROVAL: u8 = 0x16;
 /// What is known of one copy of a certificate without verifying it.
 pub struct Summary {
     pub range: Range<usize>,
-    /// The primary key and then the subkeys, less those of a kind that the crate lacks.
-    /// It is empty if the primary key is of such a kind.
+    /// The primary key and then the subkeys, less those of a version that we lack.
+    /// It is empty if the primary key is of such a version.
     pub keys: Vec<Key>,
 }
 
 pub struct Key {
     pub id: KeyId,
-    pub fingerprint: Fingerprint,
+    pub fingerprint: Vec<u8>,
     pub is_revoked: bool,
 }
 
@@ -116,20 +118,35 @@ fn parse_signature(frame: &Frame) -> Result<Parsed, Damage> {
 fn keys(primary: &Frame, components: &[Component], loose: &mut Vec<Signature>) -> Result<Vec<Key>, Damage> {
     let (mut keys, mut lacks_primary) = (Vec::new(), false);
     for component in components {
-        let (is_primary, packet) = (component.frame.tag() == Tag::PublicKey, component.frame.parse());
+        let (frame, is_primary) = (component.frame, component.frame.tag() == Tag::PublicKey);
         let covering = if is_primary { components } else { slice::from_ref(component) };
-        if !is_whole(component.frame, packet.as_ref(), fits_of(primary, covering)) {
+        if !is_whole(frame, fits_of(primary, covering)) {
             return Err(Damage::Key);
         }
         let is_revoked = is_revoked(primary, component, loose)?;
-        let key = |key: &dyn KeyDetails| Key { id: key_id(key), fingerprint: key.fingerprint(), is_revoked };
-        match packet {
-            Some(Packet::PublicKey(primary)) => keys.push(key(&primary)),
-            Some(Packet::PublicSubkey(subkey)) => keys.push(key(&subkey)),
-            _ => lacks_primary |= is_primary,
+        if is_primary || frame.tag() == Tag::PublicSubkey {
+            let key = identify(frame.body).map(|(id, fingerprint)| Key { id, fingerprint, is_revoked });
+            lacks_primary |= is_primary && key.is_none();
+            keys.extend(key);
         }
     }
     Ok(if lacks_primary { Vec::new() } else { keys })
+}
+
+/// A key's id and fingerprint. Those of versions before 4 can be forged, and the crate lacks version 5.
+/// The crate would have to parse the key, which for DSA is slow.
+fn identify(body: &[u8]) -> Option<(KeyId, Vec<u8>)> {
+    match body.first()? {
+        4 => {
+            let fingerprint = Sha1::digest(hashed_key(body));
+            Some((*fingerprint.last_chunk()?, fingerprint.to_vec()))
+        }
+        6 => {
+            let fingerprint = HashAlgorithm::Sha256.digest(&hashed_key(body)).ok()?;
+            Some((*fingerprint.first_chunk()?, fingerprint))
+        }
+        _ => None,
+    }
 }
 
 /// For each signature on these components, whether it fits.
@@ -140,14 +157,21 @@ fn fits_of(primary: &Frame, components: &[Component]) -> impl Iterator<Item = Op
 }
 
 /// `fits` is of the signatures that cover this packet.
-fn is_whole(frame: &Frame, packet: Option<&Packet>, fits: impl Iterator<Item = Option<bool>>) -> bool {
-    let mut fits = fits.peekable();
-    match packet.filter(|packet| is_understood(packet)) {
-        Some(Packet::UserId(_) | Packet::UserAttribute(_)) => true,
-        Some(_) => fits.peek().is_none() || fits.any(|fit| fit != Some(false)),
-        // It is of a kind that we lack, and not mangled, only if something shows that.
-        None => is_key_of_version_5(frame) || fits.any(|fit| fit == Some(true)),
+fn is_whole(frame: &Frame, fits: impl Iterator<Item = Option<bool>>) -> bool {
+    let is_understood = || frame.parse().is_some_and(|packet| is_understood(&packet));
+    // Real keyrings have user ids with only misplaced signatures.
+    if matches!(frame.tag(), Tag::UserId | Tag::UserAttribute) && is_understood() {
+        return true;
     }
+    let (mut has_misfit, mut has_unknown) = (false, false);
+    for fit in fits {
+        match fit {
+            Some(true) => return true,
+            Some(false) => has_misfit = true,
+            None => has_unknown = true,
+        }
+    }
+    is_key_of_version_5(frame) || (has_unknown || !has_misfit) && is_understood()
 }
 
 /// Any bytes would parse as a user id, or as a key of an unknown algorithm or curve.

@@ -58,11 +58,11 @@ impl Keyring {
                 self.has_unsupported_key = true;
                 continue;
             };
-            let fingerprint = primary.fingerprint.as_bytes();
-            let copies = self.certificates.entry(fingerprint.into()).or_default();
+            let fingerprint = &primary.fingerprint;
+            let copies = self.certificates.entry(fingerprint.clone()).or_default();
             copies.places.push((source.clone(), summary.range));
             for key in &summary.keys {
-                self.owners.entry(key.id).or_default().insert(fingerprint.into());
+                self.owners.entry(key.id).or_default().insert(fingerprint.clone());
                 copies.revoked.extend(key.is_revoked.then_some(key.id));
             }
         }
@@ -86,7 +86,7 @@ impl Keyring {
         self.owners.get(&id).into_iter().flatten()
     }
 
-    /// A certificate, made from all of its copies.
+    /// A certificate, made from all of its copies. `None` if the crate cannot parse its primary key.
     pub fn certificate(&self, fingerprint: &Fingerprint) -> Option<Certificate> {
         let (copies, mut frames) = (self.certificates.get(fingerprint)?, Vec::new());
         for (source, range) in &copies.places {

@@ -66,7 +66,9 @@ pub fn verifier_of(keyring: &Keyring, signatures: &[Signature]) -> Result<Verifi
         // One that is of something else, or names no key, vouches for nothing.
         let Some(id) = issuers(signature).next().filter(|_| is_of_document) else { continue };
         for owner in keyring.owners(id) {
-            candidates.add(|| prepare(&keyring.certificate(owner).ok_or(Refusal::Malformed)?, id, signature));
+            let unsupported =
+                || Refusal::Unsupported(Signer::new("openpgp", const_hex::encode_upper(owner), b""));
+            candidates.add(|| prepare(&keyring.certificate(owner).ok_or_else(unsupported)?, id, signature));
         }
         let fingerprints = signature.issuer_fingerprint();
         let longest_id = fingerprints.first().map_or(&id[..], |fingerprint| fingerprint.as_bytes());
