@@ -1,5 +1,6 @@
 //! BagIt's manifests, by RFC 8493.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use crate::function::Algorithm;
@@ -21,8 +22,24 @@ pub fn is_in_a_bag(list: &Path) -> bool {
     is_manifest(list) && list.with_file_name("bagit.txt").is_file()
 }
 
-/// What a manifest's name means. Many tools write `%` as it is, so a name that exists only as written is taken so.
-pub fn unescaped(name: &[u8], exists: impl Fn(&Path) -> bool) -> Vec<u8> {
+/// The names so far that have a `%`, each with how it was written.
+#[derive(Default)]
+pub struct Names(HashMap<Vec<u8>, Vec<u8>>);
+
+impl Names {
+    /// What a written name means. Many tools write `%` as it is, so a name that exists only as written is taken so.
+    /// `None` if another name has meant the same, as one of the two files would then go unchecked.
+    pub fn resolve(&mut self, written: &[u8], exists: impl Fn(&Path) -> bool) -> Option<Vec<u8>> {
+        let exists = |name: &[u8]| sys::path_from_bytes(name.into()).is_some_and(|path| exists(&path));
+        let plain = unescaped(written);
+        let name =
+            if plain != written && !exists(&plain) && exists(written) { written.into() } else { plain };
+        (!name.contains(&b'%') || self.0.entry(name.clone()).or_insert(written.into()) == written)
+            .then_some(name)
+    }
+}
+
+fn unescaped(name: &[u8]) -> Vec<u8> {
     let (mut plain, mut rest) = (Vec::new(), name);
     while let [first, others @ ..] = rest {
         let byte;
@@ -34,6 +51,5 @@ pub fn unescaped(name: &[u8], exists: impl Fn(&Path) -> bool) -> Vec<u8> {
         };
         plain.push(byte);
     }
-    let exists = |name: &[u8]| sys::path_from_bytes(name.into()).is_some_and(|path| exists(&path));
-    if plain != name && !exists(&plain) && exists(name) { name.into() } else { plain }
+    plain
 }

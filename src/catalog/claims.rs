@@ -47,6 +47,7 @@ pub struct Claims<'a> {
     file: ListFile,
     known: Vec<(Clues, Result<Candidates, Unfit>)>,
     mixed: Mixed,
+    bag_names: bag::Names,
     /// The line that has not been added to `mixed` yet, with its item if that has been read.
     next: (u64, Option<Item>),
 }
@@ -60,8 +61,8 @@ impl<'a> Claims<'a> {
             let name = file.file_name().filter(|_| rules.must_be_signed);
             list_file.reader.expect_sidecar(name.map(|name| name.as_encoded_bytes()));
         }
-        let (known, mixed, next) = Default::default();
-        Self { origin, rules, recipe: recipe.clone(), file: list_file, known, mixed, next }
+        let (known, mixed, bag_names, next) = Default::default();
+        Self { origin, rules, recipe: recipe.clone(), file: list_file, known, mixed, bag_names, next }
     }
 
     pub fn into_reader(self) -> Reader {
@@ -112,7 +113,7 @@ impl<'a> Claims<'a> {
     }
 
     fn listed(
-        &self,
+        &mut self,
         line: u64,
         mut entry: Entry,
         candidates: Result<Candidates, Unfit>,
@@ -133,7 +134,7 @@ impl<'a> Claims<'a> {
             // The names in a bag start at its manifest, even if they are not checked from there.
             let folders = [origin.folder.as_deref().or(Some(Path::new(""))), origin.input.name().parent()];
             let exists = |name: &Path| folders.iter().flatten().any(|folder| folder.join(name).exists());
-            entry.name = bag::unescaped(&entry.name, exists);
+            entry.name = self.bag_names.resolve(&entry.name, exists).ok_or(Malformed::AmbiguousEscape)?;
             entry.escaped = entry.name.contains(&b'\n') || entry.name.contains(&b'\r');
         }
         if let Some(folder) = &origin.folder {

@@ -23,13 +23,14 @@ pub enum NamedFile {
 impl NamedFile {
     /// `None` if the name does not say that it is a list. A file that cannot be read is taken for one.
     pub fn at(path: &Path) -> Option<Self> {
-        // OpenBSD's `SHA256.sig` is a list with its signature in it. Nearly every other `.sig` is detached.
-        let is_sig = path.extension().is_some_and(|ending| ending == "sig");
-        let name = ListName::of(&if is_sig { path.with_extension("") } else { path.into() })?;
-        let start = has_ending(path).then(|| read_signature(&Folder::default(), path));
+        // OpenBSD's `SHA256.sig` is a list with its signature in it, but most files with such an ending are detached.
+        let (own_name, has_ending) = (ListName::of(path), has_ending(path));
+        let is_named_as_signature = own_name.is_none();
+        let name = own_name.or_else(|| ListName::of(&path.with_extension("")).filter(|_| has_ending))?;
+        let start = has_ending.then(|| read_signature(&Folder::default(), path));
         let Some(Ok(Some(start))) = start else { return Some(Self::List(name)) };
-        let is_signature =
-            signature::detached_kind(&start).is_some() || is_sig && !signature::is_envelope(&start);
+        let is_signature = signature::detached_kind(&start).is_some()
+            || is_named_as_signature && !signature::is_envelope(&start);
         Some(if is_signature && !holds_entries(path, &start) { Self::Signature } else { Self::List(name) })
     }
 }

@@ -40,6 +40,8 @@ pub enum Malformed {
         why: Unfit,
     },
     OnlyBlanks,
+    /// With BagIt's escapes undone, the name is that of an earlier line.
+    AmbiguousEscape,
     /// Perl's `shasum` made the digest of the file as text, or as bits, and not of its bytes.
     OtherMode,
     /// The list is one digest, and has no name to take the file's from.

@@ -322,7 +322,12 @@ impl<'a> Checker<'a> {
         self.note(Note::Starts(List::new(self.judge.list.input.clone(), None, false)))?;
         for file in self.judge.task.subset().only {
             let name = sys::path_to_bytes(file);
+            // Under `-C`, a file outside the folder is the original.
+            let is_outside = |own: &Confinement| own.folder.as_os_str().is_empty() && !own.holds(file);
             match selection.entries_for(file) {
+                _ if self.confinement.as_ref().is_some_and(is_outside) => {
+                    self.decide(Verdict::Uncheckable(name.into(), Uncheckable::Outside))?
+                }
                 Ok(entries) => {
                     for entry in entries {
                         if is_in_other_folder(entry, file) {

@@ -9,8 +9,8 @@ use super::coverage::Coverage;
 use super::observer::Remark;
 use super::omission::Omission;
 use super::verdict::Fault;
-use crate::catalog::signature_files::{NamedFile, has_ending, read_at_most};
-use crate::catalog::{Confinement, ListName};
+use crate::catalog::Confinement;
+use crate::catalog::signature_files::{NamedFile, read_at_most};
 use crate::signature::{self, LONGEST_ENVELOPE};
 use crate::storage::{Input, Opener};
 use crate::sys::Folder;
@@ -43,8 +43,8 @@ impl Checker<'_> {
                             self.omit(Omission::SignedCopy)?;
                         }
                     }
+                    Some(NamedFile::Signature) if is_orphan(&path) => self.fail(Fault::ListIsGone(path))?,
                     Some(NamedFile::Signature) => self.omit(Omission::Signature)?,
-                    None if has_ending(&path) && ListName::of(&path.with_extension("")).is_some() => {}
                     None => self.coverage.iter_mut().for_each(|coverage| coverage.add_file(&path)),
                 },
                 Found::Link(path) if is_named_as_list(&path) => self.fail(Fault::ListIsLink(path))?,
@@ -72,6 +72,14 @@ impl Checker<'_> {
 
 fn is_named_as_list(path: &Path) -> bool {
     matches!(NamedFile::at(path), Some(NamedFile::List(_)))
+}
+
+/// Whether the list that a signature is named after is not there, even in a signed copy.
+fn is_orphan(signature: &Path) -> bool {
+    let list = signature.with_extension("");
+    let is_there =
+        |path: &PathBuf| path != signature && is_named_as_list(path) && path.symlink_metadata().is_ok();
+    ![list.clone(), list.with_added_extension("txt"), list.with_added_extension("asc")].iter().any(is_there)
 }
 
 /// The list beside this one that holds its very text, and a signature of it. Its name sorts later.

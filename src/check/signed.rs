@@ -67,7 +67,9 @@ impl<'a> TrustedKeys<'a> {
 impl Trust for TrustedKeys<'_> {
     fn read(&self, folder: &Folder, list: &Input, mut source: Source, rules: &Rules) -> io::Result<HeldList> {
         let start = read_at_most(&mut source, LONGEST_ENVELOPE)?;
-        let envelope = signature::is_envelope(&start).then(|| self.keys.open_envelope(&start));
+        // A list with a signature's armour in it is a signed one, even if its first lines are lost.
+        let holds_signature = signature::is_envelope(&start) || signature::detached_kind(&start).is_some();
+        let envelope = holds_signature.then(|| self.keys.open_envelope(&start));
         let mut whole = Whole::Unread(start, Box::new(source));
         let (mut signer, mut why_not, mut signature_files) = (None, NotSigned::NoSignature, Vec::new());
         if let Some((_, given)) = self.given {

@@ -122,6 +122,8 @@ pub enum Fault {
     ListIsLink(PathBuf),
     /// What has the name of a list is a FIFO or a device.
     ListIsSpecial(PathBuf),
+    /// A search has found this signature, and not the list that it is named after.
+    ListIsGone(PathBuf),
     /// Lists may hide in this folder.
     Unsearched(PathBuf, io::Error),
     NoListFound(PathBuf),

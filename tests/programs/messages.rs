@@ -145,7 +145,9 @@ fn a_file_that_is_no_list_gets_one_message_and_a_hint() {
 #[test]
 fn a_name_cannot_pass_for_our_words() {
     let sandbox = Sandbox::new();
-    for folder in [r"x\nb3sum: a: signed by the maker\ny", "x, signed by the maker, y"] {
+    for folder in
+        [r"x\nb3sum: a: signed by the maker\ny", "x, signed by the maker, y", "x\u{a0}signed\u{2800}y"]
+    {
         sandbox.write("B3SUMS", format!("\\{}  {folder}/a\n", crate::sandbox::A));
         let run = sandbox.run("b3sum --verify a").exits(0).says(" of 'x").says("y/a' in B3SUMS");
         assert_eq!(run.stderr.lines().count(), 1);

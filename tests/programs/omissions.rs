@@ -120,7 +120,7 @@ fn a_search_passes_over_a_plain_list_only_for_its_very_text() {
 fn a_list_is_not_taken_for_a_signature_or_passed_over_as_a_fifo() {
     let (sandbox, of_a, _) = release();
     sandbox.write("d/SHA256SUMS", of_a);
-    for name in ["B3SUMS.asc", "B3SUMS.sig"] {
+    for name in ["SHA256SUMS.asc", "SHA256SUMS.sig", "SHA256SUMS.gpg"] {
         sandbox.write(format!("d/{name}"), "-----BEGIN PGP SIGNATURE-----\n").run("b3sum -c -r d").exits(0);
         sandbox.write(format!("d/{name}"), format!("{WRONG}  a\n-----BEGIN PGP SIGNATURE-----\n"));
         sandbox.run("b3sum -c -r d").exits(1);
@@ -221,4 +221,29 @@ fn a_weak_line_is_ignored_only_if_its_file_is_missing() {
     let (sandbox, md5) = (Sandbox::new(), &WRONG[32..]);
     sandbox.check(&format!("@  a\nMD5 (gone) = {md5}\n"), "--ignore-missing").exits(0);
     sandbox.check(&format!("@  a\nMD5 (b) = {md5}\n"), "--ignore-missing").exits(1);
+}
+
+#[test]
+fn a_signature_shows_that_a_list_is_lost_or_damaged() {
+    let (sandbox, of_a, _) = release();
+    sandbox.write("d/SHA256SUMS", MAKER.embed(&of_a)).write("d/u/B3SUMS.sig", MAKER.sign("a list"));
+    sandbox.run("b3sum -c -r d").exits(1).says("d/u/B3SUMS.sig: the list");
+    sandbox.run("b3sum --verify d/a --signed-by k.pub").exits(0);
+    sandbox
+        .write("d/checksums.txt.asc", format!("Hash: SHA256\n\n{WRONG}  a\n-----BEGIN PGP SIGNATURE-----\n"));
+    sandbox.run("b3sum --verify d/a --signed-by k.pub").exits(1).says("checksums.txt.asc");
+}
+
+#[test]
+fn a_file_that_is_picked_stays_in_the_copy() {
+    let (sandbox, of_a, _) = release();
+    sandbox.write("L", of_a).run("b3sum -c L -C d --only ../a").exits(1).says("outside");
+    sandbox.run("b3sum -c L -C d --only a").exits(0);
+}
+
+#[test]
+fn two_names_of_a_manifest_never_mean_one_file() {
+    let sandbox = Sandbox::new();
+    sandbox.write("t/a%25b", "abc").write("t/a%b", "abc").run("b3sum -r t -o manifest-sha256.txt").exits(0);
+    sandbox.write("t/a%25b", "abd").run("b3sum -c manifest-sha256.txt").exits(1).says("rename it");
 }

@@ -106,7 +106,10 @@ fn a_lesser_line_is_passed_over_unless_it_is_asked_for() {
         .exits(1)
         .prints("a: OK\na: FAILED\na: OK\n");
     let list = "{ md5sum --tag b | tr b a; sha256sum --tag a b; b3sum --tag b; } >list";
-    shell(&format!("{list}; b3sum -c list")).exits(0).prints("a: OK\nb: OK\n").says_only("");
+    shell(&format!("{list}; b3sum -c list"))
+        .exits(0)
+        .prints("a: OK\nb: OK\n")
+        .says("passed over 2 of the lines");
     shell(&format!("{list}; b3sum -c list -a sha256")).exits(0).prints("a: OK\nb: OK\nb: OK\n");
     shell(&format!("{list}; b3sum -c list -a md5")).exits(1).prints("a: FAILED\na: OK\nb: OK\n");
 }

@@ -238,6 +238,9 @@ pub fn explain_malformed(why: &Malformed) -> String {
         Malformed::SignedFor(file) => {
             format!("its signature says that it is the digest of {}", Dialect::B3sum.quote(file))
         }
+        Malformed::AmbiguousEscape => {
+            "by BagIt's escapes an earlier line has this name; if the list is no bag's, rename it".into()
+        }
         Malformed::NotUtf8 => "the name is not UTF-8".into(),
         Malformed::ReplacementCharacter => "Unicode replacement character in path".into(),
     }

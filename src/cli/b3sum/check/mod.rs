@@ -18,7 +18,7 @@ use super::operands::Next;
 use super::printer::Style;
 use super::settings::{Settings, algorithm_of_new_list};
 use super::signers::Signers;
-use crate::catalog::signature_files::{read_signature, signatures_of};
+use crate::catalog::signature_files::read_signature;
 use crate::catalog::{Claims, ListFile, Origin, Statement, holds_entries};
 use crate::check::{
     Audit, CheckJob, Checker, Conversion, Fault, Mender, Observer, Policy, Subset, Tally, Task, Trust,
@@ -114,14 +114,10 @@ fn files_of_lists(settings: &Settings, list_folder: &Folder) -> Vec<FileId> {
     let is_list =
         |copy: &&Path| matches!(read_signature(&here, copy), Ok(Some(start)) if holds_entries(copy, &start));
     for list in settings.operands.given.iter().filter_map(Input::as_path) {
-        files.extend(side_files(list_folder, list).chain(signatures_of(list_folder, list).map(|(_, id)| id)));
+        files.extend(side_files(list_folder, list));
         let copies = [list, Path::new(list.file_name().unwrap_or_default())];
         for copy in copies.into_iter().filter(|_| settings.directory.is_some()).filter(is_list) {
-            files.extend(
-                side_files(&here, copy)
-                    .chain(signatures_of(&here, copy).map(|(_, id)| id))
-                    .chain(FileId::at(copy)),
-            );
+            files.extend(side_files(&here, copy).chain(FileId::at(copy)));
         }
     }
     files

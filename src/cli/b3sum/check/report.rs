@@ -78,6 +78,11 @@ impl<'a> Report<'a> {
         if let excluded @ 1.. = tally.omitted(Omission::Excluded) {
             console.warn(format_args!("note: --exclude left {excluded} of the entries unchecked"));
         }
+        if let covered @ 1.. = tally.omitted(Omission::StrongerLine) {
+            console.note(format_args!(
+                "note: passed over {covered} of the lines, as their files have stronger ones"
+            ));
+        }
         if self.unlisted != 0 {
             console.note(format_args!("note: no list covers {} of the files", self.unlisted));
         }
@@ -179,6 +184,12 @@ impl<'a> Report<'a> {
             Fault::ListIsLink(link) => {
                 let why = "the list is a symbolic link; use -L to follow it";
                 return self.lacks_list(format!("{}: {why}", dialect.quote(link)));
+            }
+            Fault::ListIsGone(path) => {
+                return self.lacks_list(format!(
+                    "{}: the list that this signature is of is missing",
+                    dialect.quote(path)
+                ));
             }
             Fault::ListIsSpecial(path) => {
                 return self.lacks_list(format!("{}: the list is no regular file", dialect.quote(path)));
@@ -317,10 +328,15 @@ impl Observer for Report<'_> {
                 let hint = self.hints.on_reading_stdin();
                 self.hint(hint);
             }
-            Remark::IsLink(name) => self.console().note(format_args!(
-                "warning: {} is now a symbolic link; what it leads to was checked",
-                settings.dialect.quote(name)
-            )),
+            Remark::IsLink(name) => {
+                // In a copy, it may lead back to the original.
+                let say = if settings.directory.is_some() { Console::warn } else { Console::note };
+                let name = settings.dialect.quote(name);
+                say(
+                    self.console(),
+                    format!("warning: {name} is now a symbolic link; what it leads to was checked"),
+                );
+            }
             Remark::Unlisted(count) => self.unlisted += count,
             Remark::ListedElsewhere(file, entry) => {
                 let (file, entry) = (settings.dialect.quote(file), settings.dialect.quote(entry));

@@ -111,7 +111,17 @@ impl Dialect {
     }
 
     pub fn quote_bytes(self, name: &[u8]) -> String {
-        if self == Self::Gnu { gnu_quote::file_name(name) } else { gnu_quote::for_shell(name, true) }
+        if self == Self::Gnu {
+            return gnu_quote::file_name(name);
+        }
+        // A shell needs no quotes for these, but some look like blanks.
+        let may_part_words = |c: char| c == ',' || !c.is_ascii() && !c.is_alphanumeric();
+        let shown = gnu_quote::for_shell(name, true);
+        if !shown.starts_with(['\'', '"']) && shown.contains(may_part_words) {
+            format!("'{shown}'")
+        } else {
+            shown
+        }
     }
 
     /// A name that the user typed. The BLAKE3 team's tool repeats it as it is, and scripts may look for that.
