@@ -16,7 +16,7 @@ _b3sum() {
         option=-${3: -1}
     fi
     case $subcommand in
-        '') flags='-a --algorithm -l --length -r --recursive -o --output --sidecar --dirhash --manifest --tee --verify --as --signed-by --signature --expect --passthrough -c --check --ignore-missing --only --audit --convert -w --warn --strict --strip-prefix --status --update --scrub --accept-edits --accept --prune --dry-run --diff --restore-from -C --directory --exclude --gitignore -L --follow --files-from --files0-from -q --quiet --tag --no-names --json --base64 --raw -z --zero -b --binary -t --text --progress --color --keyed --key-file --key-format --derive-key --no-cache --num-threads --no-mmap --self-test --benchmark --bits --seek --salt --personal --tree --fanout --depth --leaf-size -h --help -V --version' ;;
+        '') flags='-a --algorithm -l --length -r --recursive -o --output --sidecar --dirhash --manifest --tee --verify --as --signed-by --signature --expect --passthrough -c --check --ignore-missing --only --audit --convert -w --warn --strict --strip-prefix --status --update --scrub --time-limit --accept-edits --accept --prune --dry-run --diff --restore-from -C --directory --exclude --gitignore -L --follow --files-from --files0-from -q --quiet --tag --no-names --json --base64 --raw -z --zero -b --binary -t --text --progress --color --keyed --key-file --key-format --derive-key --no-cache --num-threads --no-mmap --self-test --benchmark --bits --seek --salt --personal --tree --fanout --depth --leaf-size -h --help -V --version' ;;
     esac
     case $subcommand:$option in
         :-a=|:-a|:--algorithm=|:--algorithm) words='blake3 blake2b blake2s blake2bp blake2sp blake224 blake256 blake384 blake512 sha224 sha256 sha384 sha512 sha1 md5 crc32' ;;
@@ -33,6 +33,8 @@ _b3sum() {
         :--strip-prefix=|:--strip-prefix) compopt +o default -o dirnames 2>/dev/null; return ;;
         :--update=|:--update) return ;;
         :--scrub=) words='' ;;
+        :--time-limit=|:--time-limit) words='' ;;
+        :--accept-edits=) words='' ;;
         :--accept=|:--accept) return ;;
         :--restore-from=|:--restore-from) compopt +o default -o dirnames 2>/dev/null; return ;;
         :-C=|:-C|:--directory=|:--directory) compopt +o default -o dirnames 2>/dev/null; return ;;

@@ -27,6 +27,8 @@ complete -c b3sum -l convert -d 'Write a new line to NEW for each file that veri
 complete -c b3sum -l strip-prefix -d 'Take this folder off the front of each name in a list' -r -f -a "(__fish_complete_directories)"
 complete -c b3sum -l update -d 'Make LIST, or add what is new or has moved' -r -F
 complete -c b3sum -l scrub -d 'With --update, also reread files, to find rot' -r
+complete -c b3sum -l time-limit -d 'With --update, start no file after this time' -r
+complete -c b3sum -l accept-edits -d 'Take the new digests of files that look edited; repeatable' -r
 complete -c b3sum -l accept -d 'Take this file, or folder, as it is now; repeatable' -r -F
 complete -c b3sum -l restore-from -d 'With -c, get failed files back from DIR' -r -f -a "(__fish_complete_directories)"
 complete -c b3sum -s C -l directory -d 'Take the files to hash or check from DIR' -r -f -a "(__fish_complete_directories)"
@@ -62,7 +64,6 @@ complete -c b3sum -l ignore-missing -d 'With -c, pass over files that do not exi
 complete -c b3sum -s w -l warn -d 'Report every malformed line, with its place'
 complete -c b3sum -l strict -d 'Fail on malformed lines (b3sum always does)'
 complete -c b3sum -l status -d 'Print no results; the exit status tells'
-complete -c b3sum -l accept-edits -d 'Take the new digests of files that look edited'
 complete -c b3sum -l prune -d 'Drop the entries of files that are gone'
 complete -c b3sum -l dry-run -d 'Say what an update or a restore would do, and write nothing'
 complete -c b3sum -l diff -d 'Compare two folders, two lists, or one of each'

@@ -88,7 +88,7 @@ impl<T: AsRef<Claim>> Comparison<T> {
     }
 
     /// Those that are left, in the order that they were added.
-    pub fn iter(&self) -> impl Iterator<Item = &T> {
+    pub fn iter(&self) -> impl Iterator<Item = &T> + Clone {
         self.entries.iter().flatten()
     }
 

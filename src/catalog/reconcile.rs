@@ -10,14 +10,28 @@ use super::locator::Locator;
 use super::spelling::plainest;
 use crate::storage::{is_no_such_name, stat_all};
 use crate::sys::{self, Kind, Stat};
+use crate::threads::Threads;
 use crate::walk::{Filter, Found, Skipped, Walker};
 
 /// How many names are looked up at once.
 const LOOKUPS: usize = 8192;
 
+/// A folder, and how it is walked.
+#[derive(Debug, Clone)]
+pub struct Top {
+    pub path: PathBuf,
+    pub walker: Walker,
+}
+
+impl Top {
+    pub fn is_excluded(&self) -> bool {
+        self.walker.exclusions.exclude_named(&self.path)
+    }
+}
+
 pub struct Disk<'a> {
-    pub folders: &'a [PathBuf],
-    pub walker: &'a Walker,
+    pub tops: &'a [Top],
+    pub threads: &'a Threads,
     /// Whether a name that has no file is tried in other spellings.
     pub mends_names: bool,
     /// Tells the list and the other files that the run writes.
@@ -56,17 +70,17 @@ pub struct Reconciled<S> {
 }
 
 /// `entries` are in the order of their keys, and `presences` has what is known of them already. `meet` is shown
-/// each other one that has a file, once.
+/// each other one that has a file, once, with its folder.
 pub fn reconcile<T: AsRef<Claim>, S>(
     entries: &[T],
     presences: Vec<Presence>,
     locator: &Locator,
     disk: &Disk<'_>,
     see: fn(&Stat) -> S,
-    meet: &mut dyn FnMut(usize, &Stat),
+    meet: &mut dyn FnMut(usize, u16, &Stat),
 ) -> Reconciled<S> {
     let (respelled, unlisted, failures, listed_links) = Default::default();
-    let skipped = Skipped::among(disk.folders);
+    let skipped = Skipped::among(disk.tops.iter().map(|top| &top.path));
     let result = Reconciled { presences, respelled, unlisted, failures, listed_links, skipped };
     let folders = entries.iter().map(T::as_ref).filter(|claim| claim.is_of_folder());
     let listed_folders = folders.map(|claim| locator.absolute_name(claim.name())).collect();
@@ -84,17 +98,16 @@ struct Reconciler<'a, T, S> {
     locator: &'a Locator,
     disk: &'a Disk<'a>,
     see: fn(&Stat) -> S,
-    meet: &'a mut dyn FnMut(usize, &Stat),
+    meet: &'a mut dyn FnMut(usize, u16, &Stat),
     result: Reconciled<S>,
 }
 
 impl<T: AsRef<Claim>, S> Reconciler<'_, T, S> {
     fn walk(&mut self) {
-        let Disk { folders, walker, .. } = *self.disk;
-        let tops = (0..=u16::MAX).zip(folders).filter(|(_, top)| !walker.exclusions.exclude_named(top));
+        let tops = (0..=u16::MAX).zip(self.disk.tops).filter(|(_, top)| !top.is_excluded());
         let (mut batch, mut paths, mut next) = (Vec::new(), Vec::new(), 0);
         for (folder, found) in
-            tops.flat_map(|(folder, top)| walker.walk(top).map(move |found| (folder, found)))
+            tops.flat_map(|(folder, top)| top.walker.walk(&top.path).map(move |found| (folder, found)))
         {
             match found {
                 Found::File(path) => {
@@ -109,7 +122,9 @@ impl<T: AsRef<Claim>, S> Reconciler<'_, T, S> {
                 }
                 Found::Link(path) if self.is_listed_through(&path) => self.result.listed_links.push(path),
                 Found::Link(path) | Found::Special(path) if self.is_in_listed_folder(&path) => {}
-                Found::Link(path) => self.result.skipped.add_link(path, &folders[usize::from(folder)]),
+                Found::Link(path) => {
+                    self.result.skipped.add_link(path, &self.disk.tops[usize::from(folder)].path)
+                }
                 Found::Special(_) => self.result.skipped.harmless += 1,
                 Found::Failed(path, error) => self.result.failures.push((path, error)),
                 Found::EmptyFolder(_) => {}
@@ -123,7 +138,7 @@ impl<T: AsRef<Claim>, S> Reconciler<'_, T, S> {
 
     /// Each walked file comes with the place of its entry, if it has one, and that of its folder.
     fn look_at(&mut self, batch: Vec<(Option<usize>, u16)>, paths: Vec<PathBuf>) {
-        let stats = stat_all(&paths, &self.disk.walker.threads);
+        let stats = stat_all(&paths, self.disk.threads);
         for ((stat, path), (place, folder)) in stats.into_iter().zip(paths).zip(batch) {
             match (stat, place) {
                 (Ok(stat), _) if stat.kind != Kind::File || (self.disk.is_own)(&path, &stat) => {}
@@ -158,7 +173,7 @@ impl<T: AsRef<Claim>, S> Reconciler<'_, T, S> {
         // Folders may overlap.
         if !matches!(self.result.presences[place], Presence::Present(_)) {
             self.result.presences[place] = Presence::Present(folder);
-            (self.meet)(place, stat);
+            (self.meet)(place, folder, stat);
         }
     }
 
@@ -204,7 +219,7 @@ impl<T: AsRef<Claim>, S> Reconciler<'_, T, S> {
     }
 
     fn look_up(&mut self, places: Vec<(usize, u16)>, paths: Vec<PathBuf>) {
-        let stats = stat_all(&paths, &self.disk.walker.threads);
+        let stats = stat_all(&paths, self.disk.threads);
         for ((stat, path), (place, folder)) in stats.into_iter().zip(paths).zip(places) {
             let kind = if self.entries[place].as_ref().is_of_folder() { Kind::Folder } else { Kind::File };
             match stat {
@@ -224,7 +239,7 @@ impl<T: AsRef<Claim>, S> Reconciler<'_, T, S> {
     fn drop_repeats(&mut self) {
         let (locator, Reconciled { respelled, unlisted, .. }) = (self.locator, &mut self.result);
         let mut known: HashSet<_> = respelled.iter().map(|(_, name)| locator.absolute_name(name)).collect();
-        let tops: Vec<_> = self.disk.folders.iter().map(|top| locator.absolute(top)).collect();
+        let tops: Vec<_> = self.disk.tops.iter().map(|top| locator.absolute(&top.path)).collect();
         let distinct: HashSet<&Path> = tops.iter().map(AsRef::as_ref).collect();
         let overlap = distinct.len() < tops.len()
             || tops.iter().any(|top| top.ancestors().skip(1).any(|above| distinct.contains(above)));
@@ -248,11 +263,10 @@ struct Scope<'a> {
 
 impl<'a> Scope<'a> {
     fn new(disk: &'a Disk<'a>, locator: &Locator) -> Self {
-        let tops =
-            (0..=u16::MAX).zip(disk.folders).filter(|(_, top)| !disk.walker.exclusions.exclude_named(top));
+        let tops = (0..=u16::MAX).zip(disk.tops).filter(|(_, top)| !top.is_excluded());
         Self {
             disk,
-            folders: tops.map(|(folder, top)| (locator.absolute(top), folder)).collect(),
+            folders: tops.map(|(folder, top)| (locator.absolute(&top.path), folder)).collect(),
             filter: None,
         }
     }
@@ -261,7 +275,8 @@ impl<'a> Scope<'a> {
         absolute.ancestors().find_map(|top| {
             let (&folder, inside) = (self.folders.get(top)?, absolute.strip_prefix(top).ok()?);
             self.filter.take_if(|(last, _)| *last != folder);
-            let new = || (folder, self.disk.walker.filter(&self.disk.folders[usize::from(folder)]));
+            let top = &self.disk.tops[usize::from(folder)];
+            let new = || (folder, top.walker.filter(&top.path));
             (!self.filter.get_or_insert_with(new).1.leaves_out(inside)).then_some(folder)
         })
     }

@@ -5,7 +5,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::absent::Absent;
-use crate::catalog::{Claim, Comparison, Disk, Locator, Presence, Reconciled, Rules, reconcile, sort_by_key};
+use crate::catalog::{
+    Claim, Comparison, Disk, Locator, Presence, Reconciled, Rules, Top, reconcile, sort_by_key,
+};
 use crate::sys::{FileId, Stat};
 use crate::walk::Walker;
 
@@ -81,14 +83,14 @@ impl Audit {
         sort_by_key(&mut entries, locator);
         let is_own = |_: &Path, stat: &Stat| stat.id.is_some_and(|id| own_files.contains(&id));
         let disk = Disk {
-            folders: std::slice::from_ref(folder),
-            walker,
+            tops: &[Top { path: folder.clone(), walker: walker.clone() }],
+            threads: &walker.threads,
             mends_names: rules.mends_names,
             is_own: &is_own,
         };
         let known =
             entries.iter().map(|entry| if entry.has_file { Presence::Present(0) } else { Presence::Outside });
-        let walked = reconcile(&entries, known.collect(), locator, &disk, |_| (), &mut |_, _| {});
+        let walked = reconcile(&entries, known.collect(), locator, &disk, |_| (), &mut |_, _, _| {});
 
         let mut respelled = Vec::new();
         for (place, name) in &walked.respelled {

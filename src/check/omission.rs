@@ -20,6 +20,8 @@ pub enum Omission {
     NotWalked,
     /// A file that an update need not read, going by its index.
     Unchanged,
+    /// A file that an update leaves to the next run: the time is up, or the file is still being written.
+    Postponed,
     /// Evidence on a download that none of the keys is said to have signed.
     NotSigned,
     /// A list or an entry that came with another download of the same name, going by their counters.

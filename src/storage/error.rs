@@ -14,6 +14,8 @@ pub enum ReadError {
     Changed,
     #[error("it is no longer a regular file")]
     NotRegular,
+    #[error("the time was up before its turn came")]
+    OutOfTime,
     #[error(transparent)]
     InUse(Role),
 }

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
 
 use super::error::{ReadError, Role};
 use super::input::Input;
@@ -16,6 +17,8 @@ pub struct Opener {
     pub bypasses_cache: bool,
     /// Dozens of files are open at once, so each may take only a little memory.
     is_one_of_many: bool,
+    /// No regular file is opened after this.
+    deadline: Option<Instant>,
 }
 
 #[derive(Debug, Default)]
@@ -32,6 +35,14 @@ impl Opener {
 
     pub fn bypassing_cache(&self) -> Self {
         Self { bypasses_cache: true, ..self.clone() }
+    }
+
+    pub fn until(&self, deadline: Option<Instant>) -> Self {
+        Self { deadline, ..self.clone() }
+    }
+
+    pub fn is_out_of_time(&self) -> bool {
+        self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 
     pub fn for_many_at_once(&self) -> Self {
@@ -69,6 +80,9 @@ impl Opener {
     /// Opens what should be a regular file, and neither opens nor waits for a FIFO or a device.
     pub fn open_regular(&self, input: &Input) -> Result<Source, ReadError> {
         let Input::Path(path) = input else { return self.open(input) };
+        if self.is_out_of_time() {
+            return Err(ReadError::OutOfTime);
+        }
         let here = Folder::default();
         // A folder gets the system's own error, at the first read.
         let is_harmless = |kind| matches!(kind, Kind::File | Kind::Folder);

@@ -8,15 +8,19 @@ use std::time::SystemTime;
 use super::index::{Header, Item};
 use super::journal::Journal;
 use super::refusal::{Refusal, Stop};
+use super::scope::Scope;
 use super::side_files::{HISTORY_COMMENT, SideFile, naming};
 use crate::storage::Source;
 use crate::storage::output::{Place, replace};
 use crate::sys::written::sync;
 use crate::sys::{Access, Change, FileId, Kind, ReadAt, Stat};
+use crate::threads::Threads;
 
 /// In a dry run, all that would write does nothing.
 pub struct Files {
     list: Place,
+    /// The real path of its folder.
+    pub home: PathBuf,
     index: SideFile,
     history: SideFile,
     /// How the list stood when it was read or last written.
@@ -36,6 +40,7 @@ impl Files {
         let [index, history] = SideFile::of(&list);
         let locked_history = lock(&history, is_dry_run)?;
         let mut files = Self {
+            home: Path::new(".").join(list.beside("").shown()).canonicalize().map_err(named)?,
             list,
             index,
             history,
@@ -89,6 +94,15 @@ impl Files {
         &self.index
     }
 
+    pub fn has_list(&self) -> bool {
+        self.list.stat().is_ok()
+    }
+
+    /// What the index says that the list is kept for.
+    pub fn scope(&self, threads: &Threads) -> Result<Scope, Stop> {
+        Scope::remembered(&self.index, threads)
+    }
+
     pub fn index_path(&self) -> PathBuf {
         self.index.place.shown()
     }
@@ -111,6 +125,15 @@ impl Files {
 
     pub(super) fn save(&mut self, item: Item<'_>) {
         self.journal.iter_mut().for_each(|journal| journal.add(item));
+    }
+
+    /// A failure is kept for [`Self::expect_work_saved`].
+    pub(super) fn save_at_once(&mut self, item: Item<'_>) {
+        self.journal.iter_mut().for_each(|journal| journal.add_at_once(item));
+    }
+
+    pub(super) fn save_scope(&mut self, scope: &Scope) {
+        self.journal.iter_mut().for_each(|journal| journal.add_scope(scope));
     }
 
     pub(super) fn save_if_due(&mut self) {

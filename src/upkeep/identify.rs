@@ -30,7 +30,7 @@ impl Trial<'_> {
     ) -> Option<Algorithm> {
         let algorithms: Vec<_> = candidates.iter().collect();
         let functions = cache.get_all(&algorithms, entries.first()?.digest().len() as u64).ok()?;
-        let describer = Describer::new(self.disk.walker, self.hasher, self.opener);
+        let describer = Describer::new(&self.disk.tops.first()?.walker, self.hasher, self.opener);
         let algorithm_of = |input: Input, is_folder, is_listed: &dyn Fn(&[u8]) -> bool| {
             let hashed = match is_folder {
                 true => describer.digest(input.name(), &functions, &mut |_| {}),
@@ -52,7 +52,7 @@ impl Trial<'_> {
         });
         by_name.or_else(|| {
             let digests: HashSet<_> = entries.iter().map(Kept::digest).collect();
-            self.disk.folders.iter().flat_map(|top| self.disk.walker.walk(top)).find_map(|found| {
+            self.disk.tops.iter().flat_map(|top| top.walker.walk(&top.path)).find_map(|found| {
                 let Found::File(path) = found else { return None };
                 algorithm_of(Input::Path(path), false, &|digest| digests.contains(digest))
             })

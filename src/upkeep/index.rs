@@ -5,15 +5,15 @@
 
 use std::io::{self, Read, Seek, SeekFrom};
 
-use super::record::{Health, Record, Stamp};
+use super::record::{Health, Nanoseconds, Record, Stamp};
 use crate::function::{Algorithm, Function};
 use crate::hashes::blake3;
 use crate::sys::fill;
 
 /// What every version starts with.
 pub const MAGIC: &[u8] = b"b3sum index ";
-/// Version 2 only adds to version 1, so one reader serves both.
-const VERSION: &[u8] = b"2\n";
+/// Each version only adds to the one before, so one reader serves all.
+const VERSION: &[u8] = b"3\n";
 const CHECK_LEN: usize = 16;
 const USUAL_BLOCK_LEN: usize = 64 << 10;
 const LONGEST_BLOCK: usize = 4 << 20;
@@ -45,6 +45,27 @@ pub enum Item<'a> {
         found: &'a [u8],
         good: &'a [u8],
     },
+    /// Where the names start, from the list's folder. The folders that follow replace any earlier ones.
+    Base(&'a [u8]),
+    /// A folder that is kept up to date.
+    Folder {
+        path: &'a [u8],
+        follows_links: bool,
+        obeys_gitignore: bool,
+    },
+    /// A glob that the folder before it excludes.
+    Exclusion(&'a [u8]),
+    /// A run was waiting for this file. Unless the file's own item follows, it was ended there.
+    Begun {
+        name: &'a [u8],
+        at: Nanoseconds,
+    },
+    /// At this time, none of the so many listed files under the folder had kept its own.
+    TimesLost {
+        folder: &'a [u8],
+        at: Nanoseconds,
+        files: u64,
+    },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -72,10 +93,28 @@ pub struct Writer(Vec<u8>);
 
 impl Writer {
     pub fn add(&mut self, item: Item<'_>) {
-        let FileItem { name, digest, record, basis } = match item {
-            Item::File(item) => item,
-            Item::Damage { found, good } => return self.0.extend([b"d", found, good].concat()),
-        };
+        match item {
+            Item::File(item) => self.add_file(item),
+            Item::Damage { found, good } => self.0.extend([b"d", found, good].concat()),
+            Item::Base(path) => self.add_named(&[b"s"], path),
+            Item::Folder { path, follows_links, obeys_gitignore } => {
+                self.add_named(&[b"o", &[u8::from(follows_links) | u8::from(obeys_gitignore) << 1]], path);
+            }
+            Item::Exclusion(glob) => self.add_named(&[b"e"], glob),
+            Item::Begun { name, at } => self.add_named(&[b"b", &at.to_le_bytes()], name),
+            Item::TimesLost { folder, at, files } => {
+                self.add_named(&[b"t", &at.to_le_bytes(), &files.to_le_bytes()], folder)
+            }
+        }
+    }
+
+    fn add_named(&mut self, fields: &[&[u8]], name: &[u8]) {
+        for field in fields.iter().chain(&[&(name.len() as u32).to_le_bytes()[..], name]) {
+            self.0.extend_from_slice(field);
+        }
+    }
+
+    fn add_file(&mut self, FileItem { name, digest, record, basis }: FileItem<'_>) {
         let (kind, had) = match basis {
             Basis::Finished => (b'f', &[][..]),
             Basis::Absent => (b'a', &[][..]),
@@ -85,6 +124,7 @@ impl Writer {
             Health::Good => b'g',
             Health::Doubtful => b'u',
             Health::Unfinished => b'w',
+            Health::Displaced => b'm',
             Health::Failed => b'x',
         };
         let numbers = [
@@ -92,16 +132,7 @@ impl Writer {
             record.stamp.modified.to_le_bytes(),
             record.read_at.to_le_bytes(),
         ];
-        for part in [
-            &[kind, health][..],
-            numbers.as_flattened(),
-            digest,
-            had,
-            &(name.len() as u32).to_le_bytes(),
-            name,
-        ] {
-            self.0.extend_from_slice(part);
-        }
+        self.add_named(&[&[kind, health], numbers.as_flattened(), digest, had], name);
     }
 
     pub fn is_empty(&self) -> bool {
@@ -136,7 +167,7 @@ impl<R: Read> Reader<R> {
     pub fn open(mut input: R) -> io::Result<Option<Self>> {
         let (mut start, mut content) = ([0; MAGIC.len() + VERSION.len()], Vec::new());
         let is_cut_short = fill(&mut input, &mut start)? < start.len();
-        if !is_cut_short && !matches!(start.strip_prefix(MAGIC), Some(b"1\n" | VERSION)) {
+        if !is_cut_short && !matches!(start.strip_prefix(MAGIC), Some(b"1\n" | b"2\n" | VERSION)) {
             return Ok(None);
         }
         let len = read_block(&mut input, &mut content)?;
@@ -156,7 +187,8 @@ impl<R: Read> Reader<R> {
         })
     }
 
-    fn read_until(&mut self, mut is_enough: impl FnMut(Item<'_>) -> bool) -> io::Result<()> {
+    /// The same, until `is_enough` says so.
+    pub fn read_until(&mut self, mut is_enough: impl FnMut(Item<'_>) -> bool) -> io::Result<()> {
         let Some(digest_len) = self.header.as_ref().map(|header| header.sample.len()) else { return Ok(()) };
         let mut content = Vec::new();
         while let Some(len) = read_block(&mut self.input, &mut content)? {
@@ -198,32 +230,55 @@ fn read_block(mut input: impl Read, content: &mut Vec<u8>) -> io::Result<Option<
 }
 
 fn parse_item<'a>(bytes: &mut &'a [u8], digest_len: usize) -> Option<Item<'a>> {
-    let mut take = |len| bytes.split_off(..len);
-    let kind = take(1)?[0];
-    if kind == b'd' {
-        return Some(Item::Damage { found: take(digest_len)?, good: take(digest_len)? });
-    }
-    let health = take(1)?[0];
-    let mut number = || take(8)?.try_into().ok();
-    let stamp = Stamp { len: u64::from_le_bytes(number()?), modified: i64::from_le_bytes(number()?) };
-    let read_at = i64::from_le_bytes(number()?);
-    let health = match health {
+    Some(match bytes.split_off_first()? {
+        b'd' => Item::Damage { found: bytes.split_off(..digest_len)?, good: bytes.split_off(..digest_len)? },
+        b's' => Item::Base(name(bytes)?),
+        b'o' => {
+            let flags = bytes.split_off_first().filter(|&&flags| flags < 4)?;
+            Item::Folder {
+                follows_links: flags & 1 != 0,
+                obeys_gitignore: flags & 2 != 0,
+                path: name(bytes)?,
+            }
+        }
+        b'e' => Item::Exclusion(name(bytes)?),
+        b'b' => Item::Begun { at: i64::from_le_bytes(field(bytes)?), name: name(bytes)? },
+        b't' => {
+            let (at, files) = (i64::from_le_bytes(field(bytes)?), u64::from_le_bytes(field(bytes)?));
+            Item::TimesLost { at, files, folder: name(bytes)? }
+        }
+        &kind => Item::File(parse_file(kind, bytes, digest_len)?),
+    })
+}
+
+fn parse_file<'a>(kind: u8, bytes: &mut &'a [u8], digest_len: usize) -> Option<FileItem<'a>> {
+    let health = match bytes.split_off_first()? {
         b'g' => Health::Good,
         b'u' => Health::Doubtful,
         b'w' => Health::Unfinished,
+        b'm' => Health::Displaced,
         b'x' => Health::Failed,
         _ => return None,
     };
-    let digest = take(digest_len)?;
+    let stamp = Stamp { len: u64::from_le_bytes(field(bytes)?), modified: i64::from_le_bytes(field(bytes)?) };
+    let record = Record { stamp, read_at: i64::from_le_bytes(field(bytes)?), health };
+    let digest = bytes.split_off(..digest_len)?;
     let basis = match kind {
         b'f' => Basis::Finished,
         b'a' => Basis::Absent,
-        b'h' => Basis::Had(take(digest_len)?),
+        b'h' => Basis::Had(bytes.split_off(..digest_len)?),
         _ => return None,
     };
-    let name_len = u32::from_le_bytes(take(4)?.try_into().ok()?);
-    let name = take(name_len as usize)?;
-    Some(Item::File(FileItem { name, digest, record: Record { stamp, read_at, health }, basis }))
+    Some(FileItem { name: name(bytes)?, digest, record, basis })
+}
+
+fn field<const LEN: usize>(bytes: &mut &[u8]) -> Option<[u8; LEN]> {
+    bytes.split_off(..LEN)?.try_into().ok()
+}
+
+fn name<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
+    let len = u32::from_le_bytes(field(bytes)?);
+    bytes.split_off(..len as usize)
 }
 
 /// For the fuzzer. Any bytes read without a panic, as an index and as the content of a sound block,
@@ -250,7 +305,17 @@ mod tests {
         let record = Record { stamp: Stamp { len: 3, modified: -4 }, read_at: 5, health: Health::Failed };
         let file = |basis| Item::File(FileItem { name: b"n", digest: b"ab", record, basis });
         let damage = Item::Damage { found: b"ef", good: b"ab" };
-        let items = [file(Basis::Finished), damage, file(Basis::Absent), file(Basis::Had(b"cd"))];
+        let items = [
+            Item::Base(b".."),
+            Item::Folder { path: b"t", follows_links: false, obeys_gitignore: true },
+            Item::Exclusion(b"*.tmp"),
+            file(Basis::Finished),
+            damage,
+            file(Basis::Absent),
+            file(Basis::Had(b"cd")),
+            Item::Begun { name: b"n", at: -1 },
+            Item::TimesLost { folder: b"", at: 6, files: 7 },
+        ];
         let (mut index, mut writer, mut ends) = (header.to_bytes(), Writer::default(), Vec::new());
         for item in items {
             writer.add(item);

@@ -5,6 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::time::{Duration, Instant};
 
 use super::index::{self, Header, Item};
+use super::scope::Scope;
 use super::side_files::{SideFile, naming};
 use crate::sys::written::sync;
 
@@ -38,6 +39,15 @@ impl Journal {
     pub fn add(&mut self, item: Item<'_>) {
         self.unsaved.add(item);
         self.save_if_due();
+    }
+
+    pub fn add_at_once(&mut self, item: Item<'_>) {
+        self.unsaved.add(item);
+        self.failure = self.failure.take().or_else(|| self.write().err());
+    }
+
+    pub fn add_scope(&mut self, scope: &Scope) {
+        scope.write(|item| self.unsaved.add(item));
     }
 
     /// A failure is kept for [`Self::expect_saved`].

@@ -1,18 +1,20 @@
 //! A list that is kept up to date, with what its index remembers: reading both, and writing both.
 
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::{self, Write};
 
 use super::damage::Damage;
-use super::decide::{Cause, cause};
 use super::files::Files;
 use super::identify::Trial;
 use super::index::{self, Basis, FileItem, Header, Item, LONGEST_DIGEST};
 use super::lines::{Kept, Lines, Wishes};
+use super::lost_times::LostTimes;
 use super::record::{Health, Nanoseconds, Record, Stamp};
 use super::refusal::{Refusal, Stop};
+use super::scope::Scope;
 use super::side_files::naming;
-use crate::catalog::{Candidates, Claim, Confinement, Locator, find, sort_by_key};
+use crate::catalog::{Candidates, Claim, Comparison, Confinement, Locator, find, sort_by_key};
 use crate::function::{Algorithm, FunctionCache, FunctionSet};
 use crate::sumlist::Format;
 
@@ -25,10 +27,17 @@ pub struct KeptList {
     pub(super) locator: Locator,
     /// In the order of their keys, until an update changes them.
     pub(super) entries: Vec<Kept>,
+    /// The entries whose files are gone, while it is not decided what has become of them.
+    pub(super) gone: Comparison<Kept>,
     /// Readings that the index has and the list does not, as a run was cut short or a line was lost.
     /// In the order of their keys.
     pub(super) saved: Vec<Kept>,
+    /// The digests that the finished index has and the list does not, as their lines were taken out.
+    pub(super) orphans: Vec<Claim>,
     pub(super) damage: Damage,
+    pub(super) lost_times: LostTimes,
+    /// The files in which earlier runs were ended, and when.
+    pub(super) begun: HashMap<Box<[u8]>, Nanoseconds>,
     /// Whether the index has shown the function to be the list's.
     pub(super) is_function_known: bool,
     /// The other algorithms that a line may be of, which would make the list a mixed one.
@@ -52,9 +61,9 @@ impl KeptList {
     ) -> Result<Self, Stop> {
         let confinement = Confinement { locator: locator.clone(), folder: "".into() };
         if let Some(folder) =
-            trial.disk.folders.iter().find(|top| wishes.rules.has_own_folder && !confinement.holds(top))
+            trial.disk.tops.iter().find(|top| wishes.rules.has_own_folder && !confinement.holds(&top.path))
         {
-            return Err(Refusal::Outside(folder.clone()).into());
+            return Err(Refusal::Outside(folder.path.clone()).into());
         }
         let (source, place) = (files.open_list()?, files.index().place.clone());
         let open = |file| {
@@ -83,8 +92,12 @@ impl KeptList {
             format: form.format.map_or(wishes.format, |format| Format { zero: wishes.format.zero, ..format }),
             comments: form.comments_for(algorithm),
             modified,
+            gone: Comparison::new(locator.clone()),
+            lost_times: LostTimes::new(locator.clone()),
             locator,
             entries,
+            orphans: Vec::new(),
+            begun: HashMap::new(),
             saved: Vec::new(),
             damage: Damage::default(),
             is_function_known: false,
@@ -127,15 +140,17 @@ impl KeptList {
         index.read_all(|item| match item {
             Item::File(item) => {
                 had_entries |= item.basis != Basis::Absent;
-
                 if is_own {
+                    self.begun.remove(item.name);
                     let place = find(&self.entries, &self.locator, item.name, next);
                     next = place.map_or(next, |place| place + 1);
                     self.take_record(item, place);
                 }
             }
             Item::Damage { found, good } if is_own => self.damage.add(found, good),
-            Item::Damage { .. } => {}
+            Item::Begun { name, at } if is_own => _ = self.begun.insert(name.into(), at),
+            Item::TimesLost { folder, at, files } if is_own => self.lost_times.remember(folder, at, files),
+            _ => {}
         })?;
         // Of several readings of one file, the last counts.
         self.saved.reverse();
@@ -148,24 +163,41 @@ impl KeptList {
         let entry = place.map(|place| &mut self.entries[place]);
         self.is_index_stale |=
             basis != Basis::Finished || entry.as_ref().is_none_or(|entry| entry.digest() != digest);
+        let is_listed = entry.as_ref().is_some_and(|entry| entry.digest() == digest);
+        if basis == Basis::Finished && !is_listed {
+            self.orphans.push(Claim::new(name, digest, Candidates::only(self.algorithm)));
+        }
         match entry {
-            Some(entry) if entry.digest() == digest => {
+            Some(entry) if is_listed => {
                 self.is_function_known |= basis == Basis::Finished || record.health == Health::Good;
                 return entry.record = Some(record);
             }
+            // The file was found to differ, so its times can no longer vouch for it.
             Some(entry) if basis == Basis::Had(entry.digest()) => {
-                // The file was found to differ, so its times can no longer vouch for it.
-                let is_damaged = cause(entry.record, record, self.modified) == Cause::Damage;
-                match &mut entry.record {
-                    Some(own) if is_damaged => own.health = Health::Failed,
-                    Some(own) if own.health == Health::Good => own.health = Health::Doubtful,
-                    _ => {}
-                }
+                entry
+                    .record
+                    .iter_mut()
+                    .filter(|own| own.health == Health::Good)
+                    .for_each(|own| own.health = Health::Doubtful);
             }
             Some(_) => return,
             None => {}
         }
         self.saved.push(Kept { claim: self.claim(name, digest), record: Some(record), folder: None });
+    }
+
+    /// All that it lists, whether the file is there or not.
+    pub(super) fn all(&self) -> impl Iterator<Item = &Kept> + Clone {
+        self.entries.iter().chain(self.gone.iter())
+    }
+
+    /// Those of the orphans whose digests no entry has.
+    pub(super) fn take_orphans(&mut self) -> Vec<Claim> {
+        let mut orphans = std::mem::take(&mut self.orphans);
+        let mut unlisted: HashSet<Box<[u8]>> = orphans.iter().map(|claim| claim.digest().into()).collect();
+        self.all().take_while(|_| !orphans.is_empty()).for_each(|entry| _ = unlisted.remove(entry.digest()));
+        orphans.retain(|claim| unlisted.contains(claim.digest()));
+        orphans
     }
 
     pub(super) fn claim(&self, name: &[u8], digest: &[u8]) -> Claim {
@@ -179,16 +211,16 @@ impl KeptList {
     }
 
     /// The entry keeps the stamp that goes with its digest, so that the next run sees the same edit.
-    pub(super) fn hold_edit(&mut self, place: usize, reading: Record) -> &Kept {
+    pub(super) fn hold_edit(&mut self, place: usize, reading: Record, health: Health) -> &Kept {
         // The list's own time stands in for a record only until the list is written again.
         let stand_in = Record { stamp: Stamp { len: u64::MAX, modified: self.modified }, ..reading };
         let entry = &mut self.entries[place];
-        entry.record = Some(Record { health: Health::Doubtful, ..entry.record.unwrap_or(stand_in) });
+        entry.record = Some(Record { health, ..entry.record.unwrap_or(stand_in) });
         entry
     }
 
     pub fn is_empty(&self) -> bool {
-        self.entries.is_empty()
+        self.all().next().is_none()
     }
 
     pub(super) fn write_lines<'a>(
@@ -210,8 +242,8 @@ impl KeptList {
         for comment in &self.comments {
             out.write_all(&[comment, &[self.line_end()][..]].concat())?;
         }
-        let is_whole = self.entries.iter().all(|entry| entry.folder.is_some());
-        let mut entries: Vec<&Kept> = self.entries.iter().collect();
+        let is_whole = self.all().all(|entry| entry.folder.is_some());
+        let mut entries: Vec<&Kept> = self.all().collect();
         entries.sort_unstable_by_key(|&entry| {
             let name = entry.claim.name();
             (entry.folder.filter(|_| is_whole), name.strip_prefix(b"./").unwrap_or(name))
@@ -223,14 +255,25 @@ impl KeptList {
         if self.format.zero { 0 } else { b'\n' }
     }
 
-    pub fn write_index(&self, header: &Header, out: &mut dyn Write) -> io::Result<()> {
+    /// `undecided` are readings that the next run can use.
+    pub(super) fn write_index<'a>(
+        &'a self,
+        header: &Header,
+        scope: &Scope,
+        undecided: impl Iterator<Item = Item<'a>>,
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
         let mut writer = index::Writer::default();
         out.write_all(&header.to_bytes())?;
-        let files = self.entries.iter().filter_map(|entry| {
+        scope.write(|item| writer.add(item));
+        out.write_all(&writer.take_block())?;
+        let damage = self.damage.pairs().map(|(found, good)| Item::Damage { found, good });
+        let files = self.all().filter_map(|entry| {
             let (name, digest) = (entry.name(), entry.digest());
             Some(Item::File(FileItem { name, digest, record: entry.record?, basis: Basis::Finished }))
         });
-        for item in self.damage.pairs().map(|(found, good)| Item::Damage { found, good }).chain(files) {
+        let begun = self.begun.iter().map(|(name, &at)| Item::Begun { name, at });
+        for item in damage.chain(self.lost_times.items()).chain(files).chain(undecided).chain(begun) {
             writer.add(item);
             if writer.is_full() {
                 out.write_all(&writer.take_block())?;

@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 
 use super::index::Header;
-use super::record::Record;
+use super::record::{Health, Record};
 use super::refusal::{Refusal, Stop};
 use crate::catalog::{
     Candidates, Claim, Claims, Confinement, Flaw, LengthRule, ListFile, Locator, Origin, Rules, Statement,
@@ -24,6 +24,10 @@ pub struct Kept {
 }
 
 impl Kept {
+    pub fn has(&self, health: Health) -> bool {
+        self.record.is_some_and(|own| own.health == health)
+    }
+
     pub fn name(&self) -> &[u8] {
         self.claim.name()
     }

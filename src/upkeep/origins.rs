@@ -2,21 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::lines::Kept;
 use super::record::{Health, Record, Stamp, TICK};
-use crate::catalog::Claim;
-
-/// An entry whose file is gone or has been replaced, and so may be under another name.
-pub struct Origin<'a> {
-    pub claim: &'a Claim,
-    pub record: Record,
-}
-
-/// A file that is not what the list has under its name, if the list has that at all.
-pub struct Stray<'a> {
-    pub name: &'a [u8],
-    pub digest: &'a [u8],
-    pub stamp: Stamp,
-}
 
 /// What a file is known by. Emptying a file gives it a new time, so an empty one has none.
 fn mark(stamp: Stamp) -> Stamp {
@@ -54,55 +41,77 @@ impl FromIterator<Stamp> for Stamps {
     }
 }
 
-/// For each stray, the entry that it is a damaged form of, if any.
-pub fn trace<'a>(strays: &[Stray<'_>], mut origins: Vec<Origin<'a>>) -> Vec<Option<&'a Claim>> {
-    let sound: HashSet<&[u8]> = origins.iter().map(|origin| origin.claim.digest()).collect();
-    let is_damaged = |stray: &Stray<'_>| !sound.contains(stray.digest);
+/// For each stray, the entry that it is a damaged form of, if any. A stray is a file that is not what the list has
+/// under its name. The origins are the entries whose files are gone or have been replaced. Where `has_lost_time`
+/// says so of one, its base name and size are enough.
+pub fn trace<'a, 's>(
+    strays: impl Iterator<Item = &'s Kept> + Clone,
+    origins: impl Iterator<Item = &'a Kept>,
+    has_lost_time: impl Fn(&Kept) -> bool,
+) -> Vec<Option<&'a Kept>> {
+    let mut origins = Vec::from_iter(origins.filter(|origin| origin.record.is_some_and(may_be_origin)));
+    origins.sort_unstable_by_key(|origin| origin.digest());
+    let is_sound =
+        |stray: &Kept| origins.binary_search_by_key(&stray.digest(), |origin| origin.digest()).is_ok();
+    let are_sound = Vec::from_iter(strays.clone().map(is_sound));
     // An entry whose file has turned up whole is accounted for.
-    let whole: HashSet<_> = strays.iter().map(|stray| (stray.digest, stray.stamp.modified)).collect();
-    origins.retain(|origin| !whole.contains(&(origin.claim.digest(), origin.record.stamp.modified)));
+    let content = |file: &'_ Kept| (file.digest().to_vec(), stamp_of(file).modified);
+    let whole: HashSet<_> = strays
+        .clone()
+        .zip(&are_sound)
+        .filter(|(_, is_sound)| **is_sound)
+        .map(|(stray, _)| content(stray))
+        .collect();
+    origins.retain(|origin| whole.is_empty() || !whole.contains(&content(origin)));
 
-    let key = |origin: &Origin<'a>| (base_name(origin.claim.name()), mark(origin.record.stamp));
-    origins.sort_by_key(key);
-    let namesake = |stray: &Stray<'_>| {
-        let [first, last] = near(mark(stray.stamp)).map(|stamp| (base_name(stray.name), stamp));
+    let key = |origin: &&'a Kept| (base_name(origin.name()), mark(stamp_of(origin)));
+    origins.sort_unstable_by_key(key);
+    let namesake = |stray: &Kept, stamps: [Stamp; 2], fits: &dyn Fn(&Kept) -> bool| {
+        let [first, last] = stamps.map(|stamp| (base_name(stray.name()), stamp));
         (origins.partition_point(|origin| key(origin) < first)..origins.len())
             .take_while(|&place| key(&origins[place]) <= last)
-            .find(|&place| origins[place].claim.name() != stray.name)
+            .find(|&place| origins[place].name() != stray.name() && fits(origins[place]))
     };
-    let namesakes: Vec<_> =
-        strays.iter().map(|stray| namesake(stray).filter(|_| is_damaged(stray))).collect();
+    let mut is_taken = vec![false; origins.len()];
+    let mut traced = Vec::from_iter(strays.clone().zip(&are_sound).map(|(stray, is_sound)| {
+        let any_time = [i64::MIN, i64::MAX].map(|modified| Stamp { modified, ..stamp_of(stray) });
+        let place = namesake(stray, near(mark(stamp_of(stray))), &|_| true)
+            .or_else(|| namesake(stray, any_time, &has_lost_time));
+        place.filter(|_| !is_sound).inspect(|&place| is_taken[place] = true).map(|place| origins[place])
+    }));
 
-    let taken: HashSet<usize> = namesakes.iter().flatten().copied().collect();
-    let rest = origins.iter().enumerate().filter(|(place, _)| !taken.contains(place));
-    let only_ones = only_ones(rest.map(|(_, origin)| origin));
-    let traced = strays.iter().zip(namesakes).map(|(stray, namesake)| {
-        let only_one = || {
-            let claim = (*only_ones.get(&mark(stray.stamp))?)?.claim;
-            (is_damaged(stray) && claim.name() != stray.name).then_some(claim)
-        };
-        namesake.map(|place| origins[place].claim).or_else(only_one)
-    });
-    traced.collect()
+    let only_ones =
+        only_ones(origins.iter().zip(is_taken).filter(|(_, is_taken)| !is_taken).map(|(origin, _)| *origin));
+    for ((stray, origin), is_sound) in strays.zip(&mut traced).zip(are_sound) {
+        let only_one = || *only_ones.get(&mark(stamp_of(stray)))?;
+        *origin = origin.or_else(|| only_one().filter(|only| !is_sound && only.name() != stray.name()));
+    }
+    traced
 }
 
 /// For each mark, the origin that has it, unless that is in doubt. One that has failed gets the benefit.
-fn only_ones<'o, 'a>(
-    origins: impl Iterator<Item = &'o Origin<'a>>,
-) -> HashMap<Stamp, Option<&'o Origin<'a>>> {
-    let (mut only_ones, has_failed) =
-        (HashMap::new(), |origin: &Origin<'_>| origin.record.health == Health::Failed);
+fn only_ones<'a>(origins: impl Iterator<Item = &'a Kept>) -> HashMap<Stamp, Option<&'a Kept>> {
+    let mut only_ones = HashMap::new();
     for origin in origins {
-        let only = only_ones.entry(mark(origin.record.stamp)).or_insert(Some(origin));
-        if has_failed(origin) {
+        let only = only_ones.entry(mark(stamp_of(origin))).or_insert(Some(origin));
+        if origin.has(Health::Failed) {
             *only = Some(origin);
         } else {
-            only.take_if(|other| !has_failed(other) && other.claim.digest() != origin.claim.digest());
+            only.take_if(|other| !other.has(Health::Failed) && other.digest() != origin.digest());
         }
     }
     only_ones
 }
 
-fn base_name(name: &[u8]) -> &[u8] {
-    &name[memchr::memrchr(b'/', name).map_or(0, |slash| slash + 1)..]
+fn stamp_of(file: &Kept) -> Stamp {
+    file.record.map_or(Stamp { len: 0, modified: 0 }, |record| record.stamp)
+}
+
+pub fn base_name(name: &[u8]) -> &[u8] {
+    split_folder(name).1
+}
+
+/// The folder has its last slash.
+pub fn split_folder(name: &[u8]) -> (&[u8], &[u8]) {
+    name.split_at(memchr::memrchr(b'/', name).map_or(0, |slash| slash + 1))
 }

@@ -1,6 +1,6 @@
 //! What is remembered of a file beside its digest.
 
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use crate::sys::Stat;
 
@@ -11,10 +11,12 @@ pub const SECOND: Nanoseconds = 1_000_000_000;
 /// The coarsest tick of a file system's clock, which is FAT's.
 pub const TICK: Nanoseconds = 2 * SECOND;
 
+pub fn nanoseconds_in(duration: Duration) -> Nanoseconds {
+    duration.as_nanos().try_into().unwrap_or(i64::MAX)
+}
+
 pub fn now() -> Nanoseconds {
-    SystemTime::now()
-        .duration_since(UNIX_EPOCH)
-        .map_or(0, |since| since.as_nanos().try_into().unwrap_or(i64::MAX))
+    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, nanoseconds_in)
 }
 
 fn nanoseconds((seconds, fraction): (i64, u32)) -> Nanoseconds {
@@ -30,6 +32,11 @@ pub struct Stamp {
 }
 
 impl Stamp {
+    /// Whether the two times are the same but for the rounding of a copy.
+    pub fn has_time_of(self, other: Self) -> bool {
+        { self.modified }.abs_diff(other.modified) <= TICK as u64
+    }
+
     pub fn of(stat: &Stat) -> Self {
         Self { len: stat.len, modified: nanoseconds(stat.modified) }
     }
@@ -65,6 +72,8 @@ pub enum Health {
     Doubtful,
     /// It was still being written when it got its digest, so that digest is not worth guarding.
     Unfinished,
+    /// It was last found edited, by what had moved to or from its name. The next run could not tell that again.
+    Displaced,
     /// It stays so until it has the list's digest again, or is accepted by name.
     Failed,
 }

@@ -21,6 +21,10 @@ pub enum Refusal {
     /// This file has the name of the index or of the history, and is neither.
     NotOurs(PathBuf),
     LaterVersion(PathBuf),
+    /// No folder was given, and the index remembers none.
+    NoFolders,
+    /// The list is not there, but this kept one has its name.
+    Rival(PathBuf),
     /// The list is empty or gone, and this index shows that it had entries.
     Emptied(PathBuf),
     Flawed(Flaw),

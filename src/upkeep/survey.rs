@@ -1,20 +1,21 @@
 //! What an update must read, going by the names, sizes and times on the disk.
 
+use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::decide::{Need, Schedule};
+use super::decide::{Need, Schedule, has_kept_time};
 use super::kept_list::KeptList;
 use super::lines::Kept;
 use super::origins::{Stamps, may_be_origin};
-use super::record::{Seen, Stamp, now};
-use crate::catalog::{Claim, Comparison, Disk, Presence, Reconciled, Unlisted, reconcile};
+use super::record::{Nanoseconds, Seen, Stamp, nanoseconds_in, now};
+use crate::catalog::{Claim, Disk, Presence, Reconciled, Unlisted, reconcile};
 use crate::hashes::blake3::Hasher;
+use crate::storage::is_no_such_name;
 use crate::storage::output::kept;
 use crate::sys::{self, Folder, Kind, Stat};
-use crate::walk::Skipped;
-use crate::walk::{Found, Walker};
+use crate::walk::{Found, Skipped, Walker};
 
 /// A file that must be read.
 pub struct Task {
@@ -49,33 +50,39 @@ pub struct Survey {
     pub(super) schedule: Schedule,
     pub(super) to_read: Vec<Task>,
     pub(super) to_recheck: Vec<Task>,
+    /// These wait until the list is written: the files to scrub, and those in which an earlier run was ended.
     pub(super) to_scrub: Vec<Task>,
-    /// The entries whose files are gone. They have been taken out of the list.
-    pub(super) gone: Comparison<Kept>,
     /// Entries that are left alone, but whose files may be among those to be read.
     pub(super) vacated: Vec<Kept>,
     /// The stamps by which a file to be read could be taken for another entry's.
     pub(super) contested: Stamps,
+    /// By its stamp, the place of each entry that need not be read, and that a new file may be a copy of.
+    pub(super) originals: HashMap<Stamp, usize>,
     /// Entries as they were before their names were mended.
     pub(super) respelled: Vec<Claim>,
     pub(super) failures: Vec<(PathBuf, io::Error)>,
     /// The names of the damaged files that a restore has left. They are not listed.
     pub kept_by_restore: Vec<Vec<u8>>,
-    pub unread: u64,
+    pub(super) unchanged: u64,
+    /// When the first of the unchanged files was last read.
+    pub(super) oldest_reading: Option<Nanoseconds>,
     pub skipped: Skipped,
     /// How many files and bytes are to be read.
     pub work: (u64, u64),
 }
 
 impl Survey {
-    /// With `scrub`, the files that have not been read for so long are read too.
-    pub fn of(list: &mut KeptList, disk: &Disk<'_>, scrub: Option<Duration>) -> Self {
-        let ago = |age: Duration| now().saturating_sub(age.as_nanos().try_into().unwrap_or(i64::MAX));
-        let schedule = Schedule { now: now(), scrub_before: scrub.map(ago) };
-        let mut survey = Self { schedule, gone: Comparison::new(list.locator.clone()), ..Self::default() };
-        let meet = &mut |place, stat: &Stat| survey.meet(&list.entries[place], place, stat, disk.walker);
+    /// With `scrub`, the files that have not been read for so long are read too. With `prune`, an excluded entry
+    /// counts if its file is gone.
+    pub fn of(list: &mut KeptList, disk: &Disk<'_>, scrub: Option<Duration>, prune: bool) -> Self {
+        let schedule =
+            Schedule { now: now(), scrub_before: scrub.map(|age| now().saturating_sub(nanoseconds_in(age))) };
+        let mut survey = Self { schedule, ..Self::default() };
+        let meet = &mut |place, top: u16, stat: &Stat| {
+            survey.meet(&list.entries[place], place, stat, &disk.tops[usize::from(top)].walker);
+        };
         let unknown = vec![Presence::Outside; list.entries.len()];
-        let Reconciled { presences, respelled, mut unlisted, failures, skipped, .. } =
+        let Reconciled { mut presences, respelled, mut unlisted, failures, skipped, .. } =
             reconcile(&list.entries, unknown, &list.locator, disk, Seen::of, meet);
         for (place, name) in
             respelled.into_iter().filter(|(place, _)| matches!(presences[*place], Presence::Present(_)))
@@ -83,26 +90,84 @@ impl Survey {
             let claim = &mut list.entries[place].claim;
             survey.respelled.push(std::mem::replace(claim, claim.about(&name)));
         }
+        if prune {
+            find_excluded_and_gone(list, disk, &mut presences);
+        }
         // Such a file would be taken for its original, which has moved and rotted.
         survey.kept_by_restore =
             unlisted.extract_if(.., |file| kept::is_kept(&file.name)).map(|file| file.name.into()).collect();
+        survey.find_lost_times(list, &presences);
         survey.add_unlisted(unlisted, list);
         survey.find_contested(list, &presences);
         survey.take_out_the_gone(list, &presences);
+        survey.find_originals(list);
+        let was_begun = |task: &mut Task| list.begun.contains_key(task.subject.name(list));
+        for tasks in
+            [&mut survey.to_read, &mut survey.to_recheck].into_iter().filter(|_| !list.begun.is_empty())
+        {
+            survey.to_scrub.extend(tasks.extract_if(.., was_begun));
+        }
         Self { failures, skipped, ..survey }
+    }
+
+    pub(super) fn tasks(&self) -> impl Iterator<Item = &Task> + Clone {
+        self.to_read.iter().chain(&self.to_recheck).chain(&self.to_scrub)
     }
 
     fn meet(&mut self, entry: &Kept, place: usize, stat: &Stat, walker: &Walker) {
         let folder = (stat.kind == Kind::Folder).then(|| entry.claim.path());
         let seen = folder.map_or_else(|| Seen::of(stat), |folder| seen_as_one(&folder, walker));
         let tasks = match self.schedule.need(entry.record, seen) {
-            Need::Nothing => return self.unread += 1,
+            Need::Nothing => {
+                self.oldest_reading =
+                    self.oldest_reading.into_iter().chain(entry.record.map(|own| own.read_at)).min();
+                return self.unchanged += 1;
+            }
             Need::Read => &mut self.to_read,
             Need::Recheck => &mut self.to_recheck,
             Need::Scrub => &mut self.to_scrub,
         };
         tasks.push(Task { subject: Subject::Listed(place), seen });
         self.add_work(stat.len);
+    }
+
+    fn find_lost_times(&self, list: &mut KeptList, presences: &[Presence]) {
+        let mut is_retimed = vec![false; list.entries.len()];
+        for Task { subject, seen } in self.tasks() {
+            if let Subject::Listed(place) = *subject {
+                is_retimed[place] = !has_kept_time(list.entries[place].record, seen.stamp, list.modified);
+            }
+        }
+        let with = |wanted| {
+            let fits = move |&(place, _): &(usize, _)| matches!(presences[place], Presence::Present(_));
+            let is_retimed = &is_retimed;
+            list.entries
+                .iter()
+                .enumerate()
+                .filter(fits)
+                .filter(move |&(place, _)| is_retimed[place] == wanted)
+                .map(|(_, entry)| entry)
+        };
+        list.lost_times.find(with(true), with(false), self.schedule.now);
+    }
+
+    /// An entry counts only if no other has its stamp, as some archives give all their files one time.
+    fn find_originals(&mut self, list: &KeptList) {
+        let is_new = |task: &&Task| task.subject.entry(list).is_none() && task.seen.stamp.len != 0;
+        if self.unchanged == 0 || !self.to_read.iter().any(|task| is_new(&task)) {
+            return;
+        }
+        let new: Stamps = self.to_read.iter().filter(is_new).map(|task| task.seen.stamp).collect();
+        let mut places = HashMap::new();
+        for (place, entry) in list.entries.iter().enumerate().filter(|(_, entry)| entry.folder.is_some()) {
+            if let Some(stamp) = entry.record.map(|own| own.stamp).filter(|&stamp| new.has_one_near(stamp)) {
+                places.entry(stamp).and_modify(|only| *only = None).or_insert(Some(place));
+            }
+        }
+        self.tasks()
+            .filter_map(|task| task.subject.entry(list)?.record)
+            .for_each(|own| _ = places.remove(&{ own.stamp }));
+        self.originals = places.into_iter().filter_map(|(stamp, place)| Some((stamp, place?))).collect();
     }
 
     fn add_work(&mut self, len: u64) {
@@ -153,7 +218,7 @@ impl Survey {
         }
         let mut presences = presences.iter();
         for entry in list.entries.extract_if(.., |_| matches!(presences.next(), Some(Presence::Gone(_)))) {
-            self.gone.add(entry);
+            list.gone.add(entry);
         }
         list.entries.shrink_to_fit();
         // Those that stay have closed up, and the tasks must follow them.
@@ -161,6 +226,21 @@ impl Survey {
             if let Subject::Listed(place) = &mut task.subject {
                 *place -= gone_places.partition_point(|gone| gone < place);
             }
+        }
+    }
+}
+
+fn find_excluded_and_gone(list: &KeptList, disk: &Disk<'_>, presences: &mut [Presence]) {
+    let tops = (0..=u16::MAX).zip(disk.tops).filter(|(_, top)| !top.is_excluded());
+    let tops: HashMap<_, _> = tops.map(|(number, top)| (list.locator.absolute(&top.path), number)).collect();
+    for (entry, presence) in list.entries.iter().zip(presences).filter(|(_, own)| **own == Presence::Outside)
+    {
+        if let Some(&top) =
+            list.locator.absolute_name(entry.name()).ancestors().find_map(|above| tops.get(above))
+            && entry.claim.path().symlink_metadata().is_err_and(|error| is_no_such_name(&error))
+            && entry.claim.respelling().is_none()
+        {
+            *presence = Presence::Gone(top);
         }
     }
 }

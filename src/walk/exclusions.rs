@@ -15,7 +15,7 @@ use crate::sys;
 #[derive(Debug, Clone, Default)]
 pub struct Exclusions(Arc<[Glob]>);
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 struct Glob {
     text: String,
     /// Less a leading `./`.
@@ -24,7 +24,7 @@ struct Glob {
     is_anchored: bool,
     /// The pattern's characters beyond ASCII, in order, if it has a `?` or a class. See [`narrowed`].
     letters: Option<Vec<char>>,
-    has_matched: AtomicBool,
+    has_matched: Arc<AtomicBool>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -37,6 +37,16 @@ pub struct BadGlob {
 impl Exclusions {
     pub fn new(globs: &[String]) -> Result<Self, BadGlob> {
         globs.iter().map(|text| Glob::new(text)).collect::<Result<_, _>>().map(Self)
+    }
+
+    /// These globs, and then those of `more` that are not among them.
+    pub fn and(&self, more: &Self) -> Self {
+        let more = more.0.iter().filter(|glob| self.globs().all(|own| own != glob.text));
+        Self(self.0.iter().chain(more).cloned().collect())
+    }
+
+    pub fn globs(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|glob| &*glob.text)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -92,7 +102,7 @@ impl Glob {
             return Err(bad("with ? or [...], at most 63 different characters may be beyond ASCII"));
         }
         let pattern = narrowed(pattern.as_bytes(), letters.as_deref()).into();
-        Ok(Self { text: text.into(), pattern, is_anchored, letters, has_matched: false.into() })
+        Ok(Self { text: text.into(), pattern, is_anchored, letters, has_matched: Arc::default() })
     }
 
     fn matches(&self, name: &[u8]) -> bool {

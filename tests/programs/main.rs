@@ -26,6 +26,8 @@ mod histories;
 #[cfg(target_os = "linux")]
 mod messages;
 #[cfg(target_os = "linux")]
+mod nightly;
+#[cfg(target_os = "linux")]
 mod omissions;
 #[cfg(target_os = "linux")]
 mod outputs;
@@ -53,3 +55,5 @@ mod upkeep;
 mod verdicts;
 #[cfg(windows)]
 mod windows;
+#[cfg(target_os = "linux")]
+mod year;

@@ -204,7 +204,9 @@ fn an_update_adds_no_line_of_another_algorithm_than_the_lists() {
 
 #[test]
 fn entries_that_are_left_out_or_misspelt_are_not_missing() {
-    kept("rm t/a; b3sum --update L t --exclude a --prune --quiet; grep -c t/a L").exits(0).prints("1\n");
+    kept("rm t/a; b3sum --update L t --exclude a --quiet; grep -c t/a L").exits(0).prints("1\n");
+    kept("cp key t/c; rm t/a; b3sum --update L t --exclude a --prune --status; b3sum --update L t --exclude c --prune -q; grep -o t/. L")
+        .prints("t/b\nt/c\n");
     kept("sed -i 's,t/a,t\\\\a,' L; rot t/a; b3sum --update L t --prune").exits(1).prints("t/a: FAILED\n");
 }
 

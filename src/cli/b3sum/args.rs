@@ -11,6 +11,9 @@ use clap::{Arg, ArgGroup, Command, Parser, ValueEnum, ValueHint};
 use super::mode::Mode;
 use crate::cli::flags::When;
 
+/// What a bare --accept-edits gives. No argument can hold a NUL.
+pub const ALL_EDITS: &str = "\0";
+
 const HASH: &str = "Hashing files";
 const DOWNLOAD: &str = "Verifying a download";
 const CHECK: &str = "Checking a list";
@@ -31,7 +34,7 @@ const RARE: &str = "Rare parameters of the digest";
 #[command(groups = [
     ArgGroup::new("key").args(["keyed", "key_file"]).conflicts_with("derive_key"),
     ArgGroup::new("names").args(["files_from", "files0_from"]).conflicts_with("raw"),
-    ArgGroup::new("inputs").args(["files", "recursive", "files_from", "files0_from"]).multiple(true),
+    ArgGroup::new("inputs").args(["files", "recursive", "files_from", "files0_from", "update"]).multiple(true),
     ArgGroup::new("form").args(["tag", "raw", "no_names", "binary"]).multiple(true).conflicts_with("json"),
 ])]
 pub struct Args {
@@ -326,8 +329,9 @@ pub struct UpdateFlags {
     /// Make LIST, or add what is new or has moved
     ///
     /// Only what is new or changed is read. A file that differs fails the run and keeps its digest, until you
-    /// accept it. LIST.index is kept beside LIST, and so is LIST.history once a line has been replaced or dropped.
-    #[arg(long, value_name = "LIST", help_heading = UPKEEP, requires = "inputs")]
+    /// accept it. With no folder named, it goes on as before, from anywhere: LIST.index remembers the folders and
+    /// their filters. LIST.history gets each line that is replaced or dropped.
+    #[arg(long, value_name = "LIST", help_heading = UPKEEP)]
     pub update: Option<PathBuf>,
     /// With --update, also reread files, to find rot
     ///
@@ -336,15 +340,21 @@ pub struct UpdateFlags {
     #[arg(long, value_name = "AGE", help_heading = UPKEEP)]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "0s", value_parser = humantime::parse_duration)]
     pub scrub: Option<Duration>,
-    /// Take the new digests of files that look edited
+    /// With --update, start no file after this time
     ///
-    /// These are the files shown as CHANGED, whose times are later than they were. A copy that has lost its
-    /// times makes rot look like that too, so run without this flag first after one.
-    #[arg(long, help_heading = UPKEEP)]
-    pub accept_edits: bool,
+    /// For example 2h. The files in hand are finished, and the next run goes on from there.
+    #[arg(long, value_name = "DURATION", help_heading = UPKEEP, value_parser = humantime::parse_duration)]
+    pub time_limit: Option<Duration>,
+    /// Take the new digests of files that look edited; repeatable
+    ///
+    /// These are the files shown as CHANGED. With a GLOB, such as '*.xmp', only those that match it. Without one,
+    /// it takes none if it and --prune would take over 20 entries, and over a tenth of the list.
+    #[arg(long, value_name = "GLOB", help_heading = UPKEEP)]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = ALL_EDITS)]
+    pub accept_edits: Vec<String>,
     /// Take this file, or folder, as it is now; repeatable
     ///
-    /// It is the only way to give a FAILED file a new digest.
+    /// It is the only way to give a FAILED file a new digest. No limit holds for what it names.
     #[arg(long, value_name = "NAME", help_heading = UPKEEP, value_hint = ValueHint::AnyPath)]
     pub accept: Vec<PathBuf>,
     /// Drop the entries of files that are gone

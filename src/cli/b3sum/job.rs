@@ -101,7 +101,7 @@ fn paths(settings: &Settings) -> Option<Vec<PathBuf>> {
 fn folders(settings: &Settings) -> Result<Vec<PathBuf>> {
     paths(settings)
         .filter(|folders| folders.len() <= u16::MAX.into())
-        .ok_or_else(|| usage("expected from 1 to 65535 folders, and stdin is none"))
+        .ok_or_else(|| usage("expected at most 65535 folders, and stdin is none"))
 }
 
 /// What `--expect` claims, of a file that has no name yet.

@@ -109,7 +109,7 @@ const FLAGS: &[(Modes, &[&str])] = &[
     (VERIFY,                                  &["verify", "as"]),
     (CHECK | VERIFY,                          &["signed_by", "signature"]),
     (CHECK | DIFF,                            &["strip_prefix"]),
-    (UPDATE,                                  &["update", "scrub", "accept_edits", "accept", "prune"]),
+    (UPDATE,                                  &["update", "scrub", "time_limit", "accept_edits", "accept", "prune"]),
     (UPDATE | RESTORE,                        &["dry_run"]),
     (DIFF,                                    &["diff"]),
     (SELF_TEST,                               &["self_test"]),

@@ -9,6 +9,7 @@ use super::args::Args;
 use super::dialect::Dialect;
 use super::failure::usage;
 use super::key::KeySource;
+use super::mode::Mode;
 use super::operands::Operands;
 use super::printer::{Printer, Style};
 use crate::catalog::{LengthRule, ListName, Locator, Rules, is_sfv};
@@ -213,7 +214,8 @@ fn operands(args: &mut Args) -> Operands {
     let from = args.files_from.take().map(|path| (Input::operand(path), Syntax::Names));
     let from = from.or(args.files0_from.take().map(|path| (Input::operand(path), Syntax::ZeroNames)));
     let mut given: Vec<_> = std::mem::take(&mut args.files).into_iter().map(Input::operand).collect();
-    if given.is_empty() && from.is_none() {
+    // An update with no folder goes by its index.
+    if given.is_empty() && from.is_none() && (args.mode != Mode::Update || args.recursive) {
         given.push(if args.recursive || args.dirhash { Input::Path(".".into()) } else { Input::Stdin });
     }
     Operands { given: given.into(), from }

@@ -3,11 +3,12 @@
 mod report;
 
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow};
 
 use self::report::Report;
-use super::args::{Args, UpdateFlags};
+use super::args::{ALL_EDITS, Args, UpdateFlags};
 use super::dialect::for_shell;
 use super::failure::usage;
 use super::list_output::{refuse_known_inputs, warn_of_outdated};
@@ -15,51 +16,59 @@ use super::notes;
 use super::printer::Style;
 use super::results::explain_flaw;
 use super::settings::{Settings, algorithm_of_new_list};
-use crate::catalog::Disk;
+use crate::catalog::{Disk, Locator, Top};
 use crate::check::Tally;
 use crate::cli::console::Console;
 use crate::cli::progress::{Progress, Totals};
 use crate::sumlist::Format;
 use crate::sys::{self, Stat};
 use crate::upkeep::index::LONGEST_DIGEST;
-use crate::upkeep::{Consent, Files, KeptList, Refusal, Stop, Survey, Trial, Update, Wishes};
+use crate::upkeep::{Consent, Files, KeptList, Refusal, Scope, Stop, Survey, Trial, Update, Wishes, rival};
+use crate::walk::{Exclusions, Walker};
 
 #[inline(never)]
 pub fn run(settings: &Settings, folders: &[PathBuf], args: &Args, console: &mut Console) -> Result<Tally> {
-    let UpdateFlags { update, scrub, accept_edits, accept, prune } = &args.updating;
-    let path = update.as_ref().expect("the flag chose the mode");
+    let UpdateFlags { update, scrub, time_limit, accept_edits, accept, prune } = &args.updating;
+    let (path, deadline) = (
+        update.as_ref().expect("the flag chose the mode"),
+        time_limit.and_then(|limit| Instant::now().checked_add(limit)),
+    );
+    let (blanket, globs): (Vec<_>, Vec<_>) = accept_edits.iter().cloned().partition(|glob| glob == ALL_EDITS);
+    let edit_globs = Exclusions::new(&globs).map_err(|error| usage(format!("--accept-edits={error}")))?;
     let shown = settings.dialect.quote(path);
     let explain = |stop| match stop {
-        Stop::Refused(why) => anyhow!("{shown}{}", explain_refusal(&why, settings)),
+        Stop::Refused(why) => anyhow!("{shown}{}", explain_refusal(&why, path, settings)),
         Stop::Failed(error) => error.into(),
     };
     let endangered = refuse_known_inputs(settings, path, settings.directory.as_deref())?;
     let mut files = Files::lock(path, args.dry_run).map_err(explain)?;
+    let remembered = files.scope(&settings.walker.threads).map_err(explain)?;
     let (opener, mut cache) = settings.start(settings.chosen_algorithm, console)?;
-    let (_, locator) = settings.enter_directory_with_locator()?;
-    for folder in folders.iter().filter(|folder| !settings.walker.exclusions.exclude_named(folder)) {
-        let is_age = folder.to_str().is_some_and(|text| humantime::parse_duration(text).is_ok());
-        if scrub.is_some() && is_age && !folder.exists() {
-            return Err(usage(format!(
-                "there is no folder {0}; to give an age, write --scrub={0}",
-                folder.display()
-            )));
-        }
-        folder.read_dir().with_context(|| settings.dialect.quote(folder))?;
+    let (tops, locator) = enter_tops(settings, folders, &remembered, &files.home)?;
+    if let Some(other) = (!files.has_list()).then(|| rival(path, &tops)).flatten() {
+        return Err(explain(Refusal::Rival(other).into()));
     }
+    if tops.is_empty() {
+        return Err(explain(Refusal::NoFolders.into()));
+    }
+    tops.iter()
+        .filter(|top| !top.is_excluded())
+        .try_for_each(|top| expect_folder(settings, &args.updating, &top.path))?;
+
     let side_files = files.side_files();
     let is_own = |path: &Path, stat: &Stat| {
         endangered.has_name(path, stat)
             || stat.id.is_some_and(|id| side_files.contains(&id))
             || opener.is_output(stat.id)
     };
-    let disk = Disk { folders, walker: &settings.walker, mends_names: true, is_own: &is_own };
+    let disk = Disk { tops: &tops, threads: &settings.walker.threads, mends_names: true, is_own: &is_own };
     let format = match settings.style {
         Style::Lines(format) => format,
         style => Format { encoding: style.encoding(), ..Format::default() },
     };
     let wishes = Wishes { list: path, rules: settings.rules(args), format };
     let trial = Trial { disk: &disk, hasher: &settings.hasher, opener: &opener };
+    let consent = &Consent::new(!blanket.is_empty(), edit_globs, *prune, accept, locator.clone());
     let mut list = KeptList::load(&mut files, &wishes, &trial, &mut cache, locator).map_err(explain)?;
     if list.is_empty() {
         algorithm_of_new_list(path, settings.chosen_algorithm)?;
@@ -72,38 +81,83 @@ pub fn run(settings: &Settings, folders: &[PathBuf], args: &Args, console: &mut 
             (settings.dialect.quote(&files.index_path()), "the files that it has forgotten are read again");
         console.warn(format_args!("warning: {index} is damaged or cut short; {effect}"));
     }
-    let mut survey = Survey::of(&mut list, &disk, *scrub);
+    let mut survey = Survey::of(&mut list, &disk, *scrub, *prune);
     for name in &survey.kept_by_restore {
         let name = settings.dialect.quote_bytes(name);
         console.warn(format_args!(
             "warning: {name} was left by a restore, and is not listed; remove or rename it"
         ));
     }
-    let work = survey.work;
-    let skipped = std::mem::take(&mut survey.skipped);
+    let (work, skipped) = (survey.work, std::mem::take(&mut survey.skipped));
     console.progress =
         Progress::start(settings.progress, move || Some(Totals { files: work.0, bytes: work.1 }));
 
     let mut report = Report::new(settings, list.algorithm, console);
-    let consent = Consent { edits: *accept_edits, names: accept, prune: *prune };
-    let update = Update { disk: &disk, consent, hasher: &settings.hasher, opener: &opener };
-    let (tally, idle_names) = update.run(list, survey, &mut files, &mut report).map_err(explain)?;
-    for name in &idle_names {
-        let name = settings.dialect.quote(name);
-        report.console().error(format_args!(
-            "--accept {name}: the folders being updated have no entry of that name, or under it"
-        ));
-    }
+    let update = Update {
+        tops: &tops,
+        remembered: &remembered,
+        consent,
+        scrub: *scrub,
+        deadline,
+        hasher: &settings.hasher,
+        opener: &opener,
+    };
+    let summary = update.run(list, survey, &mut files, &mut report).map_err(explain)?;
     if files.has_replaced_list {
         warn_of_outdated(settings, endangered.signatures(), report.console());
     }
     notes::after_walking(settings, &skipped, report.console());
-    report.sum_up(&tally);
-    Ok(tally)
+    report.sum_up(&summary, path, scrub.is_some());
+    Ok(summary.tally)
+}
+
+/// Goes to where the names start. With no folders given, they are those of the index, and any filters add to theirs.
+fn enter_tops(
+    settings: &Settings,
+    folders: &[PathBuf],
+    remembered: &Scope,
+    home: &Path,
+) -> Result<(Vec<Top>, Locator)> {
+    let given = &settings.walker;
+    if folders.is_empty()
+        && settings.directory.is_none()
+        && remembered.tops.iter().any(|top| top.path.is_relative())
+    {
+        let base = home.join(&remembered.base);
+        std::env::set_current_dir(&base).with_context(|| settings.dialect.quote(&base))?;
+    }
+    let with_given_filters = |Top { path, walker }: &Top| Top {
+        path: path.clone(),
+        walker: Walker {
+            follow: walker.follow || given.follow,
+            obeys_gitignore: walker.obeys_gitignore || given.obeys_gitignore,
+            exclusions: given.exclusions.and(&walker.exclusions),
+            threads: given.threads.clone(),
+        },
+    };
+    let tops = match folders {
+        [] => remembered.tops.iter().map(with_given_filters).collect(),
+        _ => folders.iter().map(|path| Top { path: path.clone(), walker: given.clone() }).collect(),
+    };
+    Ok((tops, settings.enter_directory_with_locator()?.1))
+}
+
+/// A value that lacks its `=` is taken for a folder.
+fn expect_folder(settings: &Settings, flags: &UpdateFlags, folder: &Path) -> Result<()> {
+    let (text, shown) = (folder.to_string_lossy(), settings.dialect.quote(folder));
+    match folder.read_dir() {
+        Err(_) if flags.scrub.is_some() && humantime::parse_duration(&text).is_ok() => {
+            Err(usage(format!("there is no folder {shown}; to give an age, write --scrub={shown}")))
+        }
+        Err(_) if !flags.accept_edits.is_empty() && text.contains('*') => {
+            Err(usage(format!("there is no folder {shown}; to give a glob, write --accept-edits={shown}")))
+        }
+        listing => listing.map(drop).context(shown),
+    }
 }
 
 /// What follows the list's name.
-fn explain_refusal(refusal: &Refusal, settings: &Settings) -> String {
+fn explain_refusal(refusal: &Refusal, list: &Path, settings: &Settings) -> String {
     let quote = |path| settings.dialect.quote(path);
     let why = match refusal {
         Refusal::Flawed(flaw) => return format!("{}; nothing was changed", explain_flaw(flaw, settings)),
@@ -121,6 +175,11 @@ fn explain_refusal(refusal: &Refusal, settings: &Settings) -> String {
             format!("b3sum did not write {}, and needs that name; move it away", quote(path))
         }
         Refusal::LaterVersion(index) => format!("{} was made by a later version of b3sum", quote(index)),
+        Refusal::NoFolders => "no index remembers its folders, so name them this once, after LIST".into(),
+        Refusal::Rival(other) => format!(
+            "there is no such list, and a second one would record any rot as good; to go on with the first, run b3sum --update {}",
+            for_shell(&sys::path_to_bytes(other))
+        ),
         Refusal::Emptied(index) => format!(
             "it is empty or gone, though it had entries; put it back, or remove {} to start afresh",
             quote(index)
@@ -146,9 +205,10 @@ fn explain_refusal(refusal: &Refusal, settings: &Settings) -> String {
                 quote(folder)
             )
         }
-        Refusal::NoEntryHasAFile => {
-            "none of its files exists from here; run this from its own folder, or use -C".into()
-        }
+        Refusal::NoEntryHasAFile => format!(
+            "none of its files exists from here; run b3sum --update {} with no folder, or else from its own folder, or use -C",
+            for_shell(&sys::path_to_bytes(list))
+        ),
         Refusal::Renamed(old, new) => {
             let (old, new) = (for_shell(&sys::path_to_bytes(&Path::new(".").join(old))), quote(new));
             format!(

@@ -1,15 +1,18 @@
 //! The lines and the counts of an update, and what is left to decide.
 
 use std::io;
+use std::path::Path;
+use std::time::Duration;
 
-use crate::check::{Omission, Tally};
-use crate::cli::b3sum::dialect::for_shell;
+use crate::check::Omission;
+use crate::cli::b3sum::dialect::{Dialect, for_shell};
 use crate::cli::b3sum::results::{Finding, Results, Status};
 use crate::cli::b3sum::settings::Settings;
 use crate::cli::console::Console;
 use crate::cli::flags::Verbosity;
 use crate::function::Algorithm;
-use crate::upkeep::{Change, Sink};
+use crate::sys;
+use crate::upkeep::{Change, Summary, UpdateObserver};
 
 const COUNTED: [(Status, &str); 7] = [
     (Status::New, "new"),
@@ -39,38 +42,74 @@ impl<'a> Report<'a> {
         self.results.printer.console
     }
 
-    pub fn sum_up(self, tally: &Tally) {
+    pub fn sum_up(self, summary: &Summary, list: &Path, is_scrub: bool) {
+        let Summary { tally, idle_names, held_back, longest_wait, is_falling_behind } = summary;
+        let (console, waited) = (self.results.printer.console, roughly(*longest_wait));
+        console.progress.finish();
+        for name in idle_names.iter().map(|name| Dialect::B3sum.quote(name)) {
+            console.error(format_args!(
+                "--accept {name}: the folders being updated have no entry of that name, or under it"
+            ));
+        }
         let mut counts = format!("{} unchanged, {} verified", tally.omitted(Omission::Unchanged), tally.ok);
-        for ((_, what), count) in COUNTED.iter().zip(self.counts).filter(|&(_, count)| count != 0) {
+        let postponed = (tally.omitted(Omission::Postponed), "left for the next run");
+        for (count, what) in self
+            .counts
+            .into_iter()
+            .zip(COUNTED.map(|(_, what)| what))
+            .chain([postponed])
+            .filter(|&(count, _)| count != 0)
+        {
             counts += &format!(", {count} {what}");
         }
-        let console = self.results.printer.console;
-        console.progress.finish();
+        if is_scrub && !longest_wait.is_zero() {
+            counts += &format!("; the longest unread file has waited {waited}");
+        }
         console.note(counts);
-        for advice in self.failures.iter().filter_map(|(status, name)| advice(*status, name)) {
+        if *is_falling_behind {
+            console.warn(format_args!(
+                "warning: the scrub is not keeping up, and a file has gone unread for {waited}; allow more time, or a greater age"
+            ));
+        }
+        if let Some(count) = held_back {
+            console.warn(format_args!(
+                "--accept-edits and --prune took nothing, as {count} entries at once look like a disaster; \
+                 if you meant it, name the folder too: --accept=FOLDER"
+            ));
+        }
+        let list = for_shell(&sys::path_to_bytes(list));
+        for advice in self
+            .failures
+            .iter()
+            .filter_map(|(status, name)| advice(*status, name, &list, held_back.is_some()))
+        {
             console.warn(format_args!("hint: {advice}"));
         }
     }
 }
 
-fn advice(status: Status, first: &[u8]) -> Option<String> {
+/// In its largest unit.
+fn roughly(time: Duration) -> String {
+    let units = [(24 * 3600, "d"), (3600, "h"), (60, "m")];
+    let (seconds, unit) =
+        units.into_iter().find(|&(seconds, _)| time.as_secs() >= seconds).unwrap_or((1, "s"));
+    format!("{}{unit}", time.as_secs() / seconds)
+}
+
+fn advice(status: Status, first: &[u8], list: &str, is_disaster: bool) -> Option<String> {
+    let get_back = |what| format!("get the {what} files back with -c {list} --restore-from BACKUP");
     Some(match status {
-        Status::Changed => "if the CHANGED files were edited on purpose, add --accept-edits".into(),
-        Status::Missing => "get the MISSING files back with -c LIST --restore-from BACKUP \
-                            or, if they are gone for good, add --prune"
-            .into(),
-        Status::Failed => {
-            let name = for_shell(first);
-            format!(
-                "get the FAILED files back with -c LIST --restore-from BACKUP \
-                 or, if one is right as it is, name it: --accept={name}"
-            )
+        Status::Changed if !is_disaster => {
+            "if the CHANGED files were edited on purpose, add --accept-edits, or for one kind of file --accept-edits='*.EXT'".into()
         }
+        Status::Missing if is_disaster => get_back("MISSING"),
+        Status::Missing => format!("{} or, if they are gone for good, add --prune", get_back("MISSING")),
+        Status::Failed => format!("{} or, if one is right as it is, name it: --accept={}", get_back("FAILED"), for_shell(first)),
         _ => return None,
     })
 }
 
-impl Sink for Report<'_> {
+impl UpdateObserver for Report<'_> {
     fn change(&mut self, name: &[u8], digest: Option<&[u8]>, change: Change<'_>) -> io::Result<()> {
         self.console().progress.count_file();
         let failure = |status| Finding {
@@ -81,6 +120,7 @@ impl Sink for Report<'_> {
         let news = |status| Finding { is_failure: false, ..failure(status) };
         let finding = match change {
             Change::Same => return Ok(()),
+            Change::Postponed => return Ok(()),
             Change::New => news(Status::New),
             Change::Accepted => news(Status::Changed),
             Change::MovedFrom(old) => Finding { moved_from: Some(old), ..news(Status::Moved) },
@@ -99,7 +139,16 @@ impl Sink for Report<'_> {
         if !finding.is_failure && self.console().verbosity < Verbosity::Normal {
             return Ok(());
         }
-        self.results.print_finding(&finding)
+        self.results.print_finding(&finding)?;
+        // A signal may end the run at any moment.
+        if finding.is_failure { self.console().flush() } else { Ok(()) }
+    }
+
+    fn overdue(&mut self, name: &[u8], waited: Duration) {
+        let (name, waited) = (Dialect::B3sum.quote_bytes(name), roughly(waited));
+        self.console().warn(format_args!(
+            "warning: {name} has gone unread for {waited}, as runs are ended while they read it; use --time-limit, which lets it finish"
+        ));
     }
 
     fn waiting(&mut self, bytes: u64) {

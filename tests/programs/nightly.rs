@@ -1,0 +1,97 @@
+//! What lets `--update` be left to a scheduler.
+
+use crate::sandbox::{Run, Sandbox};
+
+/// Runs a script after `t/1` to `t/30` have been listed in `L`. `rot FILE` changes one, but not its time.
+fn kept(script: &str) -> Run {
+    Sandbox::new().shell(&format!(
+        "rot() {{ touch -r $1 time; printf X 1<>$1; touch -r time $1; }}; old() {{ touch -d $1-01-01 \"${{@:2}}\"; }}
+        mkdir t; for n in {{1..30}}; do echo file $n >t/$n; done; old 2020 t/*
+        b3sum --update L t --exclude '*.tmp' -q; cp L before; {script}"
+    ))
+}
+
+#[test]
+fn the_list_alone_is_enough_from_any_folder_and_in_a_copy() {
+    kept("cp a t/new; cp b t/x.tmp; old 2020 t/*; mkdir d; cd d; b3sum --update ../L")
+        .exits(0)
+        .prints("t/new: NEW\n");
+    kept("mkdir d; cp -a t L L.index d; rot d/t/1; b3sum --update d/L --scrub -q")
+        .exits(1)
+        .prints("t/1: FAILED\n");
+    kept("rm L.index; b3sum --update L").exits(1).prints("");
+}
+
+#[test]
+fn a_second_list_is_not_started() {
+    kept("rot t/1; mkdir d; cd d; b3sum --update L ../t; echo $?; ls")
+        .prints("1\n")
+        .says("nothing was changed");
+}
+
+#[test]
+fn a_glob_accepts_only_its_edits() {
+    kept(
+        "echo >>t/1; echo >>t/2; old 2021 t/1 t/2; rot t/11; b3sum --update L --accept-edits='*1' -q | sort",
+    )
+    .prints("t/11: FAILED\nt/2: CHANGED\n");
+}
+
+#[test]
+fn the_blanket_flags_stop_at_a_disaster() {
+    let update = "b3sum --update L --accept-edits --prune";
+    let change =
+        |last| format!("rm t/{{1..10}}; for n in {{11..{last}}}; do echo >>t/$n; old 2021 t/$n; done");
+    kept(&format!("{}; {update} -q && b3sum -r t | cmp - L", change(20))).exits(0);
+    kept(&format!("{}; {update} >/dev/null; echo $?; cmp L before", change(21)))
+        .exits(0)
+        .prints("1\n")
+        .says("21");
+    kept(&format!("{}; {update} --accept t -q && b3sum -r t | cmp - L", change(21))).exits(0);
+}
+
+#[test]
+fn rot_in_a_copy_that_lost_its_times_is_no_edit() {
+    for first in [":", "b3sum --update L --time-limit 0s --status"] {
+        kept(&format!("rot t/7; old 2021 t/*; {first}; b3sum --update L --accept-edits -q; cmp L before"))
+            .exits(0)
+            .prints("t/7: FAILED\n");
+    }
+    kept("old 2021 t/*; b3sum --update L -q; echo >t/7; old 2022 t/7; b3sum --update L --accept-edits -q")
+        .exits(0);
+}
+
+#[test]
+fn a_file_that_is_rewritten_daily_at_the_same_time_is_edited() {
+    kept("echo file X >t/1; touch -d 2020-01-02 t/1; b3sum --update L --accept-edits -q").exits(0);
+}
+
+#[test]
+fn renumbering_and_rotating_look_edited() {
+    let update =
+        "b3sum --update L -q | grep -c FAILED; b3sum --update L --accept-edits -q && b3sum -r t | cmp - L";
+    for change in ["mv t/3 t/0; mv t/2 t/3; mv t/1 t/2; mv t/0 t/1", "mv t/1 t/1.old; : >t/1; old 2021 t/1"] {
+        kept(&format!("{change}; {update}")).exits(0).prints("0\n");
+    }
+}
+
+#[test]
+fn a_copy_of_a_rotted_file_gets_the_good_digest() {
+    for first in [":", "b3sum --update L --status"] {
+        kept(&format!("rot t/1; {first}; cp t/1 t/0; old 2021 t/0; b3sum --update L -q | sort; cut -c-64 L | uniq -d | wc -l"))
+            .prints("t/0: FAILED\nt/1: FAILED\n1\n");
+    }
+}
+
+#[test]
+fn a_digest_that_only_the_index_has_goes_to_the_history() {
+    kept("grep t/1$ L >line; sed -i '/t.1$/d' L; rm t/1; b3sum --update L -q; grep -cFf line L.history")
+        .prints("1\n");
+}
+
+#[test]
+fn a_run_whose_time_is_up_leaves_the_rest_to_the_next() {
+    kept("rot t/1; mv t/2 t/two; b3sum --update L --time-limit 0s --prune -q; echo $?; cmp L before; b3sum --update L | sort")
+        .prints("0\nt/1: FAILED\nt/two: MOVED from t/2\n")
+        .says("warning");
+}
