@@ -26,7 +26,8 @@ pub enum Refusal {
     Altered(Signer),
     /// It is an OpenPGP signature of text, and does not fit. The data has line ends that programs sign differently.
     #[error(
-        "bad signature, or one that only gpg --verify can check: it is of text, and the file has a line that ends in a NUL or a stray CR"
+        "bad signature, or one that only gpg --verify can check: it is of text, and the file has a \
+         line that ends in a NUL or a stray CR"
     )]
     NotText,
     /// The key or its subkey is revoked, whenever and for whatever reason.
@@ -136,12 +137,14 @@ pub enum KeyError {
     BadLine(u64),
     /// The line with this number has something before its SSH key that is not obeyed here, and may restrict it.
     #[error(
-        "line {0}: only principals and namespaces=\"...\" may stand before an SSH key; for other options, use ssh-keygen -Y verify"
+        "line {0}: only principals and namespaces=\"...\" may stand before an SSH key; for other \
+         options, use ssh-keygen -Y verify"
     )]
     SshOption(u64),
     /// It is a bare public key in PEM, as cosign's and OpenSSL's are.
     #[error(
-        "this is a PEM public key, as cosign and OpenSSL use; check its signatures with cosign verify-blob --key or openssl dgst -verify"
+        "this is a PEM public key, as cosign and OpenSSL use; check its signatures with cosign \
+         verify-blob --key or openssl dgst -verify"
     )]
     Pem,
     /// It is an X.509 certificate.
