@@ -6,7 +6,7 @@
 //! Damage must not hide one either. It could turn a revocation into another packet, make the packet before it
 //! long enough to swallow it, or change the key that it is about. So every packet must be of a kind that belongs
 //! here, a signature must parse to its last byte, a key must fit one of its signatures, and a revocation must fit
-//! what it follows. That takes no public-key operation: a signature shows the first two bytes of its hash.
+//! what it follows, as nothing else may if it is read as one. That takes no public-key operation: a signature shows the first two bytes of its hash.
 
 use std::ops::Range;
 use std::slice;
@@ -49,10 +49,11 @@ pub struct Contents {
 /// A key, subkey, user id or attribute, with the signatures that follow it.
 struct Component<'a> {
     frame: &'a Frame<'a>,
-    signatures: Vec<Parsed>,
+    signatures: Vec<Parsed<'a>>,
 }
 
-struct Parsed {
+struct Parsed<'a> {
+    frame: &'a Frame<'a>,
     signature: Signature,
     /// The crate cannot hash a signature of version 5.
     can_be_hashed: bool,
@@ -77,7 +78,7 @@ pub fn check(frames: &[Frame]) -> Result<Contents, Damage> {
 }
 
 /// Returns the signatures that follow no component, too.
-fn components<'a>(frames: &'a [Frame]) -> Result<(Vec<Parsed>, Vec<Component<'a>>), Damage> {
+fn components<'a>(frames: &'a [Frame]) -> Result<(Vec<Parsed<'a>>, Vec<Component<'a>>), Damage> {
     let (mut before_any_key, mut components) = (Vec::new(), Vec::<Component>::new());
     for frame in frames {
         match frame.tag() {
@@ -101,15 +102,18 @@ fn says_nothing_of_keys(frame: &Frame) -> bool {
         Tag::Marker => frame.body == b"PGP",
         // GnuPG's own notes take up to 12 bytes, of which the last is the length of a URL that follows.
         Tag::Trust => frame.body.get(11).is_none_or(|&len| frame.body.len() == 12 + usize::from(len)),
-        tag => matches!(tag, Tag::Padding | Tag::UnassignedNonCritical(_) | Tag::Experimental(_)),
+        Tag::Padding | Tag::UnassignedNonCritical(_) | Tag::Experimental(_) => frame
+            .parse_as_signature(SignatureType::KeyRevocation)
+            .is_none_or(|signature| signature.config().is_none()),
+        _ => false,
     }
 }
 
-fn parse_signature(frame: &Frame) -> Result<Parsed, Damage> {
+fn parse_signature<'a>(frame: &'a Frame) -> Result<Parsed<'a>, Damage> {
     let can_be_hashed = !frame.body.starts_with(&[5]);
     match if can_be_hashed { frame.parse() } else { frame.parse_as_version_4() } {
         Some(Packet::Signature(signature)) if signature.config().is_some() => {
-            Ok(Parsed { signature, can_be_hashed })
+            Ok(Parsed { frame, signature, can_be_hashed })
         }
         _ => Err(Damage::Signature),
     }
@@ -215,6 +219,7 @@ fn is_revoked(primary: &Frame, component: &Component, loose: &mut Vec<Signature>
             (Some(KeyRevocation), _) if tag != Tag::PublicKey => loose.push(parsed.signature.clone()),
             (Some(CertRevocation), _) if may_fit() => {}
             (Some(KeyRevocation | SubkeyRevocation | CertRevocation), _) => return Err(Damage::Revocation),
+            _ if parsed.was_revocation(primary, component.frame) => return Err(Damage::Revocation),
             // Real keyrings have these out of place. They count only where they can be verified.
             (Some(CertGeneric | CertPersona | CertCasual | CertPositive | Other(APPROVAL)), _)
             | (Some(Key | SubkeyBinding | KeyBinding), _) => {}
@@ -224,7 +229,21 @@ fn is_revoked(primary: &Frame, component: &Component, loose: &mut Vec<Signature>
     Ok(is_revoked)
 }
 
-impl Parsed {
+impl Parsed<'_> {
+    /// Whether it fits only as a revocation, so that its type has been changed.
+    fn was_revocation(&self, primary: &Frame, subject: &Frame) -> bool {
+        let fits_as = |kind, subject| {
+            let retyped = self.frame.parse_as_signature(kind).map(|signature| Parsed { signature, ..*self });
+            retyped.and_then(|retyped| retyped.fits(primary, subject)) == Some(true)
+        };
+        // The certifications of a user id may be legion, and a revocation certificate is seldom put after them.
+        let follows_a_key = matches!(subject.tag(), Tag::PublicKey | Tag::PublicSubkey);
+        follows_a_key
+            && self.fits(primary, subject) == Some(false)
+            && (fits_as(SignatureType::KeyRevocation, primary)
+                || fits_as(SignatureType::SubkeyRevocation, subject))
+    }
+
     fn fits(&self, primary: &Frame, subject: &Frame) -> Option<bool> {
         let mut hashed = hashed_key(primary.body);
         let len = (subject.body.len() as u32).to_be_bytes();

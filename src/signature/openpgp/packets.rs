@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use pgp::packet::{Packet, PacketHeader};
+use pgp::packet::{Packet, PacketHeader, Signature, SignatureType};
 use pgp::types::{PacketLength, Tag};
 
 use crate::signature::error::Damage;
@@ -30,6 +30,18 @@ impl Frame<'_> {
     /// `None` if the crate cannot parse it, or finds bytes left over.
     pub fn parse(&self) -> Option<Packet> {
         Packet::from_reader(self.header, self.body).ok()
+    }
+
+    /// Parses it as a signature of this type, whatever its tag and its type say.
+    pub fn parse_as_signature(&self, kind: SignatureType) -> Option<Signature> {
+        let mut body = self.body.to_vec();
+        *body.get_mut(if self.body.starts_with(&[3]) { 2 } else { 1 })? = kind.into();
+        let header = PacketHeader::new_fixed(Tag::Signature, body.len() as u32);
+        if let Ok(Packet::Signature(signature)) = Packet::from_reader(header, &body[..]) {
+            Some(signature)
+        } else {
+            None
+        }
     }
 
     /// Parses a packet of version 5, which the crate lacks, where that has the layout of version 4.

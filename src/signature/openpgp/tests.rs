@@ -169,7 +169,7 @@ fn damage_is_named() {
     assert_eq!(damage_in(flipped(4, 1)), Some(Damage::Key));
     assert_eq!(damage_in(flipped(revocation + 12, 1)), Some(Damage::Revocation));
     assert_eq!(damage_in(flipped(revocation + 2, 8)), Some(Damage::Signature));
-    assert_eq!(damage_in(flipped(revocation + 3, 1)), Some(Damage::Misplaced));
+    assert_eq!(damage_in(flipped(revocation + 3, 1)), Some(Damage::Revocation));
     assert_eq!(damage_in(b"\x98\x02\x04\x00"), Some(Damage::Key));
 }
 
@@ -201,6 +201,25 @@ fn no_flipped_bit_unrevokes_a_key() {
             file[at] ^= 1 << bit;
             assert!(!passes(&file), "bit {bit} of byte {at}, with {name}");
             file[at] ^= 1 << bit;
+        }
+    }
+}
+
+#[test]
+fn no_other_tag_or_type_unrevokes_a_key() {
+    let old = key("good");
+    for name in ["revoked-sha256", "subkey-revoked-sha256", "revocation"] {
+        let whole = [&old[..], &key(name)].concat();
+        let frames = packets::frames(&whole).unwrap();
+        let revocation = frames.iter().find(|frame| matches!(frame.body, [4, 0x20 | 0x28, ..])).unwrap();
+        let (start, end) = (revocation.range.start, revocation.range.end);
+        for (at, byte) in [start, end - revocation.body.len() + 1]
+            .into_iter()
+            .flat_map(|at| (0..=255).map(move |byte| (at, byte)))
+        {
+            let mut file = whole.clone();
+            file[at] = byte;
+            assert!(!passes(&file), "{byte:#x} at {at}, with {name}");
         }
     }
 }
