@@ -8,7 +8,7 @@ use super::list_file::holds_entries;
 use super::list_name::ListName;
 use crate::signature::{self, LONGEST_SIGNATURE};
 use crate::storage::{Input, Opener, ReadError, Role, is_no_such_name};
-use crate::sys::{FileId, Folder, Kind};
+use crate::sys::{self, FileId, Folder, Kind};
 
 /// What follows a file's name in that of its detached signature.
 const ENDINGS: [&str; 5] = ["sig", "asc", "gpg", "sign", "minisig"];
@@ -69,7 +69,7 @@ impl Siblings {
     /// its name, less `.txt` or a counter, and then a dot and more.
     pub fn longer_names(&self, file: &Path) -> Vec<PathBuf> {
         let name = file.file_name().unwrap_or_default().as_encoded_bytes();
-        let plain = counter::split_evidence(name).0;
+        let plain = split_counter(file).0;
         let stem = plain.strip_suffix(b".txt").unwrap_or(&plain);
         let is_of_another = |longer: &[u8]| {
             let signed =
@@ -85,8 +85,28 @@ impl Siblings {
     }
 }
 
-pub fn signature_paths(file: &Path) -> [PathBuf; ENDINGS.len()] {
-    ENDINGS.map(|ending| file.with_added_extension(ending))
+/// The names that a file's own signatures have. Those of a second download have its counter, in their own place.
+pub fn signature_paths(file: &Path) -> Vec<PathBuf> {
+    let mut paths = Vec::from(ENDINGS.map(|ending| file.with_added_extension(ending)));
+    if let (plain, counter @ 1..) = split_counter(file) {
+        let tails = ENDINGS.iter().flat_map(|ending| {
+            [
+                format!(" ({counter}).{ending}"),
+                format!("({counter}).{ending}"),
+                format!(".{ending}.{counter}"),
+            ]
+        });
+        let names = tails.filter_map(|tail| sys::path_from_bytes([&plain, tail.as_bytes()].concat()));
+        let counted =
+            Vec::from_iter(names.map(|name| file.with_file_name(name)).filter(|path| !paths.contains(path)));
+        paths.extend(counted);
+    }
+    paths
+}
+
+fn split_counter(file: &Path) -> (Vec<u8>, u32) {
+    let name = file.file_name().unwrap_or_default().as_encoded_bytes();
+    if ListName::of(file).is_some() { counter::split_evidence(name) } else { counter::split(name) }
 }
 
 pub fn has_ending(file: &Path) -> bool {

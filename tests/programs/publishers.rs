@@ -262,3 +262,59 @@ mod with_tools {
         }
     }
 }
+
+#[test]
+fn a_signature_without_a_name_does_not_end_the_search() {
+    let sandbox = downloaded("app-2");
+    let list = format!("{WRONG}  app-2\n");
+    sandbox
+        .write("d/app-2.sig", MAKER.sign("abc"))
+        .write("d/notes.sig", MAKER.sign(&list))
+        .write("d/notes", list);
+    verify(&sandbox, "app-2", SIGNED).exits(1).prints("d/app-2: FAILED\n");
+}
+
+#[test]
+fn a_version_is_no_counter_to_a_signature() {
+    let sandbox = downloaded("tool-1.2.4");
+    sandbox.write("d/tool-1.2.3.sig", MAKER.sign("abc"));
+    verify(&sandbox, "tool-1.2.4", SIGNED).exits(1);
+}
+
+#[test]
+fn the_signature_with_a_downloads_own_counter_speaks() {
+    for (file, own) in [("app (1).zip", "app.zip (1).sig"), ("app.zip.1", "app.zip.sig.1")] {
+        for (first, second, status) in [("abc", "new", 1), ("old", "abc", 0)] {
+            let sandbox = downloaded(file);
+            sandbox.write("d/app.zip.sig", MAKER.sign(first)).write(format!("d/{own}"), MAKER.sign(second));
+            verify(&sandbox, file, SIGNED).exits(status);
+            verify(&sandbox, file, &format!("{SIGNED} --as app.zip")).exits(status);
+        }
+    }
+    let (sandbox, list) = (downloaded("app.1"), format!("{A}  app\n"));
+    sandbox.write("d/B3SUMS", &list).write("d/B3SUMS.sig", MAKER.sign(&list));
+    sandbox.write("d/B3SUMS.1", format!("{WRONG}  app\n")).write("d/B3SUMS.sig.1", MAKER.sign("another"));
+    verify(&sandbox, "app.1", SIGNED).exits(1).says("B3SUMS.1");
+}
+
+#[test]
+fn a_given_signature_of_another_file_is_no_sign_of_damage() {
+    let sandbox = downloaded("linux.tar.gz");
+    sandbox
+        .write("linux.tar.sign", MAKER.sign("unpacked"))
+        .write("other", "o")
+        .write("other.sig", MAKER.sign("o"));
+    for signature in ["linux.tar.sign", "other.sig"] {
+        let run = verify(&sandbox, "linux.tar.gz", &format!("{SIGNED} --signature {signature}")).exits(1);
+        assert_ne!(run.text(), "d/linux.tar.gz: FAILED\n");
+    }
+}
+
+#[test]
+fn a_log_of_the_download_is_no_damaged_list() {
+    let sandbox = downloaded("app");
+    sandbox
+        .write("d/notes", format!("{A}  app\n"))
+        .write("d/wget-log", format!("GET https://example.org/{WRONG}/app 200\n"));
+    verify(&sandbox, "app", "").exits(0);
+}

@@ -28,6 +28,12 @@ pub struct Evidence {
     pub signer: Option<Signer>,
 }
 
+impl Evidence {
+    pub(super) fn is_signed_without_name(&self) -> bool {
+        self.entry.is_none() && self.signer.is_some()
+    }
+}
+
 /// Why a download is not verified, whatever its content.
 #[derive(Debug, Clone)]
 pub enum Obstacle {
@@ -60,9 +66,9 @@ pub struct FileSignature {
 pub enum IfUnfitting {
     /// It is the download's own, so that has changed.
     Differs,
-    /// It was asked for, and may be of a list.
+    /// It was asked for, and may be of a list or of another file.
     Obstacle,
-    /// It only has a name that starts like the download's.
+    /// It only has a name like the download's.
     Nothing,
 }
 
@@ -93,10 +99,18 @@ impl Leads {
         self.omitted.push((why, Some((place.into(), otherwise))));
     }
 
+    pub fn has_own_signature(&self) -> bool {
+        self.signatures.iter().any(|signature| signature.if_unfitting == IfUnfitting::Differs)
+    }
+
     /// Whether something has been found that will decide.
     pub fn has_any(&self) -> bool {
-        let is_own = |signature: &FileSignature| signature.if_unfitting == IfUnfitting::Differs;
-        !self.entries.is_empty() || !self.obstacles.is_empty() || self.signatures.iter().any(is_own)
+        !self.entries.is_empty() || !self.obstacles.is_empty() || self.has_own_signature()
+    }
+
+    /// Whether a list has been found that will decide. What is signed without a name would fit an old release too.
+    pub fn is_listed(&self) -> bool {
+        !self.obstacles.is_empty() || self.entries.iter().any(|(piece, _)| !piece.is_signed_without_name())
     }
 }
 

@@ -11,13 +11,26 @@ use crate::storage::{Input, Opener, ReadError};
 const PIECE_LEN: usize = 64 << 10;
 /// Prose seldom has this many in a row.
 const HEX_DIGITS: usize = 16;
+const SHORTEST_DIGEST: usize = 32;
 
 /// Whether a line has what may be a damaged digest: a run of hex digits, or the end of a tagged line.
 pub fn has_digest(line: &[u8]) -> bool {
-    line.split(|byte| !byte.is_ascii_hexdigit()).any(|run| run.len() >= HEX_DIGITS)
+    // A log of the download has its address, in which such runs are common.
+    let words = line
+        .split(u8::is_ascii_whitespace)
+        .filter(|word| !word.starts_with(b"https://") && !word.starts_with(b"http://"));
+    words.flat_map(|word| word.split(|byte| !byte.is_ascii_hexdigit())).any(|run| run.len() >= HEX_DIGITS)
         || [&b") = "[..], b")= ", b"=  ", b"= *"]
             .iter()
             .any(|mark| memchr::memmem::find(line, mark).is_some())
+}
+
+/// Whether a small file has a word that could be a strong digest, in hex or in base64.
+pub fn may_have_digest(file: &Path) -> Result<bool, ReadError> {
+    let mut text = Vec::new();
+    Opener::default().open_regular(&Input::path(file))?.read_to_end(&mut text)?;
+    let ends_word = |byte: &u8| !byte.is_ascii_alphanumeric() && !b"+/-_".contains(byte);
+    Ok(is_utf16(&text) || text.split(ends_word).any(|word| word.len() >= SHORTEST_DIGEST))
 }
 
 /// Whether a line has the name, and not just as a part of a longer one.

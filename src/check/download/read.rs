@@ -109,8 +109,7 @@ fn may_be_renamed(download: &Download, leads: &Leads) -> bool {
                 | Obstacle::Uncheckable(Uncheckable::NoEntry | Uncheckable::EntriesDiffer(_))
         )
     };
-    let is_nameless =
-        |(piece, agrees): &(Evidence, bool)| *agrees && piece.entry.is_none() && piece.signer.is_some();
+    let is_nameless = |(piece, agrees): &(Evidence, bool)| *agrees && piece.is_signed_without_name();
     leads.obstacles.iter().all(lacks_entry) && download.evidence.iter().all(is_nameless)
 }
 

@@ -39,17 +39,19 @@ pub fn find(
         reader.keys.is_some() || Stat::at(list).is_ok_and(|stat| stat.len <= LONGEST_UNSIGNED_LIST)
     };
     lists.iter().filter(|&list| list != file).filter(is_worth_it).find_map(|list| {
-        let found = reader.read(&List::at(list.clone()), |signed, mut claims| {
+        let list = List::at(list.clone());
+        let found = reader.read(&list, |signed, mut claims| {
             // A sidecar that is only a digest takes its name from its own, which nobody has signed.
             let signer = signed.ok()?;
             let has_name = |claim: &Claim| {
-                !claim.is_nameless() || signer.as_ref().is_none_or(|signer| signer.file_name().is_some())
+                !claim.is_nameless()
+                    || signer.as_ref().map_or(list.is_named, |signer| signer.file_name().is_some())
             };
             claims.find_map(|statement| match statement {
                 Statement::Claim(_, claim) if has_name(&claim) && has_content(&claim) => Some(claim.path()),
                 _ => None,
             })
         });
-        Some((list.clone(), found.ok()??))
+        Some((list.path, found.ok()??))
     })
 }

@@ -1,5 +1,6 @@
 //! Finding the evidence in one folder. No download is hashed here.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -57,19 +58,21 @@ pub fn through(reader: &ListReader<'_>, folder: &Path, mut downloads: Vec<&mut L
         leads.lists = usual.clone();
     }
 
-    // Publishers call their lists anything, so where that has given nothing, every small text file is read.
+    // Publishers call their lists anything, so where that has found none, every small text file is read.
     let seeks_given = reader.keys.and_then(TrustedKeys::unused_given).is_some();
     let mut lacking = Vec::from_iter(
-        downloads.iter_mut().map(|leads| &mut **leads).filter(|leads| seeks_given || !leads.has_any()),
+        downloads.iter_mut().map(|leads| &mut **leads).filter(|leads| seeks_given || !leads.is_listed()),
     );
     if !lacking.is_empty() {
         let others = Vec::from_iter(others.into_iter().filter(|path| may_be_list(path, opener)));
-        add_lists(reader, &others, &mut lacking, &siblings);
-        let all: Arc<[PathBuf]> = usual.iter().cloned().chain(others).collect();
-        for leads in lacking {
+        for leads in lacking.iter_mut().filter(|leads| seeks_given || !leads.has_any()) {
             signatures::add_longer(reader.keys, leads, &siblings);
-            leads.lists = all.clone();
         }
+        add_lists(reader, &others, &mut lacking, &siblings);
+        let with_digests =
+            || others.into_iter().filter(|path| mention::may_have_digest(path).unwrap_or(true));
+        let all = LazyCell::new(|| usual.iter().cloned().chain(with_digests()).collect::<Arc<[_]>>());
+        lacking.into_iter().filter(|leads| !leads.is_listed()).for_each(|leads| leads.lists = all.clone());
     }
 
     for leads in downloads {

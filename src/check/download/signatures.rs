@@ -17,14 +17,31 @@ const MOST_SIGNATURES: usize = 16;
 
 /// Those that have its name, or the one that it was published under, plus `.sig` or the like.
 pub fn add_usual(keys: Option<&TrustedKeys<'_>>, leads: &mut Leads) {
+    add_named_after(&leads.file.clone(), keys, leads, IfUnfitting::Differs);
     let published = leads.file.with_file_name(leads.names[0].file_name().unwrap_or_default());
-    let mut files = vec![leads.file.clone(), published];
-    files.dedup();
-    for path in files.iter().flat_map(|file| signature_paths(file)) {
+    if published != leads.file {
+        // An earlier download may have left its signature under that name.
+        let may_be_of_another = leads.has_own_signature() || published.exists();
+        add_named_after(
+            &published,
+            keys,
+            leads,
+            if may_be_of_another { IfUnfitting::Nothing } else { IfUnfitting::Differs },
+        );
+    }
+}
+
+fn add_named_after(
+    file: &Path,
+    keys: Option<&TrustedKeys<'_>>,
+    leads: &mut Leads,
+    if_unfitting: IfUnfitting,
+) {
+    for path in signature_paths(file) {
         match (read_signature(&Folder::default(), &path), keys) {
             // One that is a signed list has been read as that.
             (Ok(Some(bytes)), Some(keys)) if !signature::is_envelope(&bytes) => {
-                add(keys, leads, path, bytes, IfUnfitting::Differs)
+                add(keys, leads, path, bytes, if_unfitting)
             }
             (Ok(Some(bytes)), None) if signature::detached_kind(&bytes).is_some() => {
                 leads.unchecked_signatures.push(path)
@@ -65,7 +82,10 @@ pub fn add_given(keys: &TrustedKeys<'_>, leads: &mut Leads) {
     let signed = path.with_extension("");
     let may_be_of_list =
         ListName::of(&signed).is_some() || !leads.omitted.is_empty() || !leads.entries.is_empty();
-    let is_own = spelling::is_published_as(&leads.file, &signed) || !may_be_of_list;
+    // Some publishers sign the archive before it is compressed.
+    let may_be_of_another =
+        signed != *path && signed.exists() || signed.file_name() == leads.file.file_stem();
+    let is_own = spelling::is_published_as(&leads.file, &signed) || !may_be_of_list && !may_be_of_another;
     leads.signatures.retain(|known| known.bytes != *bytes);
     match keys.keys.verifier(bytes) {
         Ok(_) => {
