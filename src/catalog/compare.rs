@@ -37,6 +37,7 @@ pub struct Comparison<T> {
     locator: Locator,
     /// In the order that they were added. Taking one leaves a gap.
     entries: Vec<Option<T>>,
+    gaps: usize,
     taken_in_order: usize,
     /// One for each kind of key, made when it is first needed.
     indexes: [Option<Index>; 3],
@@ -51,7 +52,7 @@ impl<T: AsRef<Claim>> Default for Comparison<T> {
 
 impl<T: AsRef<Claim>> Comparison<T> {
     pub fn new(locator: Locator) -> Self {
-        Self { locator, entries: Vec::new(), taken_in_order: 0, indexes: Default::default() }
+        Self { locator, entries: Vec::new(), gaps: 0, taken_in_order: 0, indexes: Default::default() }
     }
 
     /// Add all before taking any, as the indexes must otherwise be made again.
@@ -97,7 +98,8 @@ impl<T: AsRef<Claim>> Comparison<T> {
     }
 
     fn take_first(&mut self, kind: Key, key: &[u8], is_wanted: impl Fn(&Claim) -> bool) -> Option<T> {
-        let Self { locator, entries, indexes, .. } = self;
+        self.close_gaps();
+        let Self { locator, entries, indexes, gaps, .. } = self;
         let Index { hasher, first, next } = indexes[kind as usize]
             .get_or_insert_with(|| Index::new(entries, |entry| kind.of(entry.as_ref(), locator)));
         let first = first.get_mut(&(hasher.hash_one(key) as u32))?;
@@ -110,8 +112,17 @@ impl<T: AsRef<Claim>> Comparison<T> {
         loop {
             match entries.get_mut(place)?.take_if(has_key) {
                 None => place = next[place] as usize,
-                taken => return taken,
+                taken => return taken.inspect(|_| *gaps += 1),
             }
+        }
+    }
+
+    /// Gives back memory once a quarter have been taken, as the taker may be filling as much.
+    fn close_gaps(&mut self) {
+        if self.gaps > self.entries.len() / 4 {
+            (self.indexes, self.gaps, self.taken_in_order) = Default::default();
+            self.entries.retain(Option::is_some);
+            self.entries.shrink_to_fit();
         }
     }
 }

@@ -35,6 +35,17 @@ macro_rules! entry_point {
     };
 }
 
+/// Keeps large blocks out of the heap, where a long table that has grown or shrunk would leave a hole.
+/// Otherwise glibc puts them there from the time that it has freed one.
+pub fn map_large_blocks() {
+    // SAFETY: it only sets limits, under the allocator's own lock.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 2 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 4 << 20);
+    }
+}
+
 /// Prepares the process, and returns its arguments.
 ///
 /// # Safety

@@ -41,6 +41,7 @@ pub fn run(settings: &Settings, folders: &[PathBuf], args: &Args, console: &mut 
         Stop::Failed(error) => error.into(),
     };
     let endangered = refuse_known_inputs(settings, path, settings.directory.as_deref())?;
+    crate::sys::process::map_large_blocks();
     let mut files = Files::lock(path, args.dry_run).map_err(explain)?;
     let remembered = files.scope(&settings.walker.threads).map_err(explain)?;
     let (opener, mut cache) = settings.start(settings.chosen_algorithm, console)?;
