@@ -14,7 +14,7 @@ use super::plan::{BATCH_LEN, Plan, Step};
 use super::source::Source;
 use crate::hashes::blake3::Hash;
 use crate::kernel::blake3::Cv;
-use crate::storage::{LaterRead, is_bad_sector, salvage};
+use crate::storage::{LaterRead, salvage};
 use crate::sys::Buffer;
 
 /// Batches start this small, so that a short read after a seek is cheap, and then double.
@@ -121,7 +121,10 @@ impl Walk {
                 Step::Skip(_) => {}
                 Step::Parent(parent) => {
                     let (tree_offset, mut children) = (source.offset(parent), [[0; 32]; 2]);
-                    let read = source.tree.read_at(tree_offset, children.as_flattened_mut())?;
+                    let (buffer, mut unreadable) =
+                        (children.as_flattened_mut(), source.passes_bad_sectors.then(Vec::new));
+                    let read =
+                        source.tree.read_past_damage(tree_offset, buffer, None, unreadable.as_mut())?;
                     let stored = (read == size_of_val(&children))
                         .then(|| self.context.parent_value(parent, &children));
                     if let Some(fault) = parent_fault(parent, tree_offset, stored, &expected) {
@@ -167,19 +170,24 @@ impl Checked {
     fn read(&mut self, source: &mut Source<impl Read, impl Read>, context: &Context) -> io::Result<()> {
         self.encoded.resize(self.subtree.encoded_len(context.group, context.kind) as usize);
         let [of_tree, of_content] = &mut self.later_reads;
-        let read = source.tree.read_now_or_later(self.tree_offset, &mut self.encoded, of_tree)?;
+        // The zeros that stand in for a bad sector of the tree fit no parent.
+        let passes = source.passes_bad_sectors;
+        let read = source.tree.read_past_damage(
+            self.tree_offset,
+            &mut self.encoded,
+            Some(of_tree),
+            passes.then_some(&mut Vec::new()),
+        )?;
         self.encoded.resize(read);
         self.content.resize(self.subtree.len as usize);
-        self.unreadable = source.passes_bad_sectors.then(Vec::new);
+        self.unreadable = passes.then(Vec::new);
         if let Some(content) = &mut source.content {
-            let (start, buffer) = (self.subtree.start, &mut self.content[..]);
-            self.content_read =
-                match (content.read_now_or_later(start, buffer, of_content), &mut self.unreadable) {
-                    (Err(error), Some(unreadable)) if is_bad_sector(&error) => {
-                        salvage(start, buffer, unreadable, |offset, part| content.read_at(offset, part))?
-                    }
-                    (read, _) => read?,
-                };
+            self.content_read = content.read_past_damage(
+                self.subtree.start,
+                &mut self.content,
+                Some(of_content),
+                self.unreadable.as_mut(),
+            )?;
         }
         Ok(())
     }
@@ -257,15 +265,8 @@ impl Job for Checked {
     fn run(&mut self, context: &Context) -> io::Result<()> {
         let Some(expected) = self.expected.take() else { return Ok(()) };
         let ([of_tree, of_content], start) = (std::mem::take(&mut self.later_reads), self.subtree.start);
-        of_tree.map_or(Ok(()), |read| read(0, &mut self.encoded))?;
-        match (of_content, &mut self.unreadable) {
-            (Some(read), Some(unreadable)) => {
-                salvage(start, &mut self.content, unreadable, |offset, part| {
-                    read(offset - start, part).map(|()| part.len())
-                })?;
-            }
-            (read, _) => read.map_or(Ok(()), |read| read(0, &mut self.content))?,
-        }
+        finish_read(of_tree, self.tree_offset, &mut self.encoded, self.unreadable.clone().as_mut())?;
+        finish_read(of_content, start, &mut self.content, self.unreadable.as_mut())?;
         if context.kind == Kind::Combined {
             self.gather_content(context);
         }
@@ -273,5 +274,22 @@ impl Job for Checked {
         self.faults.clear();
         self.check(self.subtree, &expected, context);
         Ok(())
+    }
+}
+
+/// Does a read that was put off. With `unreadable`, a bad sector is no error.
+fn finish_read(
+    read: Option<LaterRead>,
+    start: u64,
+    buffer: &mut [u8],
+    unreadable: Option<&mut Vec<Range<usize>>>,
+) -> io::Result<()> {
+    match (read, unreadable) {
+        (None, _) => Ok(()),
+        (Some(mut read), None) => read(0, buffer),
+        (Some(mut read), Some(unreadable)) => {
+            salvage(start, buffer, unreadable, |offset, part| read(offset - start, part).map(|()| part.len()))
+                .map(drop)
+        }
     }
 }

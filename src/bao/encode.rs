@@ -144,7 +144,7 @@ impl Job for Piece {
         let Self { step: Step::Batch(batch), content, later_read, levels, encoded, values } = self else {
             return Ok(());
         };
-        if let Some(read) = later_read.take() {
+        if let Some(mut read) = later_read.take() {
             read(0, content)?;
         }
         levels.compute(context, batch.start, content);

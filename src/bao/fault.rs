@@ -20,6 +20,14 @@ pub enum Fault {
         "the tree is damaged at its byte {tree_offset}, or its length or group size is wrong, so the {len} bytes at offset {offset} cannot be checked"
     )]
     Tree { tree_offset: u64, offset: u64, len: u64 },
+    /// An update would have kept a value that is not that of the bytes below it.
+    #[error(
+        "the tree, at its byte {tree_offset}, does not fit the {len} bytes at offset {offset}: it is damaged, or they have changed too"
+    )]
+    Unconfirmed { tree_offset: u64, offset: u64, len: u64 },
+    /// A repair would have overwritten all of it.
+    #[error("no part of it has the hash, so it seems to be another file; to replace it, empty it first")]
+    AnotherFile,
     #[error("the data is damaged in the {len} bytes at offset {offset}")]
     Data { offset: u64, len: u64 },
     #[error(

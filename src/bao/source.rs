@@ -2,11 +2,11 @@
 
 use std::cell::RefCell;
 use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
 
 use super::fault::Fault;
 use super::layout::{HEADER_LEN, Kind, MAX_CONTENT_LEN, Subtree};
-use crate::storage::LaterRead;
-use crate::storage::ReadLater;
+use crate::storage::{LaterRead, ReadLater, is_bad_sector, salvage};
 use crate::sys::fill;
 
 /// A stream, and how far it is from where it stood at first.
@@ -110,6 +110,27 @@ impl<S: Read> Cursor<S> {
         Ok(buffer.len())
     }
 
+    /// Reads now or, if there is a `later`, perhaps then. With `unreadable`, a stream that can seek goes on past
+    /// its bad sectors, as [`salvage`] does.
+    pub fn read_past_damage(
+        &mut self,
+        offset: u64,
+        buffer: &mut [u8],
+        later: Option<&mut Option<LaterRead>>,
+        unreadable: Option<&mut Vec<Range<usize>>>,
+    ) -> io::Result<usize> {
+        let read = match later {
+            Some(later) => self.read_now_or_later(offset, buffer, later),
+            None => self.read_at(offset, buffer),
+        };
+        match (read, unreadable) {
+            (Err(error), Some(unreadable)) if is_bad_sector(&error) && self.can_seek() => {
+                salvage(offset, buffer, unreadable, |offset, part| self.read_at(offset, part))
+            }
+            (read, _) => read,
+        }
+    }
+
     /// Reads a tree's header.
     pub fn content_len(&mut self) -> io::Result<u64> {
         let mut header = [0; HEADER_LEN as usize];
@@ -176,7 +197,7 @@ pub struct Source<T, C> {
     pub content: Option<Cursor<C>>,
     /// A slice has only the nodes that are needed, one after another.
     pub is_slice: bool,
-    /// Whether content that cannot be read is only damage. Its stream must then be able to seek.
+    /// Whether what cannot be read is only damage, in a stream that can seek.
     pub passes_bad_sectors: bool,
 }
 

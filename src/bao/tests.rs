@@ -182,6 +182,29 @@ proptest! {
     }
 
     #[test]
+    fn whatever_byte_of_a_tree_is_harmed_update_fails_or_is_right(
+        (old_len, new_len) in (lengths(1024, 20), proptest::option::of(lengths(1024, 20))),
+        (group_log, bit, edit) in (0..2u8, 0..8u8, any::<Index>()),
+    ) {
+        let mut content = noise(old_len);
+        let whole = encoded(&content, Kind::Outboard, &options(group_log));
+        content.resize(new_len.unwrap_or(old_len), 9);
+        let edit = edit.index(content.len() + 1);
+        content.get_mut(edit).into_iter().for_each(|byte| *byte ^= 1);
+        let changed = [edit as u64..edit as u64 + 1, 0..0];
+        for at in 0..whole.len() {
+            let mut tree = whole.clone();
+            tree[at] ^= 1 << bit;
+            // As the program does, which is given no group.
+            let claimed_len = u64::from_le_bytes(*tree.first_chunk().unwrap());
+            let group = (claimed_len < 1 << 40).then(|| Group::of_outboard(claimed_len, tree.len() as u64)).flatten();
+            let options = Options { group: group.unwrap_or_default(), ..options(group_log) };
+            let updated = update_with_budget(&content, &mut tree, &changed, usize::MAX, &options);
+            prop_assert!(updated.ok().is_none_or(|hash| hash == blake3::hash(&content)), "byte {}", at);
+        }
+    }
+
+    #[test]
     fn update_equals_encode_however_it_is_stopped(
         (old_len, new_len) in (content_lengths(), proptest::option::of(content_lengths())),
         group_log in 0..3u8,
@@ -228,12 +251,18 @@ proptest! {
 
         let [mut file, tree_file] = [&bad, &tree].map(|bytes| tempfile::tempfile().and_then(|mut file| file.write_all(bytes).map(|()| file)).unwrap());
         let mut left = Vec::new();
-        repair(&file, &tree_file, Cursor::new(&copy), hash, &options, drop, |range| {
+        let repaired = repair(&file, &tree_file, Cursor::new(&copy), hash, &options, drop, |range| {
             left.push(range);
             Ok(())
-        })?;
+        });
         file.rewind()?;
         let mended = drain(file).0;
+        let is_all_wrong = differing(&[&bad]).first().is_some_and(|range| range.start == 0 && range.end >= len as u64);
+        if is_all_wrong && !bad.is_empty() && (bad.len() != len || len > group) {
+            prop_assert!(repaired.unwrap_err().downcast::<Fault>()? == Fault::AnotherFile && mended == bad);
+            return Ok(());
+        }
+        repaired?;
         prop_assert_eq!(&left, &differing(&[&bad, &copy]));
         prop_assert_eq!(damaged_ranges(&mended, &tree, hash, &options)?, left);
         prop_assert!(mended.len() >= bad.len());
@@ -305,7 +334,7 @@ fn a_damaged_tree_stops_update_and_verify_says_how_much_it_hides() {
     let hidden = fault(damaged_ranges(&content, &tree, blake3::hash(&content), &options).unwrap_err());
     assert_eq!(hidden, Fault::TreeInPlaces { places: 2, offset: 0, len: 12 << 10 });
     let stopped = fault(update_with_budget(&content, &mut tree, &[], usize::MAX, &options).unwrap_err());
-    assert_eq!(stopped, Fault::Tree { tree_offset: 8, offset: 8 << 10, len: 8 << 10 });
+    assert_eq!(stopped, Fault::Unconfirmed { tree_offset: 8, offset: 8 << 10, len: 8 << 10 });
 }
 
 #[test]
@@ -315,7 +344,7 @@ fn update_reads_only_what_changed() {
     content[50_000] ^= 1;
     let expected = blake3::hash(&content);
     content[..49_152].fill(0);
-    content[50_176..].fill(0);
+    content[51_200..].fill(0);
     assert_eq!(
         update_with_budget(&content, &mut tree, &[50_000..50_001, 0..0], 8 + 7 * 64, &options).unwrap(),
         expected

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::encode::{Builder, Piece, checked};
 use super::fault::Fault;
 use super::layout::{HEADER_LEN, Kind::Outboard, Subtree};
-use super::levels::Context;
+use super::levels::{Context, Levels};
 use super::options::Options;
 use super::pipeline::Pipeline;
 use super::plan::{BATCH_LEN, Plan, Step};
@@ -15,8 +15,8 @@ use crate::hashes::blake3::Hash;
 use crate::kernel::blake3::Cv;
 
 /// Hashes the `changed` ranges of `content`, and any growth or shrinkage at its end, and returns
-/// the new hash. The rest of the content is trusted to be what `tree` was made from. With no
-/// hash to go by, damage to the tree is noticed only where two of its nodes are seen to disagree.
+/// the new hash. The rest of the content is trusted to be what `tree` was made from. The tree is not:
+/// each stored value that goes into the hash is held against the node or the leaf below it.
 /// To trust neither, give the range `0..u64::MAX`.
 ///
 /// While the number of leaves stays the same, `tree` is changed in place, and a call that was
@@ -38,6 +38,8 @@ pub fn update<N: Write + Seek>(
     }
     // With the last old byte goes the whole right edge, whose shape depends on the length.
     let tail = (len != old.root.len).then(|| len.min(old.root.len).saturating_sub(1)..len);
+    // A damaged length can make a tree pass for one of another group, and only a leaf shows that.
+    old.must_reach_a_leaf = tail.is_some();
     let mut plan = Plan::new(len, group, changed.iter().cloned().chain(tail));
     let nodes_move = Subtree::root(len).leaves(group) != old.root.leaves(group);
     let mut new = nodes_move.then(new_tree).transpose()?.map(Cursor::seekable);
@@ -45,8 +47,10 @@ pub fn update<N: Write + Seek>(
     let (mut pipeline, mut builder) = (Pipeline::new(context, &options.threads), Builder::new(context));
     while let Some(piece) = pipeline.advance(|spares| Piece::read(plan.next(), &mut content, spares))? {
         match (piece.step, &mut new) {
-            (Step::Skip(kept), Some(new)) => builder.add_value(old.copy(kept, new)?, new)?,
-            (Step::Skip(kept), None) => builder.add_value(old.find(kept)?.1, &mut old.cursor)?,
+            (Step::Skip(kept), Some(new)) => builder.add_value(old.copy(kept, &mut content, new)?, new)?,
+            (Step::Skip(kept), None) => {
+                builder.add_value(old.find(kept, &mut content)?.1, &mut old.cursor)?
+            }
             (_, Some(new)) => builder.add(piece, new)?,
             (_, None) => builder.add(piece, &mut old.cursor)?,
         }
@@ -68,6 +72,7 @@ struct OldTree<T> {
     cursor: Cursor<T>,
     root: Subtree,
     context: Context,
+    must_reach_a_leaf: bool,
 }
 
 impl<T: Read + Seek> OldTree<T> {
@@ -77,7 +82,7 @@ impl<T: Read + Seek> OldTree<T> {
         match actual.cmp(&expected) {
             std::cmp::Ordering::Less => Err(Fault::TreeCutShort { tree_offset: actual, offset: 0 }.into()),
             std::cmp::Ordering::Greater => Err(Fault::TreeAfterEnd { tree_offset: expected }.into()),
-            std::cmp::Ordering::Equal => Ok(Self { cursor, root, context }),
+            std::cmp::Ordering::Equal => Ok(Self { cursor, root, context, must_reach_a_leaf: false }),
         }
     }
 
@@ -95,7 +100,7 @@ impl<T: Read + Seek> OldTree<T> {
     }
 
     /// Where an unchanged subtree of the new tree lies in this one, and its chaining value.
-    fn find(&mut self, wanted: Subtree) -> io::Result<(Subtree, Cv)> {
+    fn find(&mut self, wanted: Subtree, content: &mut Cursor<impl Read>) -> io::Result<(Subtree, Cv)> {
         let mut parent = self.root;
         loop {
             let children =
@@ -103,13 +108,12 @@ impl<T: Read + Seek> OldTree<T> {
             let side = usize::from(wanted.start >= children[1].start);
             if children[side].range() == wanted.range() {
                 let (kept, value) = (children[side], self.stored(parent)?[side]);
-                // The parents above may be half updated, but nothing ever changes this pair of nodes.
-                let context = self.context;
-                if kept.children(context.group).is_some()
-                    && context.parent_value(kept, &self.stored(kept)?) != value
-                {
+                // The parents above may be half updated, but nothing ever changes this value, or what is below it.
+                if !self.bears_out(kept, value, content)? {
                     let Subtree { start: offset, len, .. } = kept;
-                    return Err(Fault::Tree { tree_offset: parent.offset(Outboard), offset, len }.into());
+                    return Err(
+                        Fault::Unconfirmed { tree_offset: parent.offset(Outboard), offset, len }.into()
+                    );
                 }
                 return Ok((kept, value));
             }
@@ -117,9 +121,28 @@ impl<T: Read + Seek> OldTree<T> {
         }
     }
 
+    /// Whether what lies below a node gives it this value.
+    fn bears_out(&mut self, node: Subtree, value: Cv, content: &mut Cursor<impl Read>) -> io::Result<bool> {
+        let Some([left, _]) = node.children(self.context.group) else {
+            self.must_reach_a_leaf = false;
+            let (mut leaf, mut levels) = (vec![0; node.len as usize], Levels::default());
+            content.read_at(node.start, &mut leaf)?;
+            levels.compute(&self.context, node.start, &leaf);
+            return Ok(*levels.cv(node) == value);
+        };
+        let children = self.stored(node)?;
+        Ok(self.context.parent_value(node, &children) == value
+            && (!self.must_reach_a_leaf || self.bears_out(left, children[0], content)?))
+    }
+
     /// Copies an unchanged subtree to its new place, and returns its chaining value.
-    fn copy(&mut self, kept: Subtree, new: &mut Cursor<impl Write>) -> io::Result<Cv> {
-        let (old, value) = self.find(kept)?;
+    fn copy(
+        &mut self,
+        kept: Subtree,
+        content: &mut Cursor<impl Read>,
+        new: &mut Cursor<impl Write>,
+    ) -> io::Result<Cv> {
+        let (old, value) = self.find(kept, content)?;
         let len = kept.encoded_len(self.context.group, Outboard);
         let mut buffer = vec![0; len.min(BATCH_LEN) as usize];
         for done in (0..len).step_by(BATCH_LEN as usize) {

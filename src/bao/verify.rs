@@ -11,7 +11,7 @@ use super::fault::Fault;
 use super::options::Options;
 use super::source::{Bookmark, Cursor, Source};
 use crate::hashes::blake3::Hash;
-use crate::storage::is_bad_sector;
+use crate::storage::{CachedUntilBad, is_bad_sector};
 use crate::sys::ReadAt;
 
 /// Succeeds only if all of `content` has the hash, by its outboard `tree`. It stops at the first
@@ -58,32 +58,19 @@ pub(crate) fn verify_from(
     options: &Options,
     damaged: impl FnMut(Range<u64>) -> io::Result<()>,
 ) -> io::Result<()> {
-    let mut checker = Checker::new(
-        Source { tree, passes_bad_sectors: content.can_seek(), content: Some(content), is_slice: false },
-        hash,
-        options,
-    );
+    let mut checker = past_damage(content, tree, hash, options);
     let (mut ranges, mut tree_fault) = (Merger { pending: 0..0, report: damaged }, None);
     let (mut places, mut len, mut first_unchecked) = (0, 0, None);
     checker.start(0..u64::MAX)?;
     while let Some(checked) = checker.advance()? {
         for (range, fault) in &checked.faults {
-            match fault {
-                Fault::Data { .. }
-                | Fault::LastLeaf { .. }
-                | Fault::DataCutShort { .. }
-                | Fault::OnlyLeaf
-                    if !range.is_empty() =>
-                {
-                    ranges.add(range.clone())?
-                }
-                _ => {
-                    (places, len) = (places + 1, len + (range.end - range.start));
-                    let offset = *first_unchecked.get_or_insert(range.start);
-                    tree_fault =
-                        Some(if places == 1 { *fault } else { Fault::TreeInPlaces { places, offset, len } });
-                }
+            if is_of_content(fault) && !range.is_empty() {
+                ranges.add(range.clone())?;
+                continue;
             }
+            (places, len) = (places + 1, len + (range.end - range.start));
+            let offset = *first_unchecked.get_or_insert(range.start);
+            tree_fault = Some(if places == 1 { *fault } else { Fault::TreeInPlaces { places, offset, len } });
         }
     }
     // Under a faulty tree, the length may be false.
@@ -94,9 +81,45 @@ pub(crate) fn verify_from(
     tree_fault.map_or_else(|| checker.expect_tree_to_end(), |fault| Err(fault.into()))
 }
 
+fn past_damage<T: Read, C: Read>(
+    content: Cursor<C>,
+    tree: Cursor<T>,
+    hash: Hash,
+    options: &Options,
+) -> Checker<T, C> {
+    Checker::new(
+        Source { tree, content: Some(content), is_slice: false, passes_bad_sectors: true },
+        hash,
+        options,
+    )
+}
+
+fn is_of_content(fault: &Fault) -> bool {
+    matches!(
+        fault,
+        Fault::Data { .. } | Fault::LastLeaf { .. } | Fault::DataCutShort { .. } | Fault::OnlyLeaf
+    )
+}
+
+/// Whether some leaf is wrong, and none is right. It stops at the first that is, or at `len`.
+fn is_another_file(mut checker: Checker<impl Read, impl Read>, len: u64) -> io::Result<bool> {
+    let mut has_wrong_leaf = false;
+    checker.start(0..len)?;
+    while let Some(checked) = checker.advance()? {
+        if checked.faults.iter().map(|(range, _)| range.end - range.start).sum::<u64>() < checked.subtree.len
+        {
+            return Ok(false);
+        }
+        has_wrong_leaf |=
+            checked.faults.iter().any(|(range, fault)| is_of_content(fault) && !range.is_empty());
+    }
+    Ok(has_wrong_leaf)
+}
+
 /// Overwrites the damaged leaves of `content` with those of `copy` that verify, and reports what is
 /// still damaged as [`verify`] does. It reads only those ranges of the copy, and never truncates. A bad
-/// sector in either file is only more damage.
+/// sector is only more damage. Content that is not empty, and of which no leaf verifies, is refused as
+/// [`Fault::AnotherFile`], unless it is a single leaf of the right length.
 ///
 /// `progress` is told how far the search has come. The caller should sync the file afterwards.
 pub fn repair(
@@ -108,10 +131,10 @@ pub fn repair(
     progress: impl FnMut(u64),
     still_damaged: impl FnMut(Range<u64>) -> io::Result<()>,
 ) -> io::Result<()> {
-    let search = Watched(ReadAt { file: content, offset: 0 }, progress);
+    let search = Watched::new(content, progress);
     Patient { content, hash, mended: 0 }.repair(
         search,
-        ReadAt { file: tree, offset: 0 },
+        Watched::new(tree, drop),
         copy,
         options,
         still_damaged,
@@ -130,7 +153,7 @@ impl Patient<'_> {
     /// See [`repair`]. `search` reads the content from its start.
     pub fn repair(
         &mut self,
-        search: impl Read + Seek,
+        mut search: impl Read + Seek,
         mut tree: impl Read + Seek,
         copy: impl Read + Seek,
         options: &Options,
@@ -139,20 +162,24 @@ impl Patient<'_> {
         let Self { content, hash, .. } = *self;
         let (offset, tree) = (tree.stream_position()?, RefCell::new(tree));
         let tree_from_start = || Bookmark { stream: &tree, offset };
-        let mut copy = Checker::new(
-            Source {
-                tree: Cursor::seekable(tree_from_start()),
-                content: Some(Cursor::seekable(copy)),
-                is_slice: false,
-                passes_bad_sectors: true,
-            },
-            hash,
-            options,
-        );
+        let mut copy =
+            past_damage(Cursor::seekable(copy), Cursor::seekable(tree_from_start()), hash, options);
         let (len, mut ranges) = (copy.claimed_len()?, Merger { pending: 0..0, report: still_damaged });
         // Mending a missing tail makes the file longer, which the search must not take for its own.
         let old_len = ReadAt { file: content, offset: 0 }.seek(SeekFrom::End(0))?;
-        let (search, tree) = (Cursor::seekable(search.take(old_len)), Cursor::new(tree_from_start()));
+        if old_len != 0 && !(old_len == len && len <= options.group.bytes()) {
+            let own = past_damage(
+                Cursor::seekable(&mut search),
+                Cursor::seekable(tree_from_start()),
+                hash,
+                options,
+            );
+            if is_another_file(own, old_len)? {
+                return Err(Fault::AnotherFile.into());
+            }
+            search.rewind()?;
+        }
+        let (search, tree) = (Cursor::seekable(search.take(old_len)), Cursor::seekable(tree_from_start()));
         let searched = verify_from(search, tree, hash, options, |damaged| {
             if damaged.start < len {
                 copy.start(damaged.clone())?;
@@ -215,17 +242,30 @@ impl<F: FnMut(Range<u64>) -> io::Result<()>> Merger<F> {
     }
 }
 
-struct Watched<'a, F>(ReadAt<'a>, F);
+/// Reads a file without moving its own position, and tells how far it has come.
+struct Watched<'a, F> {
+    place: ReadAt<'a>,
+    reader: CachedUntilBad,
+    progress: F,
+}
+
+impl<'a, F: FnMut(u64)> Watched<'a, F> {
+    fn new(file: &'a File, progress: F) -> Self {
+        Self { place: ReadAt { file, offset: 0 }, reader: CachedUntilBad::default(), progress }
+    }
+}
 
 impl<F: FnMut(u64)> Read for Watched<'_, F> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        (self.1)(self.0.offset);
-        self.0.read(buffer)
+        (self.progress)(self.place.offset);
+        let len = self.reader.read_at(self.place.file, self.place.offset, buffer)?;
+        self.place.offset += len as u64;
+        Ok(len)
     }
 }
 
 impl<F> Seek for Watched<'_, F> {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        self.0.seek(to)
+        self.place.seek(to)
     }
 }

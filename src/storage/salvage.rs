@@ -3,13 +3,19 @@
 use std::io;
 use std::ops::Range;
 
+use crate::sys::disk;
+
 /// The page cache reads no less, and few disks do.
 pub const SECTOR_LEN: usize = 4096;
 
+/// The message of a bad sector that has been reworded, and so has lost its code.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct BadSector(pub String);
+
 /// Whether the device has failed to give some bytes, where it may still give others.
 pub fn is_bad_sector(error: &io::Error) -> bool {
-    // `EIO` on Unix, and a wrong checksum on Windows. Their kind has no name, and outlives a change of wording.
-    error.kind() == io::Error::from_raw_os_error(if cfg!(windows) { 23 } else { 5 }).kind()
+    disk::is_medium_error(error) || error.get_ref().is_some_and(|cause| cause.is::<BadSector>())
 }
 
 /// Fills `buffer` from `offset` on, and returns how much there was. The parts of it that cannot be read become zeros,

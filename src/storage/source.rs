@@ -7,10 +7,10 @@ use std::sync::Arc;
 
 use super::error::ReadError;
 use super::medium::Medium;
+use super::salvage::is_bad_sector;
 use super::scan::{Scan, Stretch};
-use super::uncached::Uncached;
+use super::uncached::{CachedUntilBad, Uncached};
 use crate::sys::{Blocking, Change, Kind, Stat, Traffic};
-use crate::sys::{ReadAt, fill};
 
 /// Reading more than this may take long enough for a mount's cached attributes to go stale.
 const QUICKLY_READ_LEN: u64 = 256 << 10;
@@ -33,7 +33,7 @@ pub struct Source {
 }
 
 /// A read that another thread can do. It fills the buffer from so many bytes into its range, or fails.
-pub type LaterRead = Box<dyn Fn(u64, &mut [u8]) -> io::Result<()> + Send + Sync>;
+pub type LaterRead = Box<dyn FnMut(u64, &mut [u8]) -> io::Result<()> + Send + Sync>;
 
 pub trait ReadLater {
     /// Passes over the next `len` bytes and returns their read, if it need not be done in order.
@@ -198,7 +198,18 @@ impl AsMut<Self> for Source {
 }
 
 impl Read for Source {
+    /// After a bad sector it goes round the cache, so that the next read can get the bytes beside it.
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let read = self.read_as_planned(buffer);
+        if read.as_ref().is_err_and(is_bad_sector) && !self.scan.as_ref().is_some_and(Scan::is_uncached) {
+            let _ = self.start_scan(true, true);
+        }
+        read
+    }
+}
+
+impl Source {
+    fn read_as_planned(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         // Windows would say "Incorrect function".
         if cfg!(windows) && self.stat.kind == Kind::Folder {
             return Err(io::ErrorKind::IsADirectory.into());
@@ -235,8 +246,9 @@ impl ReadLater for Source {
         let file = self.shared.clone().or_else(|| self.file.try_clone().ok().map(Arc::new))?;
         self.shared = Some(file.clone());
         self.seek(SeekFrom::Start(end)).ok()?;
+        let mut reader = CachedUntilBad::default();
         Some(Box::new(move |skipped, buffer| {
-            let is_whole = fill(ReadAt { file: &file, offset: offset + skipped }, buffer)? == buffer.len();
+            let is_whole = reader.fill_at(&file, offset + skipped, buffer)? == buffer.len();
             if is_whole { Ok(()) } else { Err(ReadError::Changed.into()) }
         }))
     }

@@ -80,7 +80,7 @@ fn a_read_that_is_put_off_gets_its_own_bytes_or_fails() {
     std::io::Write::write_all(&mut file, &content).unwrap();
     let mut source = super::Source::new(file.reopen().unwrap()).unwrap();
     source.start_scan(false, false).unwrap();
-    let (Some(first), Some(second)) = (source.read_later(1000), source.read_later(1000)) else {
+    let (Some(mut first), Some(mut second)) = (source.read_later(1000), source.read_later(1000)) else {
         return eprintln!("not run: this file system does not say what is cached");
     };
     let mut buffer = [0; 1000];

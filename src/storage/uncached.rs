@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::direct::Blocks;
 use super::eviction::Eviction;
+use super::salvage::is_bad_sector;
 use crate::sys::{ReadAt, Stat, cache};
 
 const EVICTION_INTERVAL: u64 = 32 << 20;
@@ -65,5 +66,35 @@ impl Uncached {
             blocks.forget();
         }
         self.eviction.as_ref().map_or(Ok(()), Eviction::renew)
+    }
+}
+
+/// Reads through the cache until it meets a bad sector, and directly from then on. In the cache, one bad sector
+/// spoils up to 2 MiB around it.
+#[derive(Default)]
+pub struct CachedUntilBad(Option<Uncached>);
+
+impl CachedUntilBad {
+    pub fn read_at(&mut self, file: &File, offset: u64, out: &mut [u8]) -> io::Result<usize> {
+        if let Some(uncached) = &mut self.0 {
+            return uncached.read_at(file, offset, out);
+        }
+        let read = ReadAt { file, offset }.read(out);
+        if read.as_ref().is_err_and(is_bad_sector) {
+            self.0 = Stat::of(file).and_then(|stat| Uncached::new(file, &stat, out.len() as u64)).ok();
+        }
+        read
+    }
+
+    pub fn fill_at(&mut self, file: &File, offset: u64, out: &mut [u8]) -> io::Result<usize> {
+        let mut filled = 0;
+        while filled < out.len() {
+            match self.read_at(file, offset + filled as u64, &mut out[filled..]) {
+                Ok(0) => break,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                read => filled += read?,
+            }
+        }
+        Ok(filled)
     }
 }

@@ -180,6 +180,20 @@ pub fn extent_at(_file: &File, _offset: u64) -> Extent {
     Extent::DataUntil(u64::MAX)
 }
 
+/// Whether a device, or a file system's own checksum, has failed to give some bytes.
+/// Which kind Rust gives these codes depends on its version.
+pub fn is_medium_error(error: &std::io::Error) -> bool {
+    // A direct read passes on what the device said, where one through the cache always says `EIO`.
+    #[cfg(target_os = "linux")]
+    const CODES: &[i32] = &[libc::EIO, libc::ENODATA, libc::EILSEQ, libc::EBADMSG];
+    #[cfg(all(unix, not(target_os = "linux")))]
+    const CODES: &[i32] = &[libc::EIO];
+    // `ERROR_CRC`, `ERROR_SECTOR_NOT_FOUND`, `ERROR_READ_FAULT`, `ERROR_DEVICE_HARDWARE_ERROR` and `ERROR_IO_DEVICE`.
+    #[cfg(windows)]
+    const CODES: &[i32] = &[23, 27, 30, 483, 1117];
+    error.raw_os_error().is_some_and(|code| CODES.contains(&code))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

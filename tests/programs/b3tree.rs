@@ -173,7 +173,7 @@ fn update_trusts_nothing_unless_it_is_given_a_range() {
         assert!(sandbox.read("tree") == bao::encode::outboard(&content).0);
     }
     content.push(7);
-    sandbox.write("f", &content).flip("f", 5);
+    sandbox.write("f", &content).flip("f", 5000);
     let run = sandbox.run("b3tree update f --outboard tree --range 0:0").exits(0);
     run.prints(&format!("{}\n", blake3::hash(&content)));
 }

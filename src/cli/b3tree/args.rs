@@ -62,7 +62,7 @@ pub enum Command {
     /// Update a tree after edits, and print the new hash
     ///
     /// With no --range, the whole file is hashed. With any, only those ranges are, and any growth or
-    /// shrinkage at the end: the rest of the file is trusted to be unchanged, and the tree to be sound.
+    /// shrinkage at the end: the rest of the file is trusted to be unchanged.
     /// INPUT is never written. After an interruption, the same command completes the update.
     Update(Update),
     /// Hash one range of a file, and print a record of it for join

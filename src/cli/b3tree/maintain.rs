@@ -37,14 +37,18 @@ fn find_damage(
         {
             return Err(input.changed());
         }
-        let (can_seek, mut content, tree) =
-            (input.can_seek(), Cursor::shared(input), Cursor::shared(&mut *tree));
-        if can_seek {
-            content.allow_seeking();
-        }
+        let (content, tree) = (cursor(input), cursor(tree));
         bao::verify_from(content, tree, hash, &session.options, |range| damage.print(range, session))
     })?;
     Ok(damage)
+}
+
+fn cursor<'f, 'a>(file: &'f mut Named<'a>) -> Cursor<&'f mut Named<'a>> {
+    let (can_seek, mut cursor) = (file.can_seek(), Cursor::shared(file));
+    if can_seek {
+        cursor.allow_seeking();
+    }
+    cursor
 }
 
 pub fn repair(

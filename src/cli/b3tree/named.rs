@@ -6,7 +6,9 @@ use std::path::PathBuf;
 
 use crate::cli::console::Console;
 use crate::storage::output::OutputFile;
-use crate::storage::{Eviction, LaterRead, ReadError, ReadLater, Source, read_consistently};
+use crate::storage::{
+    BadSector, Eviction, LaterRead, ReadError, ReadLater, Source, is_bad_sector, read_consistently,
+};
 use crate::sys::written::sync;
 use crate::sys::{Blocking, Kind, Traffic};
 
@@ -99,7 +101,12 @@ impl<'a> Named<'a> {
 }
 
 pub fn with_name(name: &str, error: &io::Error) -> io::Error {
-    io::Error::new(error.kind(), format!("{name}: {error}"))
+    let message = format!("{name}: {error}");
+    if is_bad_sector(error) {
+        io::Error::other(BadSector(message))
+    } else {
+        io::Error::new(error.kind(), message)
+    }
 }
 
 impl AsMut<Source> for Named<'_> {
@@ -119,7 +126,7 @@ impl Read for Named<'_> {
 
 impl ReadLater for Named<'_> {
     fn read_later(&mut self, len: usize) -> Option<LaterRead> {
-        let (read, name) = (self.source.read_later(len)?, self.name.clone());
+        let (mut read, name) = (self.source.read_later(len)?, self.name.clone());
         self.count_read(len);
         Some(Box::new(move |skipped, buffer| read(skipped, buffer).map_err(|error| with_name(&name, &error))))
     }
