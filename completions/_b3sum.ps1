@@ -32,7 +32,7 @@ Register-ArgumentCompleter -Native -CommandName 'b3sum' -ScriptBlock {
             [CompletionResult]::new('--signed-by', '--signed-by', [CompletionResultType]::ParameterName, 'Require a signature by a public key in KEYS')
             [CompletionResult]::new('--signature', '--signature', [CompletionResultType]::ParameterName, 'With --signed-by, FILE is a signature that lies elsewhere')
             [CompletionResult]::new('--expect', '--expect', [CompletionResultType]::ParameterName, 'Compare one input with DIGEST')
-            [CompletionResult]::new('--only', '--only', [CompletionResultType]::ParameterName, 'Check only this file against the lists; repeatable')
+            [CompletionResult]::new('--only', '--only', [CompletionResultType]::ParameterName, 'Check only this file or folder; repeatable')
             [CompletionResult]::new('--audit', '--audit', [CompletionResultType]::ParameterName, 'Also report missing, new and moved files under DIR')
             [CompletionResult]::new('--convert', '--convert', [CompletionResultType]::ParameterName, 'Write a new line to NEW for each file that verifies')
             [CompletionResult]::new('--strip-prefix', '--strip-prefix', [CompletionResultType]::ParameterName, 'Take this folder off the front of each name in a list')

@@ -21,7 +21,7 @@ complete -c b3sum -l as -d 'With --verify, the one FILE was published as NAME' -
 complete -c b3sum -l signed-by -d 'Require a signature by a public key in KEYS' -r -F
 complete -c b3sum -l signature -d 'With --signed-by, FILE is a signature that lies elsewhere' -r -F
 complete -c b3sum -l expect -d 'Compare one input with DIGEST' -r -f
-complete -c b3sum -l only -d 'Check only this file against the lists; repeatable' -r -F
+complete -c b3sum -l only -d 'Check only this file or folder; repeatable' -r -F
 complete -c b3sum -l audit -d 'Also report missing, new and moved files under DIR' -r -f -a "(__fish_complete_directories)"
 complete -c b3sum -l convert -d 'Write a new line to NEW for each file that verifies' -r -F
 complete -c b3sum -l strip-prefix -d 'Take this folder off the front of each name in a list' -r -f -a "(__fish_complete_directories)"

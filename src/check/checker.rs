@@ -8,7 +8,7 @@ use super::job::{CheckJob, Policy, Task};
 use super::judge::{Judge, Note, Purpose};
 use super::observer::{List, Observer, Remark};
 use super::omission::Omission;
-use super::only::{Selection, is_in_other_folder};
+use super::only::{Folders, Selection, is_in_other_folder};
 use super::tally::{Class, Tally};
 use super::trust::{HeldList, Trust};
 use super::verdict::{Fault, Uncheckable, Verdict};
@@ -40,6 +40,7 @@ pub struct Checker<'a> {
     /// How many claims have been queued on a guess at their algorithm.
     guesses: u64,
     selection: Option<Selection>,
+    selected_folders: Folders,
     engine: Engine<Purpose, Note>,
     judge: Judge<'a>,
 }
@@ -56,6 +57,7 @@ impl<'a> Checker<'a> {
         Self {
             policy,
             trust,
+            selected_folders: Folders::new(only, &locator),
             confinement: confined_to.map(|folder| Confinement { locator: locator.clone(), folder }),
             locator,
             coverage: None,
@@ -89,6 +91,11 @@ impl<'a> Checker<'a> {
         }
         let id = opened.as_ref().ok().and_then(|source| source.stat().id);
         self.judge.task.add_own_file(id);
+        if let (Task::Restore(_, mender), Some(path), Ok(source)) =
+            (&mut self.judge.task, list.as_path(), &opened)
+        {
+            mender.add_list(folder, path, source.stat());
+        }
         self.note(Note::Starts(List::new(list.clone(), id, self.selection.is_some())))?;
         match opened {
             Ok(source) => {
@@ -209,7 +216,8 @@ impl<'a> Checker<'a> {
         if self.is_excluded(list, &claim) {
             return self.omit(Omission::Excluded);
         }
-        let Some(selection) = &mut self.selection else {
+        let is_in_folder = self.selected_folders.take_in(&self.locator, claim.name());
+        let Some(selection) = self.selection.as_mut().filter(|_| !is_in_folder) else {
             return self.check_listed(line, claim, list, named_after);
         };
         selection.offer(&claim);
@@ -221,7 +229,8 @@ impl<'a> Checker<'a> {
         if let Malformed::Unfit { name, why, .. } = &malformed
             && why.is_of_other_algorithm()
         {
-            if let Some(selection) = &mut self.selection {
+            let is_in_folder = self.selected_folders.take_in(&self.locator, name);
+            if let Some(selection) = self.selection.as_mut().filter(|_| !is_in_folder) {
                 selection.offer_unfit(name, why);
                 return self.omit(Omission::NotSelected);
             }
@@ -318,9 +327,14 @@ impl<'a> Checker<'a> {
     }
 
     fn check_selected(&mut self, selection: &Selection) -> io::Result<()> {
+        let mut files = Vec::from_iter(self.judge.task.subset().only);
+        files.retain(|name| !self.selected_folders.has_covered(&self.locator, name));
+        if files.is_empty() {
+            return Ok(());
+        }
         // Hints still speak of the last list.
         self.note(Note::Starts(List::new(self.judge.list.input.clone(), None, false)))?;
-        for file in self.judge.task.subset().only {
+        for file in files {
             let name = sys::path_to_bytes(file);
             // Under `-C`, a file outside the folder is the original.
             let is_outside = |own: &Confinement| own.folder.as_os_str().is_empty() && !own.holds(file);

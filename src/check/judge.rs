@@ -126,10 +126,11 @@ impl<'a> Judge<'a> {
     }
 
     fn mend(&mut self, verdict: Verdict) -> (Verdict, Option<Unrestored>) {
-        let Self { task: Task::Restore(_, mender), observers, bytes: [hashed, mended], .. } = self else {
+        let Self { task: Task::Restore(_, mender), observers, bytes: [hashed, mended], list, .. } = self
+        else {
             return (verdict, None);
         };
-        mender.mend(verdict, &mut |len| {
+        mender.mend(verdict, list.id, &mut |len| {
             *mended += len;
             observers.iter_mut().for_each(|observer| observer.waiting(*hashed + *mended));
         })

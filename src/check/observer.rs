@@ -1,7 +1,7 @@
 //! Whoever is shown what a check finds.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::restoration::Unrestored;
 use super::tally::Tally;
@@ -9,7 +9,7 @@ use super::verdict::Verdict;
 use crate::engine::OnBytes;
 use crate::signature::Signer;
 use crate::storage::Input;
-use crate::sys::FileId;
+use crate::sys::{FileId, Folder, Stat};
 use crate::walk::Skipped;
 
 /// Is shown all that a check finds, in order.
@@ -34,8 +34,17 @@ pub trait Mender {
     /// Names a file that the run itself reads, and so must not replace.
     fn spare(&mut self, file: Option<FileId>);
 
+    /// Is told of each list that is a file, before any verdict on its entries. `path` is taken from `folder`.
+    fn add_list(&mut self, folder: &Folder, path: &Path, list: &Stat);
+
     /// The verdict that now holds and, if that is a failure that it could not mend, why.
-    fn mend(&mut self, verdict: Verdict, on_bytes: OnBytes<'_>) -> (Verdict, Option<Unrestored>);
+    /// `list` is the entry's, unless its file was selected by name.
+    fn mend(
+        &mut self,
+        verdict: Verdict,
+        list: Option<FileId>,
+        on_bytes: OnBytes<'_>,
+    ) -> (Verdict, Option<Unrestored>);
 }
 
 /// What is worth knowing, and has no part in the result.

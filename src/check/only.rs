@@ -1,10 +1,10 @@
 //! Picking the entries for a few files out of long lists, in one pass.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use super::verdict::Uncheckable;
-use crate::catalog::{Claim, Unfit, spelling};
+use crate::catalog::{Claim, Locator, Unfit, spelling};
 use crate::sys;
 
 /// The ways in which an entry can be a file's, the closest first.
@@ -88,6 +88,34 @@ impl Selection {
             }
         }
         Err(Uncheckable::NoEntry)
+    }
+}
+
+/// The selected names, any of which may be that of a folder. Each has whether an entry has been found under it.
+pub struct Folders(HashMap<Box<[u8]>, bool>);
+
+impl Folders {
+    pub fn new(names: &[PathBuf], locator: &Locator) -> Self {
+        Self(names.iter().map(|name| (locator.key(name), false)).collect())
+    }
+
+    /// Whether an entry is under one of them, and not selected by its own name.
+    pub fn take_in(&mut self, locator: &Locator, name: &[u8]) -> bool {
+        if self.0.is_empty() {
+            return false;
+        }
+        let (key, mut is_under) = (locator.key_of_name(name), false);
+        let ends = memchr::memrchr2_iter(b'/', MAIN_SEPARATOR as u8, &key).filter(|&end| end != 0);
+        for end in ends.chain((!key.starts_with(b"/") && !key.is_empty()).then_some(0)) {
+            if let Some(has_entries) = self.0.get_mut(&key[..end]) {
+                (*has_entries, is_under) = (true, true);
+            }
+        }
+        is_under && !self.0.contains_key(&*key)
+    }
+
+    pub fn has_covered(&self, locator: &Locator, name: &Path) -> bool {
+        self.0.get(&locator.key(name)) == Some(&true)
     }
 }
 

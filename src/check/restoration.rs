@@ -19,7 +19,11 @@ pub struct Restoration {
 /// Why a file that failed stays as it is.
 #[derive(Debug, thiserror::Error)]
 pub enum Unrestored {
-    #[error("no copy was found, such as {0:?}")]
+    #[error("it looks edited; to roll it back all the same, name it with --only")]
+    Edited,
+    #[error("it may be whole, as it is not the disk that keeps it from being read")]
+    NotDamaged,
+    #[error("no copy was found, neither {0:?} nor any of its size or name")]
     NoCopy(PathBuf),
     #[error("its only copy is not right either")]
     NoGoodCopy,
@@ -29,6 +33,8 @@ pub enum Unrestored {
         "no copy is right, nor is what most of them agree on; with a {0} digest, no other combination can be tried"
     )]
     NoMajority(Algorithm),
+    #[error("no copy is right, nor is what most of them agree on, and the digest is too short to search by")]
+    ShortDigest,
     #[error("no copy is right, nor is any combination of them: they may be damaged in the same place")]
     NoCombination,
     #[error(

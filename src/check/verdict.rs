@@ -19,6 +19,8 @@ pub enum Verdict {
     /// It failed, and a file that is OK has taken its place.
     Restored(Claim, Restoration),
     Differs(Claim, Hashed),
+    /// It differs, and a restore has left it, as it looks edited.
+    Edited(Claim, Hashed),
     Missing(Claim, ReadError),
     Unreadable(Claim, ReadError),
     /// Missing, where that is allowed.
@@ -44,7 +46,7 @@ impl Verdict {
         match self {
             Self::Ok(..) => Class::Ok,
             Self::Restored(..) => Class::Restored,
-            Self::Differs(..) => Class::Differs,
+            Self::Differs(..) | Self::Edited(..) => Class::Differs,
             Self::Missing(..) => Class::Missing,
             Self::Unreadable(..) | Self::Unwalked(..) => Class::Unreadable,
             Self::Ignored(_) => Class::Omitted(Omission::Missing),

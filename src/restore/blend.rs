@@ -9,7 +9,7 @@ use super::search::{Versions, search};
 use super::stretches::Stretches;
 use crate::engine::OnBytes;
 use crate::hashes::blake3::{Hasher, Mode, OutputReader};
-use crate::storage::{SECTOR_LEN, salvage};
+use crate::storage::{SECTOR_LEN, Source, salvage};
 use crate::sys::{Buffer, ReadAt, fill};
 
 const WINDOW_LEN: usize = 256 << 10;
@@ -30,7 +30,7 @@ pub struct Blend<'a> {
 
 /// One copy, at the window that is being compared.
 struct Reading<'a> {
-    file: &'a File,
+    source: &'a mut Source,
     len: u64,
     buffer: Buffer,
     filled: usize,
@@ -40,11 +40,24 @@ struct Reading<'a> {
     dissents: bool,
 }
 
-impl Reading<'_> {
+impl<'a> Reading<'a> {
+    fn new(source: &'a mut Source) -> Self {
+        let (len, buffer) = (source.stat().len, Buffer::new(WINDOW_LEN));
+        Self {
+            source,
+            len,
+            buffer,
+            filled: 0,
+            unreadable: Vec::new(),
+            lacking_since: u64::MAX,
+            dissents: false,
+        }
+    }
+
     fn read_window(&mut self, start: u64) -> io::Result<()> {
         let room = &mut self.buffer[..self.len.saturating_sub(start).min(WINDOW_LEN as u64) as usize];
         self.filled = salvage(start, room, &mut self.unreadable, |offset, part| {
-            fill(ReadAt { file: self.file, offset }, part)
+            self.source.seek(SeekFrom::Start(offset)).and_then(|_| fill(&mut *self.source, part))
         })?;
         self.dissents = false;
         Ok(())
@@ -56,32 +69,24 @@ impl Reading<'_> {
 }
 
 impl<'a> Blend<'a> {
-    /// The copies come with their lengths, and the draft gets the longest. In a tie, the earlier copy wins.
+    /// `out` writes the draft, which gets the length of the longest copy. In a tie, the earlier copy wins.
     pub fn of(
-        copies: &[(&File, u64)],
+        copies: &mut [Source],
         draft: &'a File,
+        mut out: impl Write,
         aside: &'a File,
         on_bytes: OnBytes<'_>,
     ) -> io::Result<Self> {
-        let reading = |&(file, len)| Reading {
-            file,
-            len,
-            buffer: Buffer::new(WINDOW_LEN),
-            filled: 0,
-            unreadable: Vec::new(),
-            lacking_since: u64::MAX,
-            dissents: false,
-        };
-        let mut readings: Vec<_> = copies.iter().map(reading).collect();
+        let mut readings: Vec<_> = copies.iter_mut().map(Reading::new).collect();
         let mut blend = Self {
             draft,
-            dissents: vec![Vec::new(); copies.len()],
+            dissents: vec![Vec::new(); readings.len()],
             aside,
             stretches: Stretches::default(),
             lost: None,
         };
         let (longest, mut voted) =
-            (copies.iter().map(|copy| copy.1).max().unwrap_or(0), Buffer::new(WINDOW_LEN));
+            (readings.iter().map(|reading| reading.len).max().unwrap_or(0), Buffer::new(WINDOW_LEN));
         for start in (0..longest).step_by(WINDOW_LEN) {
             let voted = &mut voted[..(longest - start).min(WINDOW_LEN as u64) as usize];
             readings.iter_mut().try_for_each(|reading| reading.read_window(start))?;
@@ -94,7 +99,7 @@ impl<'a> Blend<'a> {
                 from = block.end;
                 blend.vote(&mut readings, start, block.clone(), &mut voted[block]);
             }
-            write_at(draft, start, voted)?;
+            out.write_all(voted)?;
             blend.put_aside(&readings, start..start + voted.len() as u64)?;
             on_bytes(voted.len() as u64);
         }

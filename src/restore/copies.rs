@@ -1,7 +1,6 @@
 //! The copies of one file, and making a draft of them that verifies.
 
 use std::fs::File;
-use std::io;
 use std::path::{Component, Path, PathBuf};
 
 use super::draft::{Draft, Proof};
@@ -9,10 +8,8 @@ use crate::catalog::{Claim, spelling};
 use crate::check::{Unrestored, Verdict};
 use crate::engine::{FileHasher, OnBytes, Request};
 use crate::storage::output::{Place, Temporary};
-use crate::storage::{Eviction, Input, Opener, Source, is_no_such_name};
+use crate::storage::{Input, Opener, Source, is_no_such_name};
 use crate::sys::{FileId, Kind, Stat};
-
-const PRIVATE_MODE: u16 = 0o600;
 
 /// A folder that may hold copies.
 pub struct Shelf {
@@ -22,16 +19,18 @@ pub struct Shelf {
     pub path: PathBuf,
 }
 
-/// A regular file of the same name on a shelf.
+/// A regular file on a shelf.
 pub struct Copy<'a> {
     pub shelf: &'a Shelf,
     pub path: PathBuf,
+    /// Whether it was found by its name, and not by its content.
+    pub has_listed_name: bool,
     /// Its name, if that is in another spelling than the list's.
     pub respelt: Option<PathBuf>,
 }
 
 /// `damaged` is the file itself, which is no copy.
-pub fn find<'a>(
+pub fn by_name<'a>(
     shelves: &'a [Shelf],
     name: &Path,
     is_escaped: bool,
@@ -60,7 +59,7 @@ pub fn find<'a>(
         // The same file twice would have two votes.
         if id.is_none_or(|id| !seen.contains(&id)) {
             seen.extend(id);
-            copies.push(Copy { shelf, path, respelt });
+            copies.push(Copy { shelf, path, has_listed_name: true, respelt });
         }
     }
     copies
@@ -68,86 +67,70 @@ pub fn find<'a>(
 
 pub struct Drafter<'a> {
     pub claim: &'a Claim,
-    pub request: Request,
+    pub request: &'a Request,
     pub hasher: &'a FileHasher,
     pub opener: &'a Opener,
     /// Drafts are made beside this. Without it, a whole copy is only read, and a blend is made among temporary files.
-    pub place: Option<&'a Place>,
+    pub place: Option<Place>,
+    /// Whether the file that is replaced has.
+    pub had_holes: bool,
 }
 
 pub struct Drafted {
     pub proof: Proof,
-    /// The draft, and the copy whose time and mode it should get. Only if there was a place for it.
+    /// The draft, and the copy that it is made after. Only if there was a place for it.
     pub files: Option<(Temporary, Source)>,
     pub from: Vec<PathBuf>,
     pub is_combined: bool,
 }
 
 impl Drafter<'_> {
-    /// The first copy that is whole, or else a blend of them all and of the file that `damaged` finds.
-    pub fn draft(
-        &self,
-        copies: &[Copy<'_>],
-        damaged: impl FnOnce() -> Option<PathBuf>,
-        on_bytes: OnBytes<'_>,
-    ) -> Result<Drafted, Unrestored> {
-        let mut why = Unrestored::NoGoodCopy;
-        for copy in copies {
-            match self.opener.open_regular(&Input::path(&copy.path)) {
-                Ok(source) => {
-                    if let Some(drafted) = self.try_whole(copy, source, on_bytes)? {
-                        return Ok(drafted);
-                    }
-                }
-                Err(error) => why = Unrestored::CopyUnopened(copy.shelf.shown.clone(), error),
-            }
-        }
-        let open = |path: &Path| Opener::default().open_regular(&Input::path(path)).ok();
-        let (from, mut sources): (Vec<_>, Vec<_>) =
-            copies.iter().filter_map(|copy| Some((copy.shelf.shown.clone(), open(&copy.path)?))).unzip();
-        // It goes last, so that where it alone differs it loses a tie, as it is known to be wrong.
-        sources.extend(damaged().as_deref().and_then(open));
-        if sources.len() < 2 {
-            return Err(why);
-        }
-        let evict = |source: &Source| source.file().try_clone().and_then(|file| Eviction::start(file.into()));
-        let _evictions = sources
-            .iter()
-            .filter(|_| self.opener.bypasses_cache)
-            .map(evict)
-            .collect::<io::Result<Vec<_>>>()?;
-        let place = self.place.cloned().map_or_else(Place::for_temporary_files, Ok)?;
-        let (temporary, aside) =
-            (Temporary::create(&place, PRIVATE_MODE)?, Temporary::create(&place, PRIVATE_MODE)?);
-        let files: Vec<_> = sources.iter().map(|source| (source.file(), source.stat().len)).collect();
-        let proof = self.draft_in(&temporary.file).blend(&files, &aside.file, on_bytes)?;
-        Ok(Drafted {
-            proof,
-            files: self.place.map(|_| (temporary, sources.remove(0))),
-            from,
-            is_combined: true,
-        })
-    }
-
-    fn try_whole(
-        &self,
-        copy: &Copy<'_>,
-        mut source: Source,
-        on_bytes: OnBytes<'_>,
-    ) -> io::Result<Option<Drafted>> {
+    /// `None` if the copy is not right.
+    pub fn copy_whole(&self, copy: &Copy<'_>, on_bytes: OnBytes<'_>) -> Result<Option<Drafted>, Unrestored> {
+        let opened = self.opener.open_regular(&Input::path(&copy.path));
+        let mut source = opened.map_err(|error| Unrestored::CopyUnopened(copy.shelf.shown.clone(), error))?;
         let drafted =
             |proof, files| Drafted { proof, files, from: vec![copy.shelf.shown.clone()], is_combined: false };
-        let Some(place) = self.place else {
+        let Some(place) = &self.place else {
             let verdict =
-                Verdict::of(self.claim.clone(), self.hasher.answer(&self.request, source, on_bytes), None);
+                Verdict::of(self.claim.clone(), self.hasher.answer(self.request, source, on_bytes), None);
             return Ok(verdict.into_ok().map(|proof| drafted(proof, None)));
         };
-        let temporary = Temporary::create(place, PRIVATE_MODE)?;
-        let proof = self.draft_in(&temporary.file).fill_from(&mut source, on_bytes)?;
+        let temporary = Temporary::draft(place)?;
+        let proof = self.draft_in(&temporary.file, [&source]).fill_from(&mut source, on_bytes)?;
         Ok(proof.map(|proof| drafted(proof, Some((temporary, source)))))
     }
 
-    fn draft_in<'d>(&'d self, file: &'d File) -> Draft<'d> {
-        Draft { file, claim: self.claim, request: &self.request, hasher: self.hasher }
+    /// Combines the copies and the damaged file. `None` if that makes fewer than two.
+    pub fn blend(
+        &self,
+        copies: &[Copy<'_>],
+        damaged: Option<&Path>,
+        on_bytes: OnBytes<'_>,
+    ) -> Result<Option<Drafted>, Unrestored> {
+        let opener = self.opener.for_many_at_once();
+        let open = |path: &Path| opener.open_regular(&Input::path(path)).ok();
+        let (mut from, mut sources): (Vec<_>, Vec<_>) =
+            copies.iter().filter_map(|copy| Some((copy.shelf.shown.clone(), open(&copy.path)?))).unzip();
+        from.dedup();
+        // It goes last, so that where it alone differs it loses a tie, as it is known to be wrong.
+        sources.extend(damaged.and_then(open));
+        if sources.len() < 2 {
+            return Ok(None);
+        }
+        let place = self.place.clone().map_or_else(Place::for_temporary_files, Ok)?;
+        let (temporary, aside) = (Temporary::draft(&place)?, Temporary::draft(&place)?);
+        let proof = self.draft_in(&temporary.file, &sources).blend(&mut sources, &aside.file, on_bytes)?;
+        let files = self.place.as_ref().map(|_| (temporary, sources.remove(0)));
+        Ok(Some(Drafted { proof, files, from, is_combined: true }))
+    }
+
+    fn draft_in<'d, 's>(
+        &'d self,
+        file: &'d File,
+        sources: impl IntoIterator<Item = &'s Source>,
+    ) -> Draft<'d> {
+        let keeps_holes = self.had_holes || sources.into_iter().any(|source| source.stat().has_holes());
+        Draft { file, keeps_holes, claim: self.claim, request: self.request, hasher: self.hasher }
     }
 }

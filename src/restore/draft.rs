@@ -4,15 +4,19 @@ use std::fs::File;
 use std::io::{self, Seek, SeekFrom, Write};
 
 use super::blend::Blend;
-
 use crate::catalog::Claim;
 use crate::check::{Unrestored, Verdict};
 use crate::engine::{FileHasher, Hashed, OnBytes, Request};
 use crate::function::Algorithm;
-use crate::storage::{Opener, ReadError, Source};
+use crate::storage::{Opener, ReadError, SECTOR_LEN, Source};
+
+/// Among millions of tries, a wrong one could have a shorter digest by chance.
+pub const SHORTEST_SOUGHT_DIGEST: usize = 16;
 
 pub struct Draft<'a> {
     pub file: &'a File,
+    /// Whether blocks of zeros are left unwritten.
+    pub keeps_holes: bool,
     pub claim: &'a Claim,
     /// The claim's own.
     pub request: &'a Request,
@@ -30,8 +34,7 @@ impl Draft<'_> {
             if std::mem::replace(&mut is_copied, true) {
                 return self.hasher.hash(self.reopen()?, functions, on_bytes);
             }
-            let mut out =
-                Out { file: self.file, keeps_holes: copy.stat().stored_len < copy.stat().len, failure: None };
+            let mut out = self.start_writing();
             let hashed = self.hasher.hash_and_copy(copy, functions, &mut out, on_bytes);
             failure = out.finish().err();
             Ok(hashed?)
@@ -39,20 +42,21 @@ impl Draft<'_> {
         failure.map_or_else(|| Ok(self.proof(hashed)), Err)
     }
 
-    /// Makes it of damaged copies, which come with their lengths. `aside` is an empty file.
+    /// Makes it of damaged copies. `aside` is an empty file.
     pub fn blend(
         &self,
-        copies: &[(&File, u64)],
+        copies: &mut [Source],
         aside: &File,
         on_bytes: OnBytes<'_>,
     ) -> Result<Proof, Unrestored> {
-        let blend = Blend::of(copies, self.file, aside, on_bytes)?;
+        let mut lens: Vec<_> = copies.iter().map(|copy| copy.stat().len).collect();
+        let blend = Blend::of(copies, self.file, self.start_writing(), aside, on_bytes)?;
         let second = self.request.second_try.iter().flat_map(|second| second.functions.functions());
         let mut functions = self.request.functions.functions().iter().chain(second);
         let blake3 = functions.find_map(|function| Some((function, function.blake3_mode()?)));
-        let mut why = Unrestored::NoCombination;
+        let is_short = self.claim.digest().len() < SHORTEST_SOUGHT_DIGEST;
+        let mut why = if is_short { Unrestored::ShortDigest } else { Unrestored::NoCombination };
         // No list has the length, so it may be any copy's. Cutting the draft goes only one way.
-        let mut lens: Vec<_> = copies.iter().map(|copy| copy.1).collect();
         lens.sort_unstable();
         lens.dedup();
         for len in lens.into_iter().rev() {
@@ -60,7 +64,7 @@ impl Draft<'_> {
             if let Some(proof) = self.verify(on_bytes)? {
                 return Ok(proof);
             }
-            let Some((function, mode)) = blake3 else { continue };
+            let Some((function, mode)) = blake3.filter(|_| !is_short) else { continue };
             match blend
                 .search(mode, len, |mut output| function.cut(&mut output).matches(self.claim.digest()))?
             {
@@ -74,6 +78,10 @@ impl Draft<'_> {
             why = Unrestored::NoMajority(self.claim.algorithm());
         }
         Err(blend.lost.map_or(why, Unrestored::Lost))
+    }
+
+    fn start_writing(&self) -> Out<'_> {
+        Out { file: self.file, keeps_holes: self.keeps_holes, failure: None }
     }
 
     fn verify(&self, on_bytes: OnBytes<'_>) -> io::Result<Option<Proof>> {
@@ -110,12 +118,20 @@ impl Out<'_> {
 
 impl Write for Out<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let written = if self.keeps_holes && bytes.iter().all(|&byte| byte == 0) {
-            self.file.seek(SeekFrom::Current(bytes.len() as i64)).map(drop)
+        let is_hole = |block: &[u8]| self.keeps_holes && block.iter().all(|&byte| byte == 0);
+        let starts_with_hole = bytes.chunks(SECTOR_LEN).next().is_some_and(is_hole);
+        let alike = bytes.chunks(SECTOR_LEN).take_while(|block| is_hole(block) == starts_with_hole);
+        let len = alike.map(<[u8]>::len).sum();
+        let written = if starts_with_hole {
+            self.file.seek(SeekFrom::Current(len as i64)).map(drop)
         } else {
-            self.file.write_all(bytes)
+            self.file.write_all(&bytes[..len])
         };
-        written.map(|()| bytes.len()).map_err(|error| self.failure.insert(error).kind().into())
+        written.map(|()| len).map_err(|error| {
+            let same = io::Error::new(error.kind(), error.to_string());
+            self.failure = Some(error);
+            same
+        })
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -1,39 +1,45 @@
 //! From a failed verdict to a file that is back, for the files that may be restored.
 
 use std::collections::HashSet;
-use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use super::copies::{self, Copy, Drafted, Drafter, Shelf};
-use super::draft::Proof;
+use super::draft::{Proof, SHORTEST_SOUGHT_DIGEST};
+use super::folders::Folders;
+use super::stock::{Stock, Tools};
 use super::target;
+use super::vouched::Vouched;
 use crate::catalog::Claim;
 use crate::check::{Mender, Restoration, Unrestored, Verdict};
-use crate::engine::{FileHasher, OnBytes};
+use crate::engine::{FileHasher, OnBytes, Request};
 use crate::function::FunctionCache;
 use crate::storage::output::{Place, Syncs, Temporary, kept};
-use crate::storage::{Input, Opener, ReadError, Source, is_no_such_name};
-use crate::sys::{self, Access, FileId, Folder, Kind, Stat, written};
+use crate::storage::{Input, Opener, ReadError, Source, is_bad_sector, is_no_such_name};
+use crate::sys::rights::{self, Model};
+use crate::sys::{self, Access, FileId, Folder, Kind, Stat};
+use crate::upkeep::Recollection;
 
 pub struct Restorer<'a> {
     shelves: &'a [Shelf],
-    is_dry_run: bool,
+    /// Taken when a copy is first not found by its name.
+    stock: Option<Stock<'a>>,
     hasher: FileHasher,
     opener: Opener,
     functions: FunctionCache,
-    /// The only folder that is written to, with its links resolved.
-    current: PathBuf,
-    /// The files that are right by some entry. No other entry may replace them.
-    vouched: HashSet<u64>,
-    keys: RandomState,
-    /// Files are read ahead of their turn, so a verdict on one of these may be out of date.
-    replaced: HashSet<FileId>,
+    indexes: Recollection,
+    vouched: Vouched,
     spared: HashSet<FileId>,
-    /// The folder of the last file, as the list has it, and a place in that.
-    last_folder: Option<(PathBuf, Place)>,
+    folders: Folders<'a>,
     syncs: Syncs,
+}
+
+/// The file that is being restored.
+struct Patient {
+    claim: Claim,
+    request: Request,
+    /// How it stood when it was checked, unless it was missing.
+    old: Option<Stat>,
 }
 
 impl Mender for Restorer<'_> {
@@ -41,35 +47,50 @@ impl Mender for Restorer<'_> {
         self.spared.extend(file);
     }
 
-    fn mend(&mut self, mut verdict: Verdict, on_bytes: OnBytes<'_>) -> (Verdict, Option<Unrestored>) {
-        let stale = match &verdict {
-            Verdict::Ok(claim, hashed) | Verdict::Differs(claim, hashed) => {
-                hashed.stat.id.is_some_and(|id| self.replaced.contains(&id)).then_some(claim)
-            }
-            Verdict::Missing(claim, _) | Verdict::Unreadable(claim, _) => {
-                self.is_vouched(&claim.path()).then_some(claim)
-            }
-            _ => None,
-        };
-        if let Some(claim) = stale {
-            verdict = self.check(claim, on_bytes);
-        }
+    fn add_list(&mut self, folder: &Folder, path: &Path, list: &Stat) {
+        self.indexes.add_list(folder, path, list);
+    }
+
+    fn mend(
+        &mut self,
+        verdict: Verdict,
+        list: Option<FileId>,
+        on_bytes: OnBytes<'_>,
+    ) -> (Verdict, Option<Unrestored>) {
+        let verdict = self.up_to_date(verdict, on_bytes);
         let restored = match &verdict {
             Verdict::Ok(claim, hashed) => {
-                self.vouched.insert(self.key(&claim.path(), &hashed.stat));
+                self.vouched.add(&claim.path(), &hashed.stat);
                 return (verdict, None);
             }
-            Verdict::Unreadable(_, ReadError::Changed) => Err(Unrestored::Changed),
-            Verdict::Differs(claim, hashed) => self.restore(claim, Some(hashed.stat), on_bytes),
+            Verdict::Differs(claim, hashed) => {
+                match self.indexes.is_edited(list, claim, &hashed.sums[0].to_vec(), &hashed.stat) {
+                    Ok(true) => Err(Unrestored::Edited),
+                    Ok(false) => self.restore(claim, Some(hashed.stat), on_bytes),
+                    Err(error) => Err(error.into()),
+                }
+            }
             Verdict::Missing(claim, _) => self.restore(claim, None, on_bytes),
-            Verdict::Unreadable(claim, error) if !error.is_out_of_descriptors() => {
+            Verdict::Unreadable(claim, ReadError::Read(error)) if is_bad_sector(error) => {
                 self.restore(claim, Stat::at(&claim.path()).ok(), on_bytes)
             }
+            Verdict::Unreadable(claim, error) => Err(match error {
+                ReadError::Changed => Unrestored::Changed,
+                _ if error.is_no_such_name()
+                    || Stat::at(&claim.path()).is_ok_and(|stat| stat.kind != Kind::File) =>
+                {
+                    Unrestored::NoRegularFile
+                }
+                _ => Unrestored::NotDamaged,
+            }),
             _ => return (verdict, None),
         };
-        match restored {
-            Ok(((claim, _), restoration)) => (Verdict::Restored(claim, restoration), None),
-            Err(why) => (verdict, Some(why)),
+        match (restored, verdict) {
+            (Ok(((claim, _), restoration)), _) => (Verdict::Restored(claim, restoration), None),
+            (Err(why @ Unrestored::Edited), Verdict::Differs(claim, hashed)) => {
+                (Verdict::Edited(claim, hashed), Some(why))
+            }
+            (Err(why), verdict) => (verdict, Some(why)),
         }
     }
 }
@@ -83,165 +104,182 @@ impl<'a> Restorer<'a> {
         opener: Opener,
         functions: FunctionCache,
     ) -> io::Result<Self> {
-        let (current, (vouched, keys, replaced, spared, last_folder, syncs)) =
-            (Path::new(".").canonicalize()?, Default::default());
-        Ok(Self {
-            shelves,
-            is_dry_run,
-            hasher,
-            opener,
-            functions,
-            current,
-            vouched,
-            keys,
-            replaced,
-            spared,
-            last_folder,
-            syncs,
-        })
+        let (stock, indexes, vouched, spared, syncs) = Default::default();
+        let folders = Folders::new(shelves, is_dry_run)?;
+        Ok(Self { shelves, stock, hasher, opener, functions, indexes, vouched, spared, folders, syncs })
     }
 
     /// Waits until all that was restored is on the disk.
     pub fn finish(self) -> io::Result<()> {
-        self.syncs.finish()
+        self.folders.finish().and(self.syncs.finish())
     }
 
-    /// Hard links are different files here, as each can be restored on its own.
-    fn key(&self, path: &Path, stat: &Stat) -> u64 {
-        match stat.id.filter(|_| stat.links == 1) {
-            Some(id) => self.keys.hash_one(id),
-            None => self.keys.hash_one(path.canonicalize().ok()),
-        }
+    /// Checks the file again if this run may have replaced it since it was read.
+    fn up_to_date(&mut self, verdict: Verdict, on_bytes: OnBytes<'_>) -> Verdict {
+        let (claim, stat) = match &verdict {
+            Verdict::Ok(claim, hashed) | Verdict::Differs(claim, hashed) => (claim, Some(&hashed.stat)),
+            Verdict::Missing(claim, _) | Verdict::Unreadable(claim, _) => (claim, None),
+            _ => return verdict,
+        };
+        let path = claim.path();
+        self.folders.clear_beside(&path);
+        if self.vouched.may_have_replaced(&path, stat) { self.check(claim, on_bytes) } else { verdict }
     }
 
-    fn is_vouched(&self, path: &Path) -> bool {
-        Stat::at(path).is_ok_and(|stat| self.vouched.contains(&self.key(path, &stat)))
-    }
-
+    /// From the device, as the cache may have the old content under another spelling of the name.
     fn check(&mut self, claim: &Claim, on_bytes: OnBytes<'_>) -> Verdict {
         let request = claim.request(claim.input(), &mut self.functions, None);
-        let result = self
-            .opener
-            .open_regular(&request.input)
-            .and_then(|source| self.hasher.answer(&request, source, on_bytes));
-        Verdict::of(claim.clone(), result, None)
+        let source = self.opener.bypassing_cache().open_regular(&request.input);
+        Verdict::of(
+            claim.clone(),
+            source.and_then(|source| self.hasher.answer(&request, source, on_bytes)),
+            None,
+        )
     }
 
-    /// `old` is how the file stood when it was checked, unless it was missing.
     fn restore(
         &mut self,
         claim: &Claim,
         old: Option<Stat>,
         on_bytes: OnBytes<'_>,
     ) -> Result<(Proof, Restoration), Unrestored> {
-        let Input::Path(mut path) = claim.input() else { return Err(Unrestored::NoRegularFile) };
-        match (Folder::default().stat_without_following(&path), old) {
-            _ if claim.is_of_folder() => return Err(Unrestored::NoRegularFile),
-            (Ok(now), _) if now.kind != Kind::File => return Err(Unrestored::NoRegularFile),
-            (Ok(Stat { id: Some(id), .. }), _)
-                if self.spared.contains(&id) || self.opener.is_output(Some(id)) =>
-            {
-                return Err(Unrestored::InUse);
-            }
-            (Ok(now), _) if self.vouched.contains(&self.key(&path, &now)) => {
-                return Err(Unrestored::Contradicted);
-            }
-            (Err(error), _) if !is_no_such_name(&error) => return Err(error.into()),
-            (Ok(_), Some(_)) | (Err(_), None) => {}
-            _ => return Err(Unrestored::Changed),
-        }
-        let name = if path.is_absolute() { target::path_inside(&path, &self.current)? } else { path.clone() };
-        let copies = copies::find(self.shelves, &name, claim.is_escaped(), old.and_then(|old| old.id));
-        let first = copies.first().ok_or_else(|| Unrestored::NoCopy(self.shelves[0].shown.join(&name)))?;
+        let path = self.expect_replaceable(claim, old)?;
+        let name = if path.is_absolute() { self.folders.path_inside(&path)? } else { path.clone() };
+        let copies = copies::by_name(self.shelves, &name, claim.is_escaped(), old.and_then(|old| old.id));
         // A list from another system has a name that only the copy can tell how to spell.
-        path = first.respelt.clone().filter(|_| old.is_none()).unwrap_or(path);
-        let (claim, mut made) = (claim.respelled(&sys::path_to_bytes(&path)), Vec::new());
+        let respelt = copies.first().and_then(|first| first.respelt.as_ref()).filter(|_| old.is_none());
+        let claim = claim.respelled(&sys::path_to_bytes(respelt.unwrap_or(&path)));
+        let patient =
+            Patient { request: claim.request(claim.input(), &mut self.functions, None), claim, old };
         let restored = self
-            .place_of(&path, first, &mut made)
-            .and_then(|place| self.fill(&claim, place, old, &copies, on_bytes));
-        if restored.is_ok() {
-            made.iter().try_for_each(|folder| self.syncs.add_name(folder))?;
-        } else if !made.is_empty() {
-            self.last_folder = None;
-            made.iter().rev().for_each(|folder| _ = std::fs::remove_dir(folder));
-        }
+            .draft(&patient, &name, copies, on_bytes)
+            .and_then(|drafted| self.install(&patient, drafted, on_bytes));
+        self.folders.settle(restored.is_ok(), &mut self.syncs)?;
         restored
     }
 
-    /// A dry run has none. `made` gets the folders that it takes.
-    fn place_of(
-        &mut self,
-        path: &Path,
-        copy: &Copy<'_>,
-        made: &mut Vec<PathBuf>,
-    ) -> Result<Option<Place>, Unrestored> {
-        let Some((folder, name)) = sys::split_folder(path) else { return Err(Unrestored::NoRegularFile) };
-        if let Some((_, place)) = self.last_folder.as_ref().filter(|(last, _)| last == folder) {
-            return Ok(Some(place.beside(name)));
+    fn expect_replaceable(&self, claim: &Claim, old: Option<Stat>) -> Result<PathBuf, Unrestored> {
+        let Input::Path(path) = claim.input() else { return Err(Unrestored::NoRegularFile) };
+        match (Folder::default().stat_without_following(&path), old) {
+            _ if claim.is_of_folder() => Err(Unrestored::NoRegularFile),
+            (Ok(now), _) if now.kind != Kind::File => Err(Unrestored::NoRegularFile),
+            (Ok(Stat { id: Some(id), .. }), _)
+                if self.spared.contains(&id) || self.opener.is_output(Some(id)) =>
+            {
+                Err(Unrestored::InUse)
+            }
+            (Ok(now), _) if self.vouched.has(&path, &now) => Err(Unrestored::Contradicted),
+            (Err(error), _) if !is_no_such_name(&error) => Err(error.into()),
+            (Ok(_), Some(_)) | (Err(_), None) => Ok(path),
+            _ => Err(Unrestored::Changed),
         }
-        let inside = target::path_inside(path, &self.current)?;
-        let is_on = |shelf: &Shelf| {
-            shelf
-                .path
-                .strip_prefix(&self.current)
-                .is_ok_and(|own| own.file_name().is_some() && inside.starts_with(own))
-        };
-        if self.shelves.iter().any(is_on) {
-            return Err(Unrestored::InUse);
-        }
-        if self.is_dry_run {
-            let existing = inside.ancestors().skip(1).find(|above| above.exists()).unwrap_or(Path::new("."));
-            return Ok(written::expect_writable_folder(existing).map(|()| None)?);
-        }
-        // A private folder must not come back open to all.
-        let place = target::hold_folder(&inside, made, |levels_up| {
-            written::mode_for_folder_like(copy.path.ancestors().nth(levels_up))
-        })?;
-        Ok(Some(self.last_folder.insert((folder.into(), place)).1.clone()))
     }
 
-    fn fill(
+    /// Of the first copy by its name that is whole; or of any file that has its content; or of damaged copies.
+    fn draft(
         &mut self,
-        claim: &Claim,
-        place: Option<Place>,
-        old: Option<Stat>,
-        copies: &[Copy<'_>],
+        patient: &Patient,
+        name: &Path,
+        mut copies: Vec<Copy<'a>>,
+        on_bytes: OnBytes<'_>,
+    ) -> Result<Drafted, Unrestored> {
+        let mut why = if copies.is_empty() {
+            Unrestored::NoCopy(self.shelves[0].shown.join(name))
+        } else {
+            Unrestored::NoGoodCopy
+        };
+        for copy in &copies {
+            match self.drafter(patient, copy)?.copy_whole(copy, on_bytes) {
+                Ok(None) => {}
+                Ok(Some(drafted)) => return Ok(drafted),
+                Err(unopened @ Unrestored::CopyUnopened(..)) => why = unopened,
+                Err(failure) => return Err(failure),
+            }
+        }
+
+        let Patient { claim, old, .. } = patient;
+        if claim.digest().len() >= SHORTEST_SOUGHT_DIGEST {
+            let len = self.indexes.len_and_time(claim).map(|(len, _)| len).or(old.map(|old| old.len));
+            let stock = self.stock.get_or_insert_with(|| Stock::of(self.shelves, on_bytes));
+            let tools = Tools { hasher: &self.hasher, opener: &self.opener, functions: &mut self.functions };
+            let found = stock.find(claim, len, tools, on_bytes);
+            if copies.is_empty() {
+                let namesakes =
+                    name.file_name().zip(len).into_iter().flat_map(|(name, len)| stock.namesakes(name, len));
+                // The same file twice would have two votes.
+                let mut seen = HashSet::from([old.and_then(|old| old.id)]);
+                copies.extend(namesakes.filter(|copy| seen.insert(FileId::at(&copy.path))));
+            }
+            if let Some(copy) = found
+                && let Some(drafted) = self.drafter(patient, &copy)?.copy_whole(&copy, on_bytes)?
+            {
+                return Ok(drafted);
+            }
+        }
+
+        // Without hard links, a run that is cut short can leave the file only where it is kept.
+        let damaged = if old.is_some() { Some(claim.path()) } else { kept::last_of(&claim.path()) };
+        let Some(first) = copies.first() else { return Err(why) };
+        self.drafter(patient, first)?.blend(&copies, damaged.as_deref(), on_bytes)?.ok_or(why)
+    }
+
+    fn drafter<'d>(
+        &'d mut self,
+        Patient { claim, request, old }: &'d Patient,
+        copy: &Copy<'_>,
+    ) -> Result<Drafter<'d>, Unrestored> {
+        let (place, had_holes) =
+            (self.folders.place_of(&claim.path(), copy)?, old.is_some_and(|old| old.has_holes()));
+        Ok(Drafter { claim, request, hasher: &self.hasher, opener: &self.opener, place, had_holes })
+    }
+
+    fn install(
+        &mut self,
+        patient: &Patient,
+        drafted: Drafted,
         on_bytes: OnBytes<'_>,
     ) -> Result<(Proof, Restoration), Unrestored> {
-        let (path, request) = (claim.path(), claim.request(claim.input(), &mut self.functions, None));
-        let drafter =
-            Drafter { claim, request, hasher: &self.hasher, opener: &self.opener, place: place.as_ref() };
-        // Without hard links, a run that is cut short can leave the file only where it is kept.
-        let Drafted { proof, files, from, is_combined } = drafter.draft(
-            copies,
-            || if old.is_some() { Some(path) } else { kept::last_of(&path) },
-            on_bytes,
-        )?;
+        let Drafted { proof, files, from, is_combined } = drafted;
         let mut restoration = Restoration { from, is_combined, kept: None };
-        if let Some((files, place)) = files.zip(place) {
-            restoration.kept = self.install(files, &place, old)?;
-            if self.opener.bypasses_cache && self.check(&proof.0, on_bytes).into_ok().is_none() {
-                return Err(Unrestored::ReadBackWrong);
-            }
+        let Some((draft, copy)) = files else { return Ok((proof, restoration)) };
+        let (file, place) =
+            (draft.file.clone(), draft.place_beside(patient.claim.path().file_name().unwrap_or_default()));
+        self.give_attributes(patient, &draft, &copy, &place)?;
+        self.syncs.add_content(&file)?;
+        restoration.kept = target::put_in_place(draft, &place, patient.old.as_ref())?;
+        self.vouched.add_restored(
+            &patient.claim.path(),
+            &Stat::of(&file)?,
+            patient.old.and_then(|old| old.id),
+        );
+        self.syncs.add_name(&place.shown())?;
+        if self.opener.bypasses_cache && self.check(&proof.0, on_bytes).into_ok().is_none() {
+            return Err(Unrestored::ReadBackWrong);
         }
         Ok((proof, restoration))
     }
 
-    /// Returns where the old file is kept.
-    fn install(
-        &mut self,
-        (draft, model): (Temporary, Source),
+    fn give_attributes(
+        &self,
+        patient: &Patient,
+        draft: &Temporary,
+        copy: &Source,
         place: &Place,
-        old: Option<Stat>,
-    ) -> Result<Option<PathBuf>, Unrestored> {
-        let file = Arc::clone(&draft.file);
-        let replaced = old.and_then(|_| place.folder.open(&place.name, Access::ReadAtOnce).ok());
-        written::take_after(&file, model.file(), replaced)?;
-        self.syncs.add_content(&file)?;
-        let kept = target::put_in_place(draft, place, old.as_ref())?;
-        self.replaced.extend(old.and_then(|old| old.id));
-        self.vouched.insert(self.key(&place.shown(), &Stat::of(&file)?));
-        self.syncs.add_name(&place.shown())?;
-        Ok(kept)
+    ) -> io::Result<()> {
+        let mode = match patient.old {
+            Some(_) => rights::take_all_but_mode(
+                &place.folder.open(&place.name, Access::ReadAtOnce)?,
+                &draft.file,
+                Model::Replaced,
+            ),
+            None => rights::take_all_but_mode(copy.file(), &draft.file, Model::Copy),
+        }?;
+        let remembered = self.indexes.len_and_time(&patient.claim).map(|(_, time)| time);
+        // Some file systems have neither.
+        let _ = remembered
+            .map_or_else(|| copy.file().metadata()?.modified(), Ok)
+            .and_then(|time| draft.file.set_modified(time));
+        let _ = draft.file.set_permissions(mode);
+        Ok(())
     }
 }

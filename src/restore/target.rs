@@ -1,52 +1,15 @@
-//! The place of a file that is being restored. Nothing is written outside the current folder, and nothing is lost.
+//! Putting a draft in the place of a file, so that nothing is lost.
 
 use std::io::{self, ErrorKind};
-use std::path::{Component, Path, PathBuf};
+use std::path::PathBuf;
 
 use crate::check::Unrestored;
 use crate::storage::output::{Place, Temporary, kept};
 use crate::sys::written::sync;
-use crate::sys::{Change, Folder, Kind, Stat};
+use crate::sys::{Change, Stat};
 
 /// A name that has no room for a suffix is cut to this.
 const SHORTENED_CHARS: usize = 30;
-
-/// A path from the current folder that has only plain names in it, and no link.
-pub fn path_inside(path: &Path, current: &Path) -> Result<PathBuf, Unrestored> {
-    let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else {
-        return Err(Unrestored::NoRegularFile);
-    };
-    let is_plain = |part: Component<'_>| matches!(part, Component::Normal(_) | Component::CurDir);
-    let existing = folder.ancestors().find(|above| above.symlink_metadata().is_ok()).unwrap_or(Path::new(""));
-    let missing = folder.strip_prefix(existing).ok().filter(|missing| missing.components().all(is_plain));
-    let real = Path::new(".").join(existing).canonicalize()?;
-    let inside = real.strip_prefix(current).ok().zip(missing).ok_or(Unrestored::Outside)?;
-    Ok(inside.0.iter().chain(inside.1.iter().filter(|part| *part != ".")).chain([name]).collect())
-}
-
-/// Holds the folder of such a path, and makes what is missing of it. `made` gets those, and `mode_of` gives their modes.
-pub fn hold_folder(
-    path: &Path,
-    made: &mut Vec<PathBuf>,
-    mode_of: impl Fn(usize) -> u16,
-) -> Result<Place, Unrestored> {
-    let (mut folder, mut so_far) = (Folder::default().hold(Path::new("."))?, PathBuf::new());
-    let (parent, depth) = (path.parent().unwrap_or(Path::new("")), path.iter().count());
-    for (level, name) in parent.iter().map(Path::new).enumerate() {
-        so_far.push(name);
-        if folder.stat_without_following(name).is_err_and(|error| error.kind() == ErrorKind::NotFound) {
-            folder.make_folder(name, mode_of(depth - 1 - level))?;
-            made.push(so_far.clone());
-        }
-        // A link may have been put there since the path was looked at.
-        let (stat, held) = (folder.stat_without_following(name)?, folder.hold(name)?);
-        if stat.kind != Kind::Folder || held.stat(Path::new("."))?.id != stat.id {
-            return Err(Unrestored::Outside);
-        }
-        folder = held;
-    }
-    Ok(Place::in_folder(folder, parent).beside(path.file_name().unwrap_or_default()))
-}
 
 /// Gives the draft the place of the file that stood as `old`. Returns the name under which that is kept.
 pub fn put_in_place(

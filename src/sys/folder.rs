@@ -9,7 +9,7 @@ use std::path::Path;
 use std::path::PathBuf;
 
 use super::file_id::FileId;
-use super::stat::Stat;
+use super::stat::{Kind, Stat};
 
 /// The default is whichever folder is the current one at each call.
 #[derive(Debug, Default)]
@@ -55,6 +55,28 @@ mod unix {
             let path = if path.as_os_str().is_empty() { Path::new(".") } else { path };
             let flags = ONLY_TO_SEARCH | OFlags::DIRECTORY | OFlags::CLOEXEC;
             Ok(Self(Some(fs::openat(self, path, flags, Mode::empty())?)))
+        }
+
+        /// The same for a path of plain names. `None` if one of them is a link.
+        pub fn hold_without_links(&self, path: &Path) -> io::Result<Option<Self>> {
+            #[cfg(target_os = "linux")]
+            {
+                use rustix::io::Errno;
+                let flags = OFlags::PATH | OFlags::DIRECTORY | OFlags::CLOEXEC;
+                match fs::openat2(
+                    self,
+                    Path::new(".").join(path),
+                    flags,
+                    Mode::empty(),
+                    fs::ResolveFlags::NO_SYMLINKS,
+                ) {
+                    Err(Errno::LOOP) => return Ok(None),
+                    // The kernel is old, or a sandbox refuses the call.
+                    Err(Errno::NOSYS | Errno::PERM) => {}
+                    opened => return Ok(Some(Self(Some(opened?)))),
+                }
+            }
+            self.hold_step_by_step(path)
         }
 
         /// What is in the folder at `path`, which may be empty for this one.
@@ -137,6 +159,10 @@ impl Folder {
         path.metadata().map(|_| Self(path))
     }
 
+    pub fn hold_without_links(&self, path: &Path) -> io::Result<Option<Self>> {
+        self.hold_step_by_step(path)
+    }
+
     pub fn names_in(&self, path: &Path) -> io::Result<Vec<PathBuf>> {
         Path::new(".")
             .join(&self.0)
@@ -180,8 +206,16 @@ impl Folder {
         self.0.join(path).read_link()
     }
 
+    /// As on Unix, it replaces a file that is read-only.
     pub fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
-        std::fs::rename(self.0.join(from), self.0.join(to))
+        let (from, to) = (self.0.join(from), self.0.join(to));
+        let read_only = to.symlink_metadata().map(|old| old.permissions()).ok().filter(|old| old.readonly());
+        let Some(read_only) = read_only else { return std::fs::rename(from, to) };
+        let mut writable = read_only.clone();
+        #[allow(clippy::permissions_set_readonly_false, reason = "that is about Unix")]
+        writable.set_readonly(false);
+        std::fs::set_permissions(&to, writable)?;
+        std::fs::rename(from, &to).inspect_err(|_| _ = std::fs::set_permissions(&to, read_only))
     }
 
     pub fn link(&self, file: &Path, second_name: &Path) -> io::Result<()> {
@@ -198,6 +232,22 @@ impl Folder {
 }
 
 impl Folder {
+    fn hold_step_by_step(&self, path: &Path) -> io::Result<Option<Self>> {
+        let mut folder = self.hold(Path::new("."))?;
+        for name in path.iter().map(Path::new) {
+            let stat = folder.stat_without_following(name)?;
+            if stat.kind == Kind::Link {
+                return Ok(None);
+            }
+            folder = folder.hold(name)?;
+            // A link may have been put there meanwhile.
+            if folder.stat(Path::new("."))?.id != stat.id {
+                return Ok(None);
+            }
+        }
+        Ok(Some(folder))
+    }
+
     /// Waits until the names in it are on the device, where the system can.
     pub fn sync(&self) -> io::Result<()> {
         // There, only a handle that may write can be synced.

@@ -13,6 +13,8 @@ mod limits;
 pub mod mapping;
 #[cfg(feature = "cli")]
 pub mod process;
+#[cfg(feature = "cli")]
+pub mod rights;
 mod stat;
 mod stdio;
 #[cfg(feature = "cli")]

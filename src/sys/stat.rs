@@ -55,6 +55,11 @@ pub enum Change {
 
 impl Stat {
     /// Whether the bytes stay where they are, so that they can be read in any order, and again.
+    /// It may only be compressed.
+    pub fn has_holes(&self) -> bool {
+        self.stored_len < self.len
+    }
+
     pub fn is_seekable(&self) -> bool {
         matches!(self.kind, Kind::File | Kind::BlockDevice)
     }

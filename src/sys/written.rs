@@ -1,4 +1,4 @@
-//! Files that we write: making them, giving them another's attributes, and being sure of them.
+//! Files that we write: making them, and being sure of them.
 
 use std::fs::File;
 use std::io;
@@ -41,84 +41,12 @@ fn close_a_copy(_file: &File) -> io::Result<()> {
     Ok(())
 }
 
-/// Gives a file another's owner, extended attributes and mode, as far as we may and the file system
-/// can. On Linux an ACL is such an attribute.
-pub fn copy_attributes(from: &File, to: &File) {
-    let Ok(metadata) = from.metadata() else { return };
-    #[cfg(unix)]
-    copy_owner_and_extended(from, &metadata, to);
-    let _ = to.set_permissions(metadata.permissions());
-}
-
-#[cfg(unix)]
-fn copy_owner_and_extended(from: &File, metadata: &std::fs::Metadata, to: &File) {
-    use std::os::unix::fs::{MetadataExt, fchown};
-
-    use xattr::FileExt;
-    if !has_owner_of(to, metadata) && fchown(to, Some(metadata.uid()), Some(metadata.gid())).is_err() {
-        let _ = fchown(to, None, Some(metadata.gid()));
-    }
-    // The new file may have inherited one from its folder.
-    let _ = to.remove_xattr("system.posix_acl_access");
-    for name in from.list_xattr().into_iter().flatten() {
-        if let Ok(Some(value)) = from.get_xattr(&name) {
-            let _ = to.set_xattr(&name, &value);
-        }
-    }
-}
-
-#[cfg(unix)]
-fn has_owner_of(file: &File, other: &std::fs::Metadata) -> bool {
-    use std::os::unix::fs::MetadataExt;
-    file.metadata().is_ok_and(|own| (own.uid(), own.gid()) == (other.uid(), other.gid()))
-}
-
-/// Gives a file the time and the mode of `model`, and the other attributes of the file that it replaces, if any.
-/// Others get no right that they did not have to that file.
-pub fn take_after(file: &File, model: &File, _replaced: Option<File>) -> io::Result<()> {
-    let metadata = model.metadata()?;
-    #[allow(unused_mut)]
-    let mut permissions = metadata.permissions();
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::{MetadataExt, PermissionsExt};
-        const RUNS_AS_OWNER: u32 = 0o6000;
-        const OWNERS_RIGHTS: u32 = 0o700;
-        let mut mode = metadata.mode();
-        match _replaced {
-            Some(old) => {
-                let old_metadata = old.metadata()?;
-                copy_owner_and_extended(&old, &old_metadata, file);
-                mode &= old_metadata.mode() | OWNERS_RIGHTS;
-            }
-            None => copy_owner_and_extended(model, &metadata, file),
-        }
-        if mode & RUNS_AS_OWNER != 0 && !has_owner_of(file, &metadata) {
-            mode &= !RUNS_AS_OWNER;
-        }
-        permissions.set_mode(mode);
-    }
-    // Some file systems have neither.
-    let _ = metadata.modified().and_then(|time| file.set_modified(time));
-    let _ = file.set_permissions(permissions);
-    Ok(())
-}
-
 /// Fails as making a file in it would, as far as can be told without doing so.
 pub fn expect_writable_folder(path: &Path) -> io::Result<()> {
     Folder::default().hold(path)?;
     #[cfg(unix)]
     rustix::fs::access(path, rustix::fs::Access::WRITE_OK)?;
     Ok(())
-}
-
-/// The mode for a new folder that we can write to, and that is no more open to others than `model`.
-pub fn mode_for_folder_like(_model: Option<&Path>) -> u16 {
-    #[cfg(unix)]
-    if let Some(Ok(model)) = _model.map(Path::metadata) {
-        return std::os::unix::fs::MetadataExt::mode(&model) as u16 & 0o777 | 0o700;
-    }
-    0o777
 }
 
 /// Whether [`sync_file_system`] reaches the device that this file is on. Through FUSE it does not.

@@ -37,6 +37,11 @@ impl Stamp {
         { self.modified }.abs_diff(other.modified) <= TICK as u64
     }
 
+    pub fn time(self) -> SystemTime {
+        let distance = Duration::from_nanos({ self.modified }.unsigned_abs());
+        if self.modified < 0 { UNIX_EPOCH - distance } else { UNIX_EPOCH + distance }
+    }
+
     pub fn of(stat: &Stat) -> Self {
         Self { len: stat.len, modified: nanoseconds(stat.modified) }
     }

@@ -7,7 +7,7 @@ use std::path::Path;
 use super::index::MAGIC;
 use super::refusal::{Refusal, Stop};
 use crate::storage::output::Place;
-use crate::sys::written::copy_attributes;
+use crate::sys::rights::copy_attributes;
 use crate::sys::{Access, FileId, Folder, Kind};
 
 /// What each part of a history starts with. A date follows.

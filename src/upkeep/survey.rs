@@ -13,7 +13,7 @@ use super::record::{Nanoseconds, Seen, Stamp, nanoseconds_in, now};
 use crate::catalog::{Claim, Disk, Presence, Reconciled, Unlisted, reconcile};
 use crate::hashes::blake3::Hasher;
 use crate::storage::is_no_such_name;
-use crate::storage::output::kept;
+use crate::storage::output::{is_draft, kept};
 use crate::sys::{self, Folder, Kind, Stat};
 use crate::walk::{Found, Skipped, Walker};
 
@@ -94,8 +94,10 @@ impl Survey {
             find_excluded_and_gone(list, disk, &mut presences);
         }
         // Such a file would be taken for its original, which has moved and rotted.
-        survey.kept_by_restore =
-            unlisted.extract_if(.., |file| kept::is_kept(&file.name)).map(|file| file.name.into()).collect();
+        survey.kept_by_restore = unlisted
+            .extract_if(.., |file| kept::is_kept(&file.name) || is_draft(&file.name))
+            .map(|file| file.name.into())
+            .collect();
         survey.find_lost_times(list, &presences);
         survey.add_unlisted(unlisted, list);
         survey.find_contested(list, &presences);

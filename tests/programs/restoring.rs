@@ -280,7 +280,7 @@ fn what_the_run_itself_uses_is_never_replaced() {
         .exits(1);
     let private = "cp b f; chmod 600 f; cp a bk/f; chmod 755 bk/f; b3sum -C bk f >list
         b3sum -qc list --restore-from bk; stat -c %a f";
-    sandbox.shell(private).exits(0).prints("f: RESTORED from bk\n700\n");
+    sandbox.shell(private).exits(0).prints("f: RESTORED from bk\n600\n");
 }
 
 #[test]

@@ -152,8 +152,9 @@ pub struct Args {
 
     /// With -c, get failed files back from DIR
     ///
-    /// Repeatable. A copy has the same name under DIR, and counts only if it has the listed digest. If every copy is damaged,
-    /// they are combined. An edited file is replaced too; the old file is always kept, as NAME.damaged.
+    /// Repeatable. A copy may be anywhere under DIR, and counts only if it has the listed digest. If every copy is damaged,
+    /// they are combined. A file that the list's index shows to be edited is left, unless --only names it.
+    /// The old file is always kept, as NAME.damaged.
     #[arg(long, value_name = "DIR", help_heading = RESTORE, value_hint = ValueHint::DirPath)]
     #[arg(conflicts_with_all = ["audit", "convert"])]
     pub restore_from: Vec<PathBuf>,
@@ -298,9 +299,9 @@ pub struct CheckFlags {
     /// With -c, pass over files that do not exist
     #[arg(long, help_heading = CHECK)]
     pub ignore_missing: bool,
-    /// Check only this file against the lists; repeatable
+    /// Check only this file or folder; repeatable
     ///
-    /// The entry is the one of that name or, if there is none, the one with the same last path component.
+    /// A file's entry is the one of that name or, if there is none, the one with the same last path component.
     #[arg(long, value_name = "NAME", help_heading = CHECK)]
     pub only: Vec<PathBuf>,
     /// Also report missing, new and moved files under DIR

@@ -18,6 +18,7 @@ use crate::cli::console::Console;
 use crate::cli::progress::{Progress, Totals};
 use crate::engine::{Engine, Hashed, Outcome, Request, Sink};
 use crate::function::FunctionSet;
+use crate::storage::output::is_draft;
 use crate::storage::{Input, Opener, ReadError};
 use crate::sumlist::Format;
 use crate::sys::{self, Folder};
@@ -114,6 +115,9 @@ fn push_folder(
         match found {
             Found::File(path)
                 if matches!(lines.destination, Destination::Sidecars(_)) && sidecar::is_list(&path) => {}
+            Found::File(path) if is_draft(path.as_os_str().as_encoded_bytes()) => {
+                lines.printer.console.warn(notes::on_leftover(&lines.settings.dialect.quote(&path)))
+            }
             Found::File(path) => {
                 engine.request(Request::regular_file(path, functions), Origin::Walked, lines)?
             }

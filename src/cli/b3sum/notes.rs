@@ -107,3 +107,7 @@ pub fn after_walking(settings: &Settings, skipped: &Skipped, console: &mut Conso
         ));
     }
 }
+
+pub fn on_leftover(quoted_name: &str) -> String {
+    format!("warning: {quoted_name} was left by a restore, and is not listed; remove or rename it")
+}

@@ -96,6 +96,9 @@ impl<'a> Finding<'a> {
             Verdict::Differs(claim, hashed) => {
                 Self { digest: Some(hashed.sums[0].to_vec().into()), ..listed(claim, Status::Failed) }
             }
+            Verdict::Edited(claim, hashed) => {
+                Self { digest: Some(hashed.sums[0].to_vec().into()), ..listed(claim, Status::Changed) }
+            }
             Verdict::Missing(claim, error) => Self { error: Some(error), ..listed(claim, Status::Missing) },
             Verdict::Unreadable(claim, error) => {
                 Self { error: Some(error), ..listed(claim, Status::Unreadable) }

@@ -8,7 +8,8 @@ use std::sync::Arc;
 use super::place::Place;
 use super::temporary::Temporary;
 use crate::storage::input::is_dash;
-use crate::sys::written::{confirm, copy_attributes, sync};
+use crate::sys::rights::copy_attributes;
+use crate::sys::written::{confirm, sync};
 use crate::sys::{self, Access, FileId, Folder, Kind, ReadAt, Stat};
 
 const USUAL_MODE: u16 = 0o666;

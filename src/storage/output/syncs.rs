@@ -1,13 +1,15 @@
 //! Getting many new files onto their disk, without waiting for each.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use crate::sys::written::{can_sync_file_system, confirm, sync_file_system};
+use crate::sys::written::{can_sync_file_system, confirm, sync, sync_file_system};
 use crate::sys::{FileId, Folder, cache};
 
 /// Syncing a whole file system also waits for everyone else's writes, which a few files would not repay.
@@ -21,12 +23,16 @@ pub struct Syncs {
     devices: Vec<(u64, Syncer)>,
     /// It has new names, and may get more.
     folder: Option<PathBuf>,
+    /// A file on each device.
+    samples: HashMap<Option<u64>, Arc<File>>,
 }
 
 impl Syncs {
-    pub fn add_content(&mut self, file: &File) -> io::Result<()> {
+    pub fn add_content(&mut self, file: &Arc<File>) -> io::Result<()> {
+        let id = FileId::of(file);
         self.files += 1;
-        match FileId::of(file) {
+        self.samples.insert(id.map(|id| id.device), file.clone());
+        match id {
             id if self.covers(id) => {}
             Some(id) if self.files > FEW_FILES && can_sync_file_system(file) => {
                 self.devices.push((id.device, Syncer::start(file.try_clone()?)?))
@@ -48,7 +54,9 @@ impl Syncs {
 
     pub fn finish(mut self) -> io::Result<()> {
         self.sync_folder()?;
-        self.devices.into_iter().try_for_each(|(_, syncer)| syncer.finish())
+        self.devices.into_iter().try_for_each(|(_, syncer)| syncer.finish())?;
+        // Neither a sync of all of FAT nor a plain one on macOS empties the drive's own cache.
+        self.samples.values().try_for_each(|file| sync(file))
     }
 
     fn covers(&self, id: Option<FileId>) -> bool {

@@ -1,13 +1,15 @@
 //! A file that is being built. Neither a failure nor a signal that can be caught leaves it behind.
 
-use std::fs::File;
+use std::fs::{File, TryLockError};
 use std::hash::{BuildHasher, RandomState};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
 
 use super::place::Place;
-use crate::sys::{self, Access};
+use crate::sys::{self, Access, Folder, Kind};
+
+const DRAFT_PREFIX: &str = ".b3sum-draft-";
 
 /// The temporary files that have a name. A fatal signal waits while this is locked.
 static NAMED: Mutex<Vec<Place>> = Mutex::new(Vec::new());
@@ -33,12 +35,29 @@ pub struct Temporary {
 
 impl Temporary {
     pub fn create(near: &Place, mode: u16) -> io::Result<Self> {
-        let place = near.beside(format!(".b3sum-{:016x}", RandomState::new().hash_one(())));
+        Self::create_at(near.beside(random_name(".b3sum-")), mode)
+    }
+
+    /// A private one for a restore. If a kill leaves it behind, [`remove_drafts`] knows it.
+    pub fn draft(near: &Place) -> io::Result<Self> {
+        let draft = Self::create_at(near.beside(draft_name()), 0o600)?;
+        // On Windows a lock would keep our own other handles out.
+        if cfg!(unix) {
+            let _ = draft.file.try_lock_shared();
+        }
+        Ok(draft)
+    }
+
+    fn create_at(place: Place, mode: u16) -> io::Result<Self> {
         if let Some(file) = sys::written::create_unnamed(&place.folder, mode) {
             return Ok(Self { file: Arc::new(file), place, has_name: false });
         }
         let file = give_name(&place, || place.folder.open(&place.name, Access::Create(mode)))?;
         Ok(Self { file: Arc::new(file), place, has_name: true })
+    }
+
+    pub fn place_beside(&self, name: impl Into<PathBuf>) -> Place {
+        self.place.beside(name)
     }
 
     /// Gives it a name in its own folder, and fails if another file has that.
@@ -65,6 +84,38 @@ impl Temporary {
         named.retain(|other| other.name != place.name);
         self.has_name = false;
         hand_over(&self.file, &self.place)
+    }
+}
+
+fn random_name(prefix: &str) -> String {
+    format!("{prefix}{:016x}", RandomState::new().hash_one(()))
+}
+
+pub fn draft_name() -> String {
+    random_name(DRAFT_PREFIX)
+}
+
+/// Whether the last part of a path is a name that [`draft_name`] makes.
+pub fn is_draft(path: &[u8]) -> bool {
+    let Some((start, digits)) = path.split_last_chunk::<16>() else { return false };
+    let folder = start.strip_suffix(DRAFT_PREFIX.as_bytes());
+    matches!(folder, Some([] | [.., b'/' | b'\\'])) && digits.iter().all(u8::is_ascii_hexdigit)
+}
+
+/// Removes the drafts in a folder that no run has open, as far as it may.
+pub fn remove_drafts(folder: &Folder, shown: &Path) {
+    let names = folder.names_in(Path::new("")).into_iter().flatten();
+    for name in names.filter(|name| is_draft(name.as_os_str().as_encoded_bytes())) {
+        let is_in_use = || {
+            folder
+                .open(&name, Access::ReadAtOnce)
+                .is_ok_and(|file| matches!(file.try_lock(), Err(TryLockError::WouldBlock)))
+        };
+        let _ = match folder.stat_without_following(&name).map(|stat| stat.kind) {
+            Ok(Kind::File) if !is_in_use() => folder.remove(&name),
+            Ok(Kind::Folder) => std::fs::remove_dir(shown.join(name)),
+            _ => Ok(()),
+        };
     }
 }
 

@@ -84,10 +84,7 @@ pub fn run(settings: &Settings, folders: &[PathBuf], args: &Args, console: &mut 
     }
     let mut survey = Survey::of(&mut list, &disk, *scrub, *prune);
     for name in &survey.kept_by_restore {
-        let name = settings.dialect.quote_bytes(name);
-        console.warn(format_args!(
-            "warning: {name} was left by a restore, and is not listed; remove or rename it"
-        ));
+        console.warn(notes::on_leftover(&settings.dialect.quote_bytes(name)));
     }
     let (work, skipped) = (survey.work, std::mem::take(&mut survey.skipped));
     console.progress =
