@@ -80,6 +80,7 @@ const ROWS: &[(&str, Input, &str, &str)] = &[
     ("album, SHA-256, no SHA instructions", Album, "b3sum NO-SHA -a sha256 PHOTOS", "peer:openssl NO-SHA dgst -sha256 PHOTOS"),
     ("album, SHA-512", Album, "b3sum -a sha512 PHOTOS", "peer:openssl dgst -sha512 PHOTOS"),
     ("album, MD5", Album, "b3sum -a md5 PHOTOS", "peer:openssl dgst -md5 PHOTOS"),
+    ("album, MD5 under a limit of 64 files, against none", Album, "sh:ulimit -n 64; exec \"$0\" -a md5 -r album", "sh:exec \"$0\" -a md5 -r album"),
     ("album, BLAKE2b", Album, "b3sum -a blake2b PHOTOS", "peer:b2sum PHOTOS"),
     ("album, against b3sums", Album, "b3sum PHOTOS", "peer:b3sums PHOTOS"),
     ("tree, hashed", Tree, "b3sum NAMES", "peer:b3sum NAMES"),

@@ -7,7 +7,7 @@ use super::job::{Job, Stage};
 use super::request::Hashed;
 use crate::storage::{LONGEST_SMALL_FILE, Medium, Skip, SmallFile, SmallFiles, Wanted};
 use crate::sys::{Buffer, Stat};
-use crate::threads::spare_descriptors;
+use crate::threads::limits;
 
 /// The buffer is hashed at this size, while it is still in the second-level cache.
 const BATCH_LEN: usize = 192 << 10;
@@ -69,7 +69,10 @@ impl Batch<'_> {
     /// Asks for as many files as may be open before it reads any. The system takes them more cheaply
     /// in a burst than one by one.
     fn read_with_hints(&mut self, first: usize) {
-        let (burst_len, end) = (1 + spare_descriptors().min(self.jobs.len()), self.jobs.len());
+        let threads = rayon::current_thread_index().map_or(1, |_| rayon::current_num_threads());
+        // Half are left for the large files.
+        let (burst_len, end) =
+            (limits().files_for_each(2 * threads, threads).min(self.jobs.len()), self.jobs.len());
         for start in (first..end).step_by(burst_len) {
             let mut files = Vec::new();
             for index in start..end.min(start + burst_len) {

@@ -9,15 +9,12 @@ use super::request::{Hashed, Outcome, Request};
 use super::scheduler::Scheduler;
 use crate::function::{Function, Sum};
 use crate::storage::{Input, Opener, ReadError};
-use crate::threads::Threads;
+use crate::threads::{Threads, sharing};
 
 /// What is queued is weighed by its bytes of names and digests, which bounds the memory in flight.
 /// Nothing weighs less than this, which bounds the count too.
 const LEAST_WEIGHT: u64 = 1 << 10;
-/// Runs start short, so that a few files still spread over the threads, and grow to the longest.
-const FIRST_RUN_WEIGHT: u64 = 32 * LEAST_WEIGHT;
-const RUN_GROWTH: u64 = 16 * LEAST_WEIGHT;
-const LONGEST_RUN_WEIGHT: u64 = 256 * LEAST_WEIGHT;
+const LONGEST_RUN_WEIGHT: u64 = sharing::LONGEST_RUN_LEN as u64 * LEAST_WEIGHT;
 /// How much is gathered before cold files are read.
 const COLD_WEIGHT: u64 = 8192 * LEAST_WEIGHT;
 
@@ -63,6 +60,7 @@ pub struct Engine<T, N> {
     run: Vec<Job>,
     run_weight: u64,
     full_run_weight: u64,
+    full_runs: usize,
 }
 
 impl<T, N> Engine<T, N> {
@@ -80,7 +78,8 @@ impl<T, N> Engine<T, N> {
             delivered_jobs: 0,
             run: Vec::new(),
             run_weight: 0,
-            full_run_weight: FIRST_RUN_WEIGHT,
+            full_run_weight: sharing::run_len(0, 1) as u64 * LEAST_WEIGHT,
+            full_runs: 0,
         }
     }
 
@@ -164,9 +163,11 @@ impl<T, N> Engine<T, N> {
         if self.run_weight < self.full_run_weight {
             return Ok(());
         }
-        self.full_run_weight = (self.full_run_weight + RUN_GROWTH).min(LONGEST_RUN_WEIGHT);
+        let threads = self.scheduler.hasher.threads.count();
+        self.full_runs += 1;
+        self.full_run_weight = sharing::run_len(self.full_runs, threads) as u64 * LEAST_WEIGHT;
         // Enough runs that no thread goes idle while the oldest is being delivered.
-        let spare_runs = 4 * (self.scheduler.hasher.threads.count() as u64 - 1);
+        let spare_runs = 4 * (threads as u64 - 1);
         self.start_run();
         let has_room = |engine: &Self| {
             let is_gathering = engine.scheduler.is_gathering_cold_files();

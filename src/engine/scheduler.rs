@@ -21,9 +21,8 @@ use super::lanes::Lanes;
 use super::sweep::Sweep;
 use crate::storage::{Medium, Opener, Wanted};
 use crate::threads::Threads;
+use crate::threads::sharing::{ALL_THREADS_LEN, takes_one_thread};
 
-/// A file that can be split is given all the threads from this size on, and one below it.
-const ALL_THREADS_LEN: u64 = 32 << 20;
 const HEARTBEAT: Duration = Duration::from_millis(100);
 /// The runs into which cold files are cut again if their disk proves to be solid.
 const SOLID_RUN_LEN: usize = 256;
@@ -188,20 +187,24 @@ impl Scheduler {
     }
 
     fn take_back(&mut self, jobs: Vec<Job>) {
-        let wants_one_thread = |job: &Job| match job.stage {
+        let can_go_beside_others = |job: &Job| match job.stage {
             Stage::Large(len) => len < ALL_THREADS_LEN || !job.request.functions.is_tree(),
             _ => false,
         };
+        let at_once = self.away + jobs.iter().filter(|job| can_go_beside_others(job)).count();
         // A file that is all the work there is may as well have its turn.
-        let is_crowded = self.away + jobs.iter().filter(|job| wants_one_thread(job)).count() > 1;
-        let (threads, mut for_lanes) = (self.hasher.threads.clone(), Vec::new());
+        let (is_crowded, threads, mut for_lanes) = (at_once > 1, self.hasher.threads.clone(), Vec::new());
         for job in jobs {
             match job.stage {
                 Stage::Cold => self.cold.push(job),
                 Stage::Large(len) if is_crowded && job.request.functions.lanes() > 1 => {
                     for_lanes.push((job, len))
                 }
-                _ if is_crowded && wants_one_thread(&job) => {
+                Stage::Large(len)
+                    if is_crowded
+                        && (!job.request.functions.is_tree()
+                            || takes_one_thread(len, at_once, threads.count())) =>
+                {
                     let pool = if self.waits_for_solid_disk { threads.crowd() } else { threads.pool() };
                     self.send_alone(pool, job, u64::MAX, self.hasher.mmap);
                 }

@@ -70,9 +70,23 @@ pub unsafe fn start(count: c_int, arguments: *const *const c_char) -> Vec<OsStri
             }
         }
     }
+    raise_open_file_limit();
     // SAFETY: the caller vouches for `count` C strings.
     let argument = |index| unsafe { std::ffi::CStr::from_ptr(*arguments.add(index)) };
     (0..count as usize).map(|index| std::ffi::OsStr::from_bytes(argument(index).to_bytes()).into()).collect()
+}
+
+/// Each vector lane of each core reads a file of its own. The soft limit is low only for the sake of `select`.
+#[cfg(unix)]
+fn raise_open_file_limit() {
+    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+    // macOS refuses more, whatever its hard limit says.
+    const ENOUGH: u64 = 10240;
+    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
+    let wanted = maximum.map_or(ENOUGH, |maximum| maximum.min(ENOUGH));
+    if current.is_some_and(|current| current < wanted) {
+        let _ = setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), maximum });
+    }
 }
 
 /// Returns the arguments, with the globs expanded that the shell leaves alone here.

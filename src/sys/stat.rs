@@ -54,12 +54,12 @@ pub enum Change {
 }
 
 impl Stat {
-    /// Whether the bytes stay where they are, so that they can be read in any order, and again.
-    /// It may only be compressed.
+    /// Or else it is compressed.
     pub fn has_holes(&self) -> bool {
         self.stored_len < self.len
     }
 
+    /// Whether the bytes stay where they are, so that they can be read in any order, and again.
     pub fn is_seekable(&self) -> bool {
         matches!(self.kind, Kind::File | Kind::BlockDevice)
     }

@@ -171,6 +171,26 @@ fn a_finished_line_does_not_wait_for_a_slow_input() {
 }
 
 #[test]
+fn the_soft_limit_on_open_files_is_raised_to_the_hard_one() {
+    let limits =
+        "b3sum --tee limits /proc/self/limits >/dev/null; awk '/open files/ { print $4, $5 }' limits";
+    Sandbox::new().shell(&format!("ulimit -Sn 64; ulimit -Hn 200; {limits}")).exits(0).prints("200 200\n");
+}
+
+#[test]
+fn many_threads_under_a_low_limit_on_open_files_give_the_same_list() {
+    let sandbox = Sandbox::new();
+    (0..400)
+        .for_each(|number| _ = sandbox.write(format!("t/{number}"), noise(number % 4 * 100_000 + number)));
+    for (limit, flags) in [(256, "-a md5"), (256, "-a md5 --no-cache"), (1024, "-a sha512"), (256, "")] {
+        let script = format!(
+            "b3sum -r t {flags} --num-threads 1 >L; ulimit -n {limit}; b3sum -r t {flags} --num-threads 32 | cmp - L"
+        );
+        sandbox.shell(&script).exits(0).does_not_say("open files");
+    }
+}
+
+#[test]
 fn few_descriptors_little_memory_and_no_threads_are_enough() {
     let (sandbox, content) = (Sandbox::new(), noise(40_000_000));
     let expected = format!("{}\n", blake3::hash(&content));

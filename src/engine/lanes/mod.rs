@@ -16,7 +16,7 @@ use super::request::OnBytes;
 use crate::function::Hashers;
 use crate::storage::{Opener, Source};
 use crate::sys::{Buffer, fill};
-use crate::threads::{Threads, spare_descriptors};
+use crate::threads::{Threads, limits};
 
 /// A piece of every file in a group stays in the second-level cache.
 const PIECES_LEN: usize = 512 << 10;
@@ -91,9 +91,14 @@ impl Lanes {
     /// ends. `share_out` is called when files are left that another worker could take.
     pub fn work(&self, on_bytes: OnBytes<'_>, share_out: impl Fn(), mut hand_back: impl FnMut(Job) -> bool) {
         let mut buffer = Buffer::new(PIECES_LEN + PIECES_LEN / 64);
-        let most_lanes = if self.opener.bypasses_cache { MOST_UNCACHED_LANES } else { usize::MAX };
-        // A file may have two handles.
-        let most_open = most_lanes.min(1 + spare_descriptors() / 2);
+        let workers = self.queue().most_workers;
+        let descriptors = limits().files_for_each(workers, workers);
+        // A file that is read past the cache has two handles.
+        let most_open = if self.opener.bypasses_cache {
+            (descriptors / 2).clamp(1, MOST_UNCACHED_LANES)
+        } else {
+            descriptors
+        };
         let mut is_wanted = true;
         loop {
             let mut queue = self.queue();

@@ -1,5 +1,7 @@
 //! Threads that start only when there is work for them, and are done without if they cannot.
 
+pub(crate) mod sharing;
+
 use std::num::NonZero;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
@@ -7,12 +9,8 @@ use std::thread::available_parallelism;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use self::sharing::Limits;
 use crate::sys;
-
-/// Descriptors left for the standard handles, a list, an output and a folder being walked.
-const RESERVED_DESCRIPTORS: u64 = 10;
-/// The C library reserves up to 128 MiB for a thread's heap. Under a limit, that starves the rest.
-const ADDRESS_SPACE_PER_THREAD: u64 = 192 << 20;
 
 /// Enough requests at once to hide a network's round trip.
 const WAITERS: usize = 64;
@@ -84,23 +82,18 @@ impl Threads {
     fn start(&self, usual_count: usize) -> Option<ThreadPool> {
         let from_environment = || std::env::var("RAYON_NUM_THREADS").ok()?.parse().ok();
         let wanted = self.0.requested.or_else(from_environment).map_or(usual_count, NonZero::get);
-        // Each holds a file and a folder open.
-        let descriptors =
-            sys::open_file_limit().map_or(u64::MAX, |limit| limit.saturating_sub(RESERVED_DESCRIPTORS) / 2);
-        let memory = sys::address_space_limit().map_or(u64::MAX, |limit| limit / ADDRESS_SPACE_PER_THREAD);
-        match (wanted.min(usual_count.max(32)) as u64).min(descriptors).min(memory) {
+        match wanted.min(usual_count.max(32)).min(limits().most_threads()) {
             0 | 1 => None,
-            count => ThreadPoolBuilder::new().num_threads(count as usize).build().ok(),
+            count => ThreadPoolBuilder::new().num_threads(count).build().ok(),
         }
     }
 }
 
-/// How many more files the calling thread may hold open, and leave the others of its pool as many.
-pub(crate) fn spare_descriptors() -> usize {
-    let threads = rayon::current_thread_index().map_or(1, |_| rayon::current_num_threads() as u64);
-    // Half are left for the rest of the process.
-    let own = sys::open_file_limit().unwrap_or(u64::MAX).saturating_sub(RESERVED_DESCRIPTORS) / 2 / threads;
-    usize::try_from(own.saturating_sub(2)).unwrap_or(usize::MAX)
+pub(crate) fn limits() -> Limits {
+    Limits {
+        open_files: sys::open_file_limit().and_then(|limit| limit.try_into().ok()).unwrap_or(usize::MAX),
+        address_space: sys::address_space_limit().unwrap_or(u64::MAX),
+    }
 }
 
 /// Input of which several threads can each borrow a part.
