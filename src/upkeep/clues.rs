@@ -19,6 +19,8 @@ pub struct Clues {
     undecided: HashMap<u64, u32>,
     /// The base name and size of each entry that is gone, sorted.
     gone: Vec<u64>,
+    /// What is left of each name to be read that ends in a number or a date, if a listed file has been emptied.
+    numbered: HashSet<u64>,
     listed_digests: OnceCell<Vec<u64>>,
     /// The digests of the entries whose files now hold something else.
     vacated_digests: HashSet<u64>,
@@ -36,7 +38,17 @@ impl Clues {
         if !clues.new_sizes.is_empty() {
             clues.gone = sorted(list.gone.iter().filter_map(|entry| clues.name_and_size(entry)));
         }
+        if survey.tasks().any(|task| task.seen.stamp.len == 0 && task.subject.entry(list).is_some()) {
+            let changed = survey.to_read.iter().filter(|task| task.seen.stamp.len != 0);
+            let stems = changed.filter_map(|task| without_number(task.subject.name(list)));
+            clues.numbered = stems.map(|stem| clues.hasher.hash_one(stem)).collect();
+        }
         clues
+    }
+
+    /// Whether a file such as `NAME.1` is new or has changed. A log grows before it is rotated, so its digest tells nothing.
+    pub fn has_numbered_successor(&self, entry: &Kept) -> bool {
+        self.numbered.contains(&self.hasher.hash_one(entry.name()))
     }
 
     fn name_and_size(&self, file: &Kept) -> Option<u64> {
@@ -95,6 +107,13 @@ pub fn sizes_of(task: &Task, list: &KeptList) -> impl Iterator<Item = u64> + use
         .entry(list)
         .map(|entry| [task.seen.stamp.len, entry.record.map_or(0, |own| own.stamp.len)]);
     sizes.into_iter().flatten().filter(|&size| size != 0)
+}
+
+/// `app.log` for `app.log.1`, or for `app.log-2027-01-01.gz`.
+fn without_number(name: &[u8]) -> Option<&[u8]> {
+    let name = name.strip_suffix(b".gz").unwrap_or(name);
+    let stem_len = name.iter().rposition(|byte| !byte.is_ascii_digit() && !b".-".contains(byte))? + 1;
+    matches!(name[stem_len..], [b'.' | b'-', b'0'..=b'9', ..]).then(|| &name[..stem_len])
 }
 
 fn sorted(numbers: impl Iterator<Item = u64>) -> Vec<u64> {

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
 use super::damage::Damage;
 use super::files::Files;
@@ -217,6 +218,15 @@ impl KeptList {
         let entry = &mut self.entries[place];
         entry.record = Some(Record { health, ..entry.record.unwrap_or(stand_in) });
         entry
+    }
+
+    /// After a survey, the names that are under none of these folders.
+    pub fn outside<'a>(&'a self, folders: &[&Path]) -> impl Iterator<Item = PathBuf> + use<'a> {
+        let folders: HashSet<_> = folders.iter().map(|folder| self.locator.absolute(folder)).collect();
+        let unmet =
+            self.entries.iter().filter(|entry| entry.folder.is_none()).map(|entry| entry.claim.path());
+        unmet
+            .filter(move |path| !self.locator.absolute(path).ancestors().any(|above| folders.contains(above)))
     }
 
     pub fn is_empty(&self) -> bool {

@@ -25,6 +25,8 @@ pub enum Refusal {
     NoFolders,
     /// The list is not there, but this kept one has its name.
     Rival(PathBuf),
+    /// The list is a copy of this one, and would check that one's files.
+    CopyOf(PathBuf),
     /// The list is empty or gone, and this index shows that it had entries.
     Emptied(PathBuf),
     Flawed(Flaw),

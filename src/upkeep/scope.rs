@@ -8,7 +8,7 @@ use super::refusal::{Refusal, Stop};
 use super::side_files::{SideFile, naming};
 use crate::catalog::{Locator, Top};
 use crate::storage::output::Place;
-use crate::sys;
+use crate::sys::{self, FileId};
 use crate::threads::Threads;
 use crate::walk::{Exclusions, Walker};
 
@@ -72,6 +72,13 @@ impl Scope {
         own == other
     }
 
+    /// Whether it has each folder of an older one, in the same place and with the same filters.
+    pub(super) fn keeps_all_of(&self, old: &Self) -> bool {
+        let kept = self.tops.iter().filter(|top| old.tops.iter().any(|old| old.path == top.path));
+        old.tops.is_empty()
+            || old.is_same_as(&Self { base: self.base.clone(), tops: kept.cloned().collect() })
+    }
+
     /// The scope after a run on `tops` from the current folder. `home` is the real folder of the list.
     /// The other folders stay, as long as `has_entries` says so, but none is kept twice.
     pub(super) fn after_run(
@@ -121,10 +128,36 @@ fn way_between(from: &Path, to: &Path) -> PathBuf {
 /// A kept list of this name in the current folder, or in or just above one of the folders.
 pub fn rival(list: &Path, tops: &[Top]) -> Option<PathBuf> {
     let name = list.file_name()?;
-    let near = tops.iter().flat_map(|top| [top.path.join(name), top.path.join("..").join(name)]);
-    let is_kept = |path: &PathBuf| {
-        path.is_file()
-            && Place::of(path).ok().flatten().is_some_and(|place| SideFile::of(&place)[0].id().is_some())
+    [list.into(), name.into()]
+        .into_iter()
+        .chain(near(name.as_ref(), tops))
+        .find(|path| index_of(path).is_some())?
+        .canonicalize()
+        .ok()
+}
+
+/// The list that one in `home` is a copy of: it is in or just above one of the folders, and its names start here too.
+pub fn original(list: &Path, home: &Path, tops: &[Top]) -> Option<PathBuf> {
+    let here = FileId::at(Path::new("."));
+    let is_twin = |other: &PathBuf| {
+        let scope = index_of(other).and_then(|index| Scope::remembered(&index, &Threads::default()).ok());
+        let has_our_base = |scope: Scope| {
+            let is_absolute = !scope.tops.is_empty() && scope.tops.iter().all(|top| top.path.is_absolute());
+            let is_ours = |top: &Top| tops.iter().any(|own| own.path == top.path);
+            scope.tops.iter().any(is_ours)
+                && (is_absolute
+                    || other.parent().and_then(|home| FileId::at(&home.join(&scope.base))) == here)
+        };
+        other.parent() != Some(home) && scope.is_some_and(has_our_base)
     };
-    [list.into(), name.into()].into_iter().chain(near).find(is_kept)?.canonicalize().ok()
+    near(list.file_name()?.as_ref(), tops).filter_map(|path| path.canonicalize().ok()).find(is_twin)
+}
+
+fn near(name: &Path, tops: &[Top]) -> impl Iterator<Item = PathBuf> {
+    tops.iter().flat_map(move |top| [top.path.join(name), top.path.join("..").join(name)])
+}
+
+fn index_of(list: &Path) -> Option<SideFile> {
+    let [index, _] = SideFile::of(&Place::of(list).ok().flatten().filter(|_| list.is_file())?);
+    index.id().map(|_| index)
 }

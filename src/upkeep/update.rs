@@ -29,6 +29,8 @@ const CLOCK_LAG: Nanoseconds = 20_000_000;
 
 pub struct Update<'a> {
     pub tops: &'a [Top],
+    /// Whether they were named. If not, this run's filters and folder are not remembered.
+    pub are_tops_given: bool,
     /// What the index had before this run.
     pub remembered: &'a Scope,
     pub consent: &'a Consent<'a>,
@@ -41,6 +43,8 @@ pub struct Update<'a> {
 
 pub struct Summary {
     pub tally: Tally,
+    /// What a run without folders will go through from now on, if that has lost or changed some of what it was.
+    pub new_scope: Option<Scope>,
     /// The accepted names that cover no entry.
     pub idle_names: Vec<PathBuf>,
     /// How many entries the blanket flags would have taken, if that was too many.
@@ -150,6 +154,7 @@ impl Update<'_> {
         let held_back = judge.is_disaster().then_some(judge.blanket_count);
         Ok(Summary {
             tally,
+            new_scope: (!scope.keeps_all_of(self.remembered)).then_some(scope),
             idle_names,
             held_back,
             longest_wait,
@@ -171,7 +176,12 @@ impl Update<'_> {
                     .above_none(folder, list.all().filter(|entry| entry.folder.is_none()).map(Kept::name))
                     .is_empty()
         };
-        self.remembered.after_run(self.tops, &files.home, &list.locator, has_entries)
+        self.remembered.after_run(
+            if self.are_tops_given { self.tops } else { &[] },
+            &files.home,
+            &list.locator,
+            has_entries,
+        )
     }
 
     /// Reads the files that are new, have changed, or have failed before.
@@ -260,6 +270,7 @@ fn waited_since(time: Nanoseconds) -> Duration {
 
 /// Reports what has no verdict yet, and returns how long the longest unread file has waited.
 fn leave_to_next_run(judge: &mut Judge<'_>) -> io::Result<Duration> {
+    judge.tell_pending()?;
     let Judge { revision, unread, pending, survey, .. } = judge;
     let mut oldest = survey.oldest_reading.unwrap_or(i64::MAX);
     for task in &*unread {
@@ -273,7 +284,6 @@ fn leave_to_next_run(judge: &mut Judge<'_>) -> io::Result<Duration> {
             }
         }
     }
-    pending.iter().try_for_each(|reading| revision.tell(reading.file.name(), None, Change::Postponed))?;
     let (mut lost_times, list) = (std::mem::take(&mut revision.list.lost_times), &revision.list);
     let undecided = unread
         .iter()

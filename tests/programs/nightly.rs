@@ -95,3 +95,54 @@ fn a_run_whose_time_is_up_leaves_the_rest_to_the_next() {
         .prints("0\nt/1: FAILED\nt/two: MOVED from t/2\n")
         .says("warning");
 }
+
+#[test]
+#[ignore = "needs strace"]
+fn a_run_whose_time_is_up_fails_for_what_an_earlier_one_has_read() {
+    // The slow open uses up the time, while the folder may yet prove to have lost its times.
+    let cut_short = "strace -f -o /dev/null -P t/1 -e inject=read,pread64:delay_exit=1500000:when=1 b3sum --update L --time-limit 1s --num-threads 1 -q";
+    let rewritten = "for name in t/*; do truncate -s 300K $name; done; old 2021 t/*";
+    kept(&format!("{rewritten}; {cut_short} >/dev/null; echo $?; b3sum --update L --time-limit 0s -q >/dev/null; echo $?")).prints("1\n1\n");
+}
+
+#[test]
+fn a_glob_confirms_a_large_cull_and_takes_no_rot() {
+    kept("rm t/{1..25}; rot t/30; b3sum --update L --prune --accept-edits='t/**' -q; wc -l <L")
+        .prints("t/30: FAILED\n5\n");
+}
+
+#[test]
+fn the_hint_restores_where_the_names_start() {
+    let follow_hint = "b3sum --update ../L -q 2>&1 | grep -o -e '-c .* --restore-from' | xargs -I{} sh -c 'b3sum -q {} ../bk'";
+    kept(&format!("mkdir bk d; cp -a t bk; rot t/1; cd d; {follow_hint}; ls"))
+        .prints("t/1: RESTORED from ../bk\n");
+}
+
+#[test]
+fn a_run_without_folders_changes_nothing_that_is_remembered() {
+    for once in ["mkdir bk; cp -a t bk; b3sum --update L -C bk", "b3sum --update L --exclude 1"] {
+        kept(&format!("{once}; rot t/1; b3sum --update L --scrub -q")).exits(1).prints("t/1: FAILED\n");
+    }
+    kept("b3sum --update L t --exclude 1 -q").exits(0).says("have changed");
+}
+
+#[test]
+fn a_run_without_folders_does_not_pass_over_entries_in_silence() {
+    kept("b3sum a >>L; b3sum --update L -q").exits(0).says("leave 1 of the entries unchecked");
+    kept("b3sum --update t/M t -q; cp -a t u; rot u/1; b3sum --update u/M --scrub")
+        .exits(1)
+        .says("is a copy of");
+    let gone = "mkdir u; cp a u; old 2020 u/a; b3sum --update L u -q; rm -r u";
+    kept(&format!("{gone}; b3sum --update L")).exits(1).says("not mounted");
+    kept(&format!("{gone}; sed -i /u.a/d L; b3sum --update L --status 2>/dev/null; b3sum --update L -q"))
+        .exits(0)
+        .says_only("");
+}
+
+#[test]
+fn a_log_that_grew_before_it_was_rotated_is_edited() {
+    let log = "echo a >t/log; old 2020 t/log; b3sum --update L -q; echo b >>t/log; mv t/log t/log.1; old 2021 t/log t/log.1";
+    kept(&format!("{log}; b3sum --update L --accept-edits='log*' -q")).exits(0).prints("");
+    kept(": >t/1; cp a t/1.xmp; old 2021 t/1 t/1.xmp; b3sum --update L --accept-edits -q")
+        .prints("t/1: FAILED\n");
+}

@@ -193,8 +193,13 @@ impl<'a> Judge<'a> {
         let is_expected = cause == Cause::Writing || self.consent.expects_edits_of(&entry.claim);
         // An emptied file would pass for any other that has failed so.
         let origin = origin.filter(|_| cause != Cause::Displacement || reading.record().stamp.len != 0);
+        let saved = self.revision.list.saved(entry.name()).filter(|saved| saved.has(Health::Failed));
         match origin {
             _ if is_named => self.enter(reading, Change::Accepted),
+            // A run that was ended had given it that digest.
+            Some(good) if saved.is_some_and(|saved| saved.digest() == good) => {
+                self.revision.fail(reading, &good)
+            }
             _ if cause == Cause::Damage => {
                 let good = entry.digest().to_vec();
                 self.revision.fail(reading, &good)
@@ -224,6 +229,8 @@ impl<'a> Judge<'a> {
         let Some(entry) = reading.entry(list).filter(|entry| !entry.claim.is_of_folder()) else {
             return Cause::Damage;
         };
+        let is_rotated = reading.record().stamp.len == 0 && self.clues.has_numbered_successor(entry);
+        let signs = Signs { has_left: signs.has_left || is_rotated, ..signs };
         let cause_of = |record| cause(entry.record, record, list.modified, signs);
         // A run that was ended may have found it damaged, before it was touched.
         let earlier =

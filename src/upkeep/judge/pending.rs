@@ -4,8 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::io;
 
 use super::Judge;
+use crate::upkeep::change::Change;
 use crate::upkeep::clues::sizes_of;
-use crate::upkeep::decide::Signs;
+use crate::upkeep::decide::{Cause, Signs};
 use crate::upkeep::lines::Kept;
 use crate::upkeep::origins::{self, split_folder};
 use crate::upkeep::record::Health;
@@ -48,6 +49,23 @@ impl Judge<'_> {
             } else {
                 self.settle(reading, origin, signs.get(number).copied().unwrap_or_default())?;
             }
+        }
+        Ok(())
+    }
+
+    /// For a run that is cut short. A listed file that differs fails it, whatever the others may yet show,
+    /// unless it looks edited, and that may be accepted.
+    pub fn tell_pending(&mut self) -> io::Result<()> {
+        for reading in &self.pending {
+            let good = reading.entry(&self.revision.list).map(|entry| entry.digest().to_vec());
+            let may_be_accepted = self.consent.edits || self.consent.expects_edits_of(&reading.file.claim);
+            let change = match (&good, self.cause(reading, Signs::default())) {
+                _ if self.consent.names(&reading.file.claim) => Change::Postponed,
+                (Some(good), Cause::Damage) => Change::Failed(good),
+                (Some(good), Cause::Edit | Cause::Displacement) if !may_be_accepted => Change::Edited(good),
+                _ => Change::Postponed,
+            };
+            self.revision.tell(reading.file.name(), Some(reading.file.digest()), change)?;
         }
         Ok(())
     }

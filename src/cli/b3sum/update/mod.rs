@@ -9,7 +9,7 @@ use anyhow::{Context, Result, anyhow};
 
 use self::report::Report;
 use super::args::{ALL_EDITS, Args, UpdateFlags};
-use super::dialect::for_shell;
+use super::dialect::{Dialect, for_shell};
 use super::failure::usage;
 use super::list_output::{refuse_known_inputs, warn_of_outdated};
 use super::notes;
@@ -23,7 +23,9 @@ use crate::cli::progress::{Progress, Totals};
 use crate::sumlist::Format;
 use crate::sys::{self, Stat};
 use crate::upkeep::index::LONGEST_DIGEST;
-use crate::upkeep::{Consent, Files, KeptList, Refusal, Scope, Stop, Survey, Trial, Update, Wishes, rival};
+use crate::upkeep::{
+    Consent, Files, KeptList, Refusal, Scope, Stop, Survey, Trial, Update, Wishes, original, rival,
+};
 use crate::walk::{Exclusions, Walker};
 
 #[inline(never)]
@@ -45,12 +47,21 @@ pub fn run(settings: &Settings, folders: &[PathBuf], args: &Args, console: &mut 
     let mut files = Files::lock(path, args.dry_run).map_err(explain)?;
     let remembered = files.scope(&settings.walker.threads).map_err(explain)?;
     let (opener, mut cache) = settings.start(settings.chosen_algorithm, console)?;
-    let (tops, locator) = enter_tops(settings, folders, &remembered, &files.home)?;
+    let (start, is_bare) = (std::env::current_dir().ok(), folders.is_empty());
+    let (mut tops, locator) = enter_tops(settings, folders, &remembered, &files.home)?;
+    if let Some(other) =
+        (is_bare && settings.directory.is_none()).then(|| original(path, &files.home, &tops)).flatten()
+    {
+        return Err(explain(Refusal::CopyOf(other).into()));
+    }
     if let Some(other) = (!files.has_list()).then(|| rival(path, &tops)).flatten() {
         return Err(explain(Refusal::Rival(other).into()));
     }
+    let vanished =
+        Vec::from_iter(tops.extract_if(.., |top| is_bare && matches!(top.path.try_exists(), Ok(false))));
     if tops.is_empty() {
-        return Err(explain(Refusal::NoFolders.into()));
+        let why = vanished.first().map_or(Refusal::NoFolders, |top| Refusal::Unmounted(top.path.clone()));
+        return Err(explain(why.into()));
     }
     tops.iter()
         .filter(|top| !top.is_excluded())
@@ -83,6 +94,9 @@ pub fn run(settings: &Settings, folders: &[PathBuf], args: &Args, console: &mut 
         console.warn(format_args!("warning: {index} is damaged or cut short; {effect}"));
     }
     let mut survey = Survey::of(&mut list, &disk, *scrub, *prune);
+    if is_bare {
+        expect_all_guarded(&list, &tops, &vanished, console).map_err(|why| explain(why.into()))?;
+    }
     for name in &survey.kept_by_restore {
         console.warn(notes::on_leftover(&settings.dialect.quote_bytes(name)));
     }
@@ -93,6 +107,7 @@ pub fn run(settings: &Settings, folders: &[PathBuf], args: &Args, console: &mut 
     let mut report = Report::new(settings, list.algorithm, console);
     let update = Update {
         tops: &tops,
+        are_tops_given: !is_bare,
         remembered: &remembered,
         consent,
         scrub: *scrub,
@@ -105,7 +120,8 @@ pub fn run(settings: &Settings, folders: &[PathBuf], args: &Args, console: &mut 
         warn_of_outdated(settings, endangered.signatures(), report.console());
     }
     notes::after_walking(settings, &skipped, report.console());
-    report.sum_up(&summary, path, scrub.is_some());
+    let base = std::env::current_dir().ok().filter(|base| Some(base) != start.as_ref());
+    report.sum_up(&summary, path, base.as_deref(), scrub.is_some());
     Ok(summary.tally)
 }
 
@@ -138,6 +154,29 @@ fn enter_tops(
         _ => folders.iter().map(|path| Top { path: path.clone(), walker: given.clone() }).collect(),
     };
     Ok((tops, settings.enter_directory_with_locator()?.1))
+}
+
+/// A run without folders is taken to guard the whole list. One that is gone is forgotten only once it has no entries.
+fn expect_all_guarded(
+    list: &KeptList,
+    tops: &[Top],
+    vanished: &[Top],
+    console: &mut Console,
+) -> Result<(), Refusal> {
+    let (mut count, mut first) = (0, None);
+    for name in list.outside(&Vec::from_iter(tops.iter().map(|top| top.path.as_path()))) {
+        if let Some(top) = vanished.iter().find(|top| name.starts_with(&top.path)) {
+            return Err(Refusal::Unmounted(top.path.clone()));
+        }
+        count += 1;
+        first.get_or_insert(name);
+    }
+    if let Some(first) = first.map(|name| Dialect::B3sum.quote(&name)) {
+        console.warn(format_args!(
+            "warning: the remembered folders leave {count} of the entries unchecked, such as {first}; name their folders once, after LIST"
+        ));
+    }
+    Ok(())
 }
 
 /// A value that lacks its `=` is taken for a folder.
@@ -177,6 +216,10 @@ fn explain_refusal(refusal: &Refusal, list: &Path, settings: &Settings) -> Strin
         Refusal::Rival(other) => format!(
             "there is no such list, and a second one would record any rot as good; to go on with the first, run b3sum --update {}",
             for_shell(&sys::path_to_bytes(other))
+        ),
+        Refusal::CopyOf(other) => format!(
+            "it is a copy of {}, and its names lead to that list's files; to check a copy, use -c with -C and --strip-prefix",
+            quote(other)
         ),
         Refusal::Emptied(index) => format!(
             "it is empty or gone, though it had entries; put it back, or remove {} to start afresh",

@@ -42,8 +42,9 @@ impl<'a> Report<'a> {
         self.results.printer.console
     }
 
-    pub fn sum_up(self, summary: &Summary, list: &Path, is_scrub: bool) {
-        let Summary { tally, idle_names, held_back, longest_wait, is_falling_behind } = summary;
+    /// `base` is where the names start, unless that is where the user is.
+    pub fn sum_up(self, summary: &Summary, list: &Path, base: Option<&Path>, is_scrub: bool) {
+        let Summary { tally, new_scope, idle_names, held_back, longest_wait, is_falling_behind } = summary;
         let (console, waited) = (self.results.printer.console, roughly(*longest_wait));
         console.progress.finish();
         for name in idle_names.iter().map(|name| Dialect::B3sum.quote(name)) {
@@ -66,7 +67,18 @@ impl<'a> Report<'a> {
             counts += &format!("; the longest unread file has waited {waited}");
         }
         console.note(counts);
-        if *is_falling_behind {
+        if let Some(scope) = new_scope {
+            let here = std::env::current_dir().unwrap_or_default();
+            let tops =
+                Vec::from_iter(scope.tops.iter().map(|top| Dialect::B3sum.quote(&here.join(&top.path))));
+            console.warn(format_args!(
+                "warning: the folders or filters that the index remembers have changed; a run without folders now goes through {}",
+                tops.join(", ")
+            ));
+        }
+        if *is_falling_behind && !is_scrub {
+            console.warn("warning: the time was up before any file was read; allow more");
+        } else if *is_falling_behind {
             console.warn(format_args!(
                 "warning: the scrub is not keeping up, and a file has gone unread for {waited}; allow more time, or a greater age"
             ));
@@ -74,10 +86,11 @@ impl<'a> Report<'a> {
         if let Some(count) = held_back {
             console.warn(format_args!(
                 "--accept-edits and --prune took nothing, as {count} entries at once look like a disaster; \
-                 if you meant it, name the folder too: --accept=FOLDER"
+                 if you meant it, add --accept-edits='FOLDER/**', as --accept=FOLDER would take FAILED files too"
             ));
         }
-        let list = for_shell(&sys::path_to_bytes(list));
+        let mut list = for_shell(&sys::path_to_bytes(list));
+        list.extend(base.map(|base| format!(" -C {}", for_shell(&sys::path_to_bytes(base)))));
         for advice in self
             .failures
             .iter()
