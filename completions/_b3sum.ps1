@@ -65,7 +65,7 @@ Register-ArgumentCompleter -Native -CommandName 'b3sum' -ScriptBlock {
             [CompletionResult]::new('--sidecar', '--sidecar', [CompletionResultType]::ParameterName, 'Write each file''s line to FILE.b3, beside it')
             [CompletionResult]::new('--dirhash', '--dirhash', [CompletionResultType]::ParameterName, 'Give each folder one digest')
             [CompletionResult]::new('--manifest', '--manifest', [CompletionResultType]::ParameterName, 'With --dirhash, print what the digest is of')
-            [CompletionResult]::new('--verify', '--verify', [CompletionResultType]::ParameterName, 'Check each FILE against the lists and signatures beside it')
+            [CompletionResult]::new('--verify', '--verify', [CompletionResultType]::ParameterName, 'Check each FILE by the lists or signatures beside it')
             [CompletionResult]::new('--passthrough', '--passthrough', [CompletionResultType]::ParameterName, 'With --expect, copy the input to stdout once verified')
             [CompletionResult]::new('-c', '-c', [CompletionResultType]::ParameterName, 'Read sum lists from the FILEs and check them')
             [CompletionResult]::new('--check', '--check', [CompletionResultType]::ParameterName, 'Read sum lists from the FILEs and check them')

@@ -57,7 +57,7 @@ complete -c b3sum -s r -l recursive -d 'Hash the files under each folder, in sor
 complete -c b3sum -l sidecar -d 'Write each file\'s line to FILE.b3, beside it'
 complete -c b3sum -l dirhash -d 'Give each folder one digest'
 complete -c b3sum -l manifest -d 'With --dirhash, print what the digest is of'
-complete -c b3sum -l verify -d 'Check each FILE against the lists and signatures beside it'
+complete -c b3sum -l verify -d 'Check each FILE by the lists or signatures beside it'
 complete -c b3sum -l passthrough -d 'With --expect, copy the input to stdout once verified'
 complete -c b3sum -s c -l check -d 'Read sum lists from the FILEs and check them'
 complete -c b3sum -l ignore-missing -d 'With -c, pass over files that do not exist'

@@ -192,6 +192,14 @@ impl Checked {
         Ok(())
     }
 
+    /// The parts that have verified, in order.
+    pub fn sound_ranges(&self) -> impl Iterator<Item = Range<u64>> {
+        let Range { start, end } = self.subtree.range();
+        let starts = std::iter::once(start).chain(self.faults.iter().map(|(range, _)| range.end));
+        let ends = self.faults.iter().map(|(range, _)| range.start).chain([end]);
+        starts.zip(ends).map(|(start, end)| start..end).filter(|range| !range.is_empty())
+    }
+
     /// Where a node starts in `encoded`.
     fn place(&self, node: Subtree, kind: Kind) -> usize {
         (node.offset(kind) - self.subtree.offset(kind)) as usize

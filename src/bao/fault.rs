@@ -26,7 +26,7 @@ pub enum Fault {
     )]
     Unconfirmed { tree_offset: u64, offset: u64, len: u64 },
     /// A repair would have overwritten all of it.
-    #[error("no part of it has the hash, so it seems to be another file; to replace it, empty it first")]
+    #[error("next to nothing in it is right, so it seems to be another file; to replace it, empty it first")]
     AnotherFile,
     #[error("the data is damaged in the {len} bytes at offset {offset}")]
     Data { offset: u64, len: u64 },

@@ -8,6 +8,7 @@ use std::ops::Range;
 use super::checker::Checker;
 use super::decode::Decoder;
 use super::fault::Fault;
+use super::layout::Group;
 use super::options::Options;
 use super::source::{Bookmark, Cursor, Source};
 use crate::hashes::blake3::Hash;
@@ -101,24 +102,30 @@ fn is_of_content(fault: &Fault) -> bool {
     )
 }
 
-/// Whether some leaf is wrong, and none is right. It stops at the first that is, or at `len`.
-fn is_another_file(mut checker: Checker<impl Read, impl Read>, len: u64) -> io::Result<bool> {
-    let mut has_wrong_leaf = false;
+/// Whether the first `len` bytes are at least half wrong, and no leaf is right but those of one repeated byte,
+/// which unrelated files share. It stops at the first other leaf that is right.
+fn is_another_file(mut checker: Checker<impl Read, impl Read>, len: u64, group: Group) -> io::Result<bool> {
+    let (mut right, mut wrong) = (0, 0);
     checker.start(0..len)?;
     while let Some(checked) = checker.advance()? {
-        if checked.faults.iter().map(|(range, _)| range.end - range.start).sum::<u64>() < checked.subtree.len
-        {
-            return Ok(false);
+        let of_content = checked.faults.iter().filter(|(_, fault)| is_of_content(fault));
+        wrong += of_content.map(|(range, _)| range.end - range.start).sum::<u64>();
+        let start = checked.subtree.start;
+        for range in checked.sound_ranges() {
+            right += range.end - range.start;
+            let mut leaves = checked.content[(range.start - start) as usize..(range.end - start) as usize]
+                .chunks(group.bytes() as usize);
+            if leaves.any(|leaf| leaf.iter().any(|&byte| byte != leaf[0])) {
+                return Ok(false);
+            }
         }
-        has_wrong_leaf |=
-            checked.faults.iter().any(|(range, fault)| is_of_content(fault) && !range.is_empty());
     }
-    Ok(has_wrong_leaf)
+    Ok(wrong != 0 && wrong >= right)
 }
 
 /// Overwrites the damaged leaves of `content` with those of `copy` that verify, and reports what is
 /// still damaged as [`verify`] does. It reads only those ranges of the copy, and never truncates. A bad
-/// sector is only more damage. Content that is not empty, and of which no leaf verifies, is refused as
+/// sector is only more damage. Content that is not empty, and of which no leaf verifies but some of one repeated byte, is refused as
 /// [`Fault::AnotherFile`], unless it is a single leaf of the right length.
 ///
 /// `progress` is told how far the search has come. The caller should sync the file afterwards.
@@ -174,7 +181,7 @@ impl Patient<'_> {
                 hash,
                 options,
             );
-            if is_another_file(own, old_len)? {
+            if is_another_file(own, old_len, options.group)? {
                 return Err(Fault::AnotherFile.into());
             }
             search.rewind()?;

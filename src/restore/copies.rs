@@ -11,6 +11,8 @@ use crate::storage::output::{Place, Temporary};
 use crate::storage::{Input, Opener, Source, is_no_such_name};
 use crate::sys::{FileId, Kind, Stat};
 
+const PRIVATE_MODE: u16 = 0o600;
+
 /// A folder that may hold copies.
 pub struct Shelf {
     /// As the user gave it.
@@ -27,6 +29,22 @@ pub struct Copy<'a> {
     pub has_listed_name: bool,
     /// Its name, if that is in another spelling than the list's.
     pub respelt: Option<PathBuf>,
+}
+
+impl Copy<'_> {
+    /// The folder on the shelf that is most like a missing one, which is so many levels above the file,
+    /// and whether it may be that very folder under another name.
+    pub fn model_for(&self, missing: &Path, levels_up: usize) -> (PathBuf, bool) {
+        let (top, namesake) = (&self.shelf.path, self.shelf.path.join(missing));
+        if !self.has_listed_name && namesake.is_dir() {
+            return (namesake, true);
+        }
+        let Some(above) = self.path.ancestors().nth(levels_up).filter(|above| above.starts_with(top)) else {
+            return (top.clone(), false);
+        };
+        let is_still_here = || above.strip_prefix(top).is_ok_and(Path::is_dir);
+        (above.into(), self.has_listed_name || !is_still_here())
+    }
 }
 
 /// `damaged` is the file itself, which is no copy.
@@ -96,7 +114,7 @@ impl Drafter<'_> {
                 Verdict::of(self.claim.clone(), self.hasher.answer(self.request, source, on_bytes), None);
             return Ok(verdict.into_ok().map(|proof| drafted(proof, None)));
         };
-        let temporary = Temporary::draft(place)?;
+        let temporary = Temporary::create(place, PRIVATE_MODE)?;
         let proof = self.draft_in(&temporary.file, [&source]).fill_from(&mut source, on_bytes)?;
         Ok(proof.map(|proof| drafted(proof, Some((temporary, source)))))
     }
@@ -119,7 +137,8 @@ impl Drafter<'_> {
             return Ok(None);
         }
         let place = self.place.clone().map_or_else(Place::for_temporary_files, Ok)?;
-        let (temporary, aside) = (Temporary::draft(&place)?, Temporary::draft(&place)?);
+        let (temporary, aside) =
+            (Temporary::create(&place, PRIVATE_MODE)?, Temporary::create(&place, PRIVATE_MODE)?);
         let proof = self.draft_in(&temporary.file, &sources).blend(&mut sources, &aside.file, on_bytes)?;
         let files = self.place.as_ref().map(|_| (temporary, sources.remove(0)));
         Ok(Some(Drafted { proof, files, from, is_combined: true }))

@@ -71,7 +71,7 @@ impl<'a> Folders<'a> {
             && let folder = deepest_existing(inside.parent().unwrap_or(&inside))
             && let Ok(Some(held)) = Folder::default().hold_without_links(folder)
         {
-            remove_drafts(&held, folder);
+            remove_drafts(&Place::in_folder(held, folder));
         }
     }
 
@@ -90,41 +90,47 @@ impl<'a> Folders<'a> {
             return Ok(written::expect_writable_folder(&Path::new(".").join(so_far)).map(|()| None)?);
         }
         let missing = Vec::from_iter(parent.strip_prefix(&so_far).unwrap_or(parent).iter().map(Path::new));
-        let models = Vec::from_iter(
-            copy.path.ancestors().skip(1).take_while(|above| above.starts_with(&copy.shelf.path)),
-        );
         // A link may have been put there since the path was looked at.
         let mut folder = Folder::default().hold_without_links(&so_far)?.ok_or(Unrestored::Outside)?;
         for (level, name) in missing.iter().enumerate() {
             so_far.push(name);
-            let namesake = copy.shelf.path.join(&so_far);
-            let by_depth = models.get(missing.len() - 1 - level).copied().unwrap_or(&copy.shelf.path);
-            // A copy that has moved on its shelf says nothing of this folder's rights.
-            let model = if !copy.has_listed_name && namesake.is_dir() { &namesake } else { by_depth };
-            self.make(&folder, name, &so_far, model)?;
+            let (model, is_counterpart) = copy.model_for(&so_far, missing.len() - level);
+            self.make(&folder, name, &so_far, &model, is_counterpart)?;
             folder = folder.hold_without_links(name)?.ok_or(Unrestored::Outside)?;
         }
         let place = Place::in_folder(folder, parent).beside(name);
         Ok(Some(self.last.insert((listed_folder.into(), place)).1.clone()))
     }
 
-    /// It gets its name only once it has its rights, as a later run would leave it as it is.
-    fn make(&mut self, parent: &Folder, name: &Path, path: &Path, model: &Path) -> io::Result<()> {
-        let draft = PathBuf::from(draft_name());
-        parent.make_folder(&draft, 0o700)?;
+    /// It gets its name only once it has its rights, as a later run would leave it as it is. Unless the model
+    /// is its counterpart, nothing shows whom it was open to, and it is for its owner alone.
+    fn make(
+        &mut self,
+        parent: &Folder,
+        name: &Path,
+        path: &Path,
+        model: &Path,
+        is_counterpart: bool,
+    ) -> io::Result<()> {
+        let draft = path.with_file_name(draft_name());
+        let draft_name = Path::new(draft.file_name().unwrap_or_default());
+        parent.make_folder(draft_name, 0o700)?;
         let take_rights = || {
-            let own = parent.open(&draft, Access::ReadAtOnce)?;
-            let mode = rights::take_all_but_mode(
-                &Folder::default().open(model, Access::ReadAtOnce)?,
-                &own,
-                Model::Copy,
-            )?;
-            own.set_permissions(rights::open_to_owner(&mode)).map(|()| mode)
+            let (own, model) = (
+                parent.open(draft_name, Access::ReadAtOnce)?,
+                Folder::default().open(model, Access::ReadAtOnce)?,
+            );
+            let private = own.metadata()?.permissions();
+            let mode = rights::take_all_but_mode(&model, &own, Model::Copy)?;
+            let mode = if is_counterpart { mode } else { private };
+            own.set_permissions(mode.clone())?;
+            let is_locked = written::expect_writable_folder(&draft).is_err();
+            is_locked.then(|| own.set_permissions(rights::open_to_owner(&mode)).map(|()| mode)).transpose()
         };
-        // It stays private if the other cannot be opened. Some file systems have no modes.
-        let mode = take_rights().ok().filter(|mode| *mode != rights::open_to_owner(mode));
-        parent.rename(&draft, name).inspect_err(|_| _ = std::fs::remove_dir(path.with_file_name(&draft)))?;
-        self.unlocked.extend(mode.map(|mode| (path.into(), mode)));
+        // It stays private if the model cannot be opened. Some file systems have no modes.
+        let true_mode = take_rights().ok().flatten();
+        parent.rename(draft_name, name).inspect_err(|_| _ = std::fs::remove_dir(&draft))?;
+        self.unlocked.extend(true_mode.map(|mode| (path.into(), mode)));
         self.made.push(path.into());
         Ok(())
     }

@@ -30,6 +30,8 @@ pub struct Restorer<'a> {
     indexes: Recollection,
     vouched: Vouched,
     spared: HashSet<FileId>,
+    /// A list that has no index must not roll back what another has shown to be edited.
+    edited: HashSet<FileId>,
     folders: Folders<'a>,
     syncs: Syncs,
 }
@@ -63,9 +65,18 @@ impl Mender for Restorer<'_> {
                 self.vouched.add(&claim.path(), &hashed.stat);
                 return (verdict, None);
             }
+            Verdict::Differs(claim, hashed) if self.vouched.has(&claim.path(), &hashed.stat) => {
+                Err(Unrestored::Contradicted)
+            }
             Verdict::Differs(claim, hashed) => {
                 match self.indexes.is_edited(list, claim, &hashed.sums[0].to_vec(), &hashed.stat) {
-                    Ok(true) => Err(Unrestored::Edited),
+                    _ if hashed.stat.id.is_some_and(|id| self.edited.contains(&id)) => {
+                        Err(Unrestored::Edited)
+                    }
+                    Ok(true) => {
+                        self.edited.extend(hashed.stat.id);
+                        Err(Unrestored::Edited)
+                    }
                     Ok(false) => self.restore(claim, Some(hashed.stat), on_bytes),
                     Err(error) => Err(error.into()),
                 }
@@ -104,9 +115,21 @@ impl<'a> Restorer<'a> {
         opener: Opener,
         functions: FunctionCache,
     ) -> io::Result<Self> {
-        let (stock, indexes, vouched, spared, syncs) = Default::default();
+        let (stock, indexes, vouched, spared, edited, syncs) = Default::default();
         let folders = Folders::new(shelves, is_dry_run)?;
-        Ok(Self { shelves, stock, hasher, opener, functions, indexes, vouched, spared, folders, syncs })
+        Ok(Self {
+            shelves,
+            stock,
+            hasher,
+            opener,
+            functions,
+            indexes,
+            vouched,
+            spared,
+            edited,
+            folders,
+            syncs,
+        })
     }
 
     /// Waits until all that was restored is on the disk.
@@ -211,8 +234,14 @@ impl<'a> Restorer<'a> {
                 copies.extend(namesakes.filter(|copy| seen.insert(FileId::at(&copy.path))));
             }
             if let Some(copy) = found
-                && let Some(drafted) = self.drafter(patient, &copy)?.copy_whole(&copy, on_bytes)?
+                && let model = copies.first().filter(|first| first.has_listed_name)
+                && let Some(mut drafted) =
+                    self.drafter(patient, model.unwrap_or(&copy))?.copy_whole(&copy, on_bytes)?
             {
+                // A copy of the very name has the file's rights, though it has lost its content.
+                let namesake =
+                    model.and_then(|model| self.opener.open_regular(&Input::path(&model.path)).ok());
+                drafted.files = drafted.files.map(|(draft, source)| (draft, namesake.unwrap_or(source)));
                 return Ok(drafted);
             }
         }

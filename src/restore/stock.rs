@@ -8,7 +8,7 @@ use std::path::Path;
 use super::copies::{Copy, Shelf};
 use crate::catalog::Claim;
 use crate::engine::{FileHasher, OnBytes};
-use crate::function::{Algorithm, FunctionCache};
+use crate::function::{Algorithm, FunctionCache, Sum};
 use crate::storage::{Input, Opener};
 use crate::sys::Stat;
 use crate::walk::{Found, Walker};
@@ -41,6 +41,7 @@ struct Search {
     is_hashed: Vec<bool>,
     /// How many of the files with each clue have been hashed.
     progress: HashMap<u64, usize>,
+    /// By a digest alone, and by that and a base name.
     by_digest: HashMap<u64, u32>,
 }
 
@@ -86,10 +87,18 @@ impl<'a> Stock<'a> {
         let kind = (algorithms, claim.digest().len());
         let mut search = self.searches.remove(&kind).unwrap_or_default();
         search.is_hashed.resize(self.files.len(), false);
-        let (path, wanted) = (claim.path(), self.keys.hash_one(claim.digest()));
+        let path = claim.path();
         let name = path.file_name().unwrap_or_default();
-        let clues = [len.map(|len| Clue::NameAndLen(name, len)), Some(Clue::Name(name)), len.map(Clue::Len)];
-        for clue in clues.into_iter().flatten().map(|clue| self.keys.hash_one(clue)) {
+        // Of several with its content, one of its name is likeliest to have its rights too.
+        let [named, any] = [Some(name), None].map(|name| self.keys.hash_one((claim.digest(), name)));
+        let clues = [
+            (len.map(|len| Clue::NameAndLen(name, len)), named),
+            (Some(Clue::Name(name)), named),
+            (len.map(Clue::Len), any),
+        ];
+        for (clue, wanted) in
+            clues.into_iter().filter_map(|(clue, wanted)| Some((self.keys.hash_one(clue?), wanted)))
+        {
             let (files, done) = (self.with_clue(clue), search.progress.entry(clue).or_default());
             while let Some(&(_, file)) = files.get(*done).filter(|_| !search.by_digest.contains_key(&wanted))
             {
@@ -97,14 +106,18 @@ impl<'a> Stock<'a> {
                 if std::mem::replace(&mut search.is_hashed[file as usize], true) {
                     continue;
                 }
-                let source = tools.opener.open_regular(&Input::path(self.copy(file).path));
+                let path = self.copy(file).path;
+                let source = tools.opener.open_regular(&Input::path(&path));
                 let hashed = source.and_then(|source| tools.hasher.hash(source, &functions, on_bytes));
-                for sum in hashed.iter().flat_map(|hashed| &hashed.sums) {
-                    search.by_digest.entry(self.keys.hash_one(&sum.to_vec()[..])).or_insert(file);
+                for digest in hashed.iter().flat_map(|hashed| &hashed.sums).map(Sum::to_vec) {
+                    for name in [path.file_name(), None] {
+                        search.by_digest.entry(self.keys.hash_one((&digest[..], name))).or_insert(file);
+                    }
                 }
             }
         }
-        let found = search.by_digest.get(&wanted).map(|&file| self.copy(file));
+        let found =
+            [named, any].iter().find_map(|key| search.by_digest.get(key)).map(|&file| self.copy(file));
         self.searches.insert(kind, search);
         found
     }

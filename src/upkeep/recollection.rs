@@ -1,6 +1,6 @@
 //! What the indexes of kept lists remember of their files, for a run that only reads them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::path::Path;
@@ -24,7 +24,9 @@ pub struct Recollection {
     hasher: RandomState,
     /// In the order of their keys. Of several with one key, the last counts.
     records: Vec<(Key, Record)>,
-    /// The lists that have an index, with their own times, or why it cannot be read.
+    /// The hashes of the digests that failed files were found with.
+    damage: HashSet<u64>,
+    /// The lists that have an index. Each has its own time, which stands in for a record, or why none can.
     lists: HashMap<Option<FileId>, Result<Nanoseconds, String>>,
 }
 
@@ -34,8 +36,11 @@ impl Recollection {
         let Ok(Some(place)) = Place::within(folder, path) else { return };
         let [index, _] = SideFile::of(&place);
         let known = match self.read(&index) {
-            Ok(false) | Err(Stop::Refused(Refusal::NotOurs(_))) => return,
-            Ok(true) => Ok(Stamp::of(list).modified),
+            Ok(None) | Err(Stop::Refused(Refusal::NotOurs(_))) => return,
+            Ok(Some(len)) if len != 0 && index.place.stat().is_ok_and(|stat| stat.len == len) => {
+                Ok(Stamp::of(list).modified)
+            }
+            Ok(Some(_)) => Err(format!("{} is damaged", index.place.shown().display())),
             Err(Stop::Refused(_)) => Err(format!("{} is of a later version", index.place.shown().display())),
             Err(Stop::Failed(error)) => Err(error.to_string()),
         };
@@ -43,8 +48,9 @@ impl Recollection {
         self.records.sort_by_key(|(key, _)| *key);
     }
 
-    fn read(&mut self, index: &SideFile) -> Result<bool, Stop> {
-        let Some(file) = index.open()? else { return Ok(false) };
+    /// Returns how much of it is sound, if there is one.
+    fn read(&mut self, index: &SideFile) -> Result<Option<u64>, Stop> {
+        let Some(file) = index.open()? else { return Ok(None) };
         let reader = naming(&index.place, || index::Reader::open(file))?;
         let mut reader = reader.ok_or(Refusal::LaterVersion(index.place.shown()))?;
         let take = |item: Item<'_>| match item {
@@ -56,9 +62,11 @@ impl Recollection {
             {
                 self.records.push((self.key(item.digest, item.name), item.record));
             }
+            Item::Damage { found, .. } => _ = self.damage.insert(self.hasher.hash_one(found)),
             _ => {}
         };
-        Ok(naming(&index.place, || reader.read_all(take)).map(|()| true)?)
+        naming(&index.place, || reader.read_all(take))?;
+        Ok(Some(reader.sound_len))
     }
 
     fn key(&self, digest: &[u8], name: &[u8]) -> Key {
@@ -94,10 +102,25 @@ impl Recollection {
         file: &Stat,
     ) -> io::Result<bool> {
         let Some(known) = list.and_then(|_| self.lists.get(&list)) else { return Ok(false) };
-        let list_modified = known.clone().map_err(io::Error::other)?;
+        let mut record = self.record_of(claim);
+        let list_modified = match (known, record) {
+            (Err(why), None) => {
+                let step = "run --update first, or name the file with --only";
+                return Err(io::Error::other(format!(
+                    "{why}, so an edit cannot be told from damage; {step}"
+                )));
+            }
+            _ => known.clone().unwrap_or_default(),
+        };
+        // An update goes on failing a file that has been written anew, but that work must not be rolled back.
+        if let Some(failed) = record.as_mut().filter(|own| own.health == Health::Failed)
+            && !self.damage.contains(&self.hasher.hash_one(found))
+        {
+            failed.health = Health::Good;
+        }
         let reading = Record { stamp: Stamp::of(file), read_at: now(), health: Health::Good };
         let signs =
             Signs { has_arrived: self.find(&self.key(found, b"")[..2]).is_some(), ..Signs::default() };
-        Ok(cause(self.record_of(claim), reading, list_modified, signs) != Cause::Damage)
+        Ok(cause(record, reading, list_modified, signs) != Cause::Damage)
     }
 }

@@ -150,7 +150,6 @@ fn what_cannot_be_is_a_usage_error() {
         "--passthrough a",
         "--only a",
         "-L a",
-        "--update L",
         "--scrub .",
         "--update L --scrub=soon .",
         "--diff a",

@@ -237,3 +237,39 @@ fn a_repair_does_not_write_over_another_file() {
             .prints(&format!("{status}\n"));
     }
 }
+
+#[test]
+fn shared_zeros_do_not_make_another_file_the_same() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("f", [vec![0; 2048], noise(60_000)].concat())
+        .write("g", [vec![0; 2048], vec![1; 60_000]].concat());
+    let repair = "b3tree repair $(b3tree encode f --outboard tree) g --outboard tree --from f";
+    sandbox.shell(repair).exits(1).says("another file");
+    sandbox.write("f", vec![0; 60_000]).write("g", vec![0; 60_000]).flip("g", 5);
+    sandbox.shell(repair).exits(0);
+}
+
+#[test]
+fn rights_come_from_the_file_itself_and_not_from_a_twin() {
+    let twins = "cp -p t/1 t/0; chmod 644 t/0; chmod 600 t/1; b3sum --update L -q; cp -a t bk";
+    for loss in ["rot bk/t/1; rm t/1", "mv bk/t bk/u; rm t/0 t/1"] {
+        backed_up(&format!("{twins}; {loss}; b3sum -c L --restore-from bk --status; stat -c %a t/0 t/1"))
+            .prints("644\n600\n");
+    }
+    let private = "mkdir -m 700 t/p; mv t/1 t/p; b3sum --update L -q; rm -r t/p";
+    backed_up(&format!("{private}; b3sum -c L --restore-from bk --status; stat -c %a t/p")).prints("700\n");
+}
+
+#[test]
+fn no_doubt_about_an_edit_is_settled_by_rolling_it_back() {
+    for before in
+        ["echo work >t/1; : >L.index", "rot t/1; b3sum --update L --status; echo work >t/1", "echo work >t/1"]
+    {
+        let lists = if before.contains("L.index") || before.contains("rot") { "L" } else { "L copy" };
+        backed_up(&format!(
+            "cp L copy; {before}; b3sum -c {lists} --restore-from bk --status; echo $?; cat t/1"
+        ))
+        .prints("1\nwork\n");
+    }
+}

@@ -28,7 +28,7 @@ fn every_list_under_a_folder_is_checked_from_its_own() {
         .write("t/u/x.b3", A)
         .write("t/v\\w/y", "abc")
         .write("t/v\\w/B3SUMS.txt", format!("{A}  ./y\n"));
-    sandbox.write("t/SHA256SUMS.asc", "-----BEGIN PGP SIGNATURE-----\n\nAAAA\n").write("none/notes", "");
+    sandbox.write("t/v\\w/B3SUMS.txt.asc", "-----BEGIN PGP SIGNATURE-----\n\nAAAA\n").write("none/notes", "");
     sandbox.run("b3sum -c -r t").exits(0).prints("t/u/x: OK\n\\t/v\\\\w/y: OK\n");
     sandbox.run("b3sum -c -r t/u none").exits(1).says("none: no list was found");
     sandbox.write("t/u/new", "").run("b3sum -c -r t/u --audit t/u --quiet").exits(1).prints("t/u/new: NEW\n");

@@ -92,7 +92,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE", help_heading = HASH, conflicts_with = "passthrough")]
     pub tee: Option<PathBuf>,
 
-    /// Check each FILE against the lists and signatures beside it
+    /// Check each FILE by the lists or signatures beside it
     ///
     /// The lists are found by their names, such as SHA256SUMS or FILE.sha256, or failing that by what they hold.
     /// With --signed-by, a signature of FILE itself counts too. All of it must agree. No other file is hashed.

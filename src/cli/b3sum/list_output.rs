@@ -8,12 +8,14 @@ use super::failure::usage;
 use super::settings::Settings;
 use crate::catalog::{Endangered, NewList};
 use crate::cli::console::Console;
+use crate::storage::output::{Place, remove_drafts};
 use crate::sys::Folder;
 use crate::upkeep::side_files;
 
 /// `directory` is the folder that the operands are taken from, if that is not the current one.
 pub fn create(settings: &Settings, path: &Path, directory: Option<&Path>) -> Result<NewList> {
     let endangered = refuse_known_inputs(settings, path, directory)?;
+    Place::of(path).iter().flatten().for_each(remove_drafts);
     NewList::create(path, endangered, settings.operands.from.is_none())
         .with_context(|| settings.dialect.quote(path))
 }

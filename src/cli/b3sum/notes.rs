@@ -109,5 +109,7 @@ pub fn after_walking(settings: &Settings, skipped: &Skipped, console: &mut Conso
 }
 
 pub fn on_leftover(quoted_name: &str) -> String {
-    format!("warning: {quoted_name} was left by a restore, and is not listed; remove or rename it")
+    format!(
+        "warning: {quoted_name} was left by a restore or a killed run, and is not listed; remove or rename it"
+    )
 }

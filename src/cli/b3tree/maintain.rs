@@ -11,7 +11,7 @@ use super::named::{Named, with_name};
 use super::session::{Session, claimed_len_and_size};
 use crate::bao::{self, Cursor, Kind, Patient};
 use crate::hashes::blake3::Hash;
-use crate::storage::output::{OutputFile, Place};
+use crate::storage::output::{OutputFile, Place, remove_drafts};
 use crate::sys::{Change, Stat};
 
 pub fn verify(session: &mut Session<'_>, Verify { hash, file }: &Verify) -> Result<bool> {
@@ -107,6 +107,7 @@ pub fn update(session: &mut Session<'_>, Update { file, ranges }: &Update) -> Re
     let everything = 0..u64::MAX;
     let ranges = if ranges.is_empty() { std::slice::from_ref(&everything) } else { ranges };
 
+    Place::of(&file.outboard).iter().flatten().for_each(remove_drafts);
     let (name, mut replacement) = (tree.name.clone(), None);
     let hash = input.read_consistently(|input| {
         let new_tree = || {

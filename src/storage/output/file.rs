@@ -138,7 +138,9 @@ pub fn put_in_place(temporary: Temporary, target: &Place, fallback: Fallback) ->
             _ => match copy_in(file, target) {
                 Ok(()) => place.folder.remove(&place.name),
                 Err(error) => {
-                    let kept = place.shown();
+                    // Under a draft's name, the next run would remove it.
+                    let kept = place.beside(place.name.to_string_lossy().replace("draft-", ""));
+                    let kept = place.folder.rename(&place.name, &kept.name).map_or(place, |()| &kept).shown();
                     Err(io::Error::other(format!("{error}; the finished file is kept as {}", kept.display())))
                 }
             },

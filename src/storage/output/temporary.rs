@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
 
 use super::place::Place;
-use crate::sys::{self, Access, Folder, Kind};
+use crate::sys::{self, Access, Kind};
 
 const DRAFT_PREFIX: &str = ".b3sum-draft-";
 
@@ -35,25 +35,16 @@ pub struct Temporary {
 
 impl Temporary {
     pub fn create(near: &Place, mode: u16) -> io::Result<Self> {
-        Self::create_at(near.beside(random_name(".b3sum-")), mode)
-    }
-
-    /// A private one for a restore. If a kill leaves it behind, [`remove_drafts`] knows it.
-    pub fn draft(near: &Place) -> io::Result<Self> {
-        let draft = Self::create_at(near.beside(draft_name()), 0o600)?;
-        // On Windows a lock would keep our own other handles out.
+        let place = near.beside(draft_name());
+        let (file, has_name) = match sys::written::create_unnamed(&place.folder, mode) {
+            Some(file) => (file, false),
+            None => (give_name(&place, || place.folder.open(&place.name, Access::Create(mode)))?, true),
+        };
+        // It keeps `remove_drafts` away. On Windows it would keep our own other handles out too.
         if cfg!(unix) {
-            let _ = draft.file.try_lock_shared();
+            let _ = file.try_lock_shared();
         }
-        Ok(draft)
-    }
-
-    fn create_at(place: Place, mode: u16) -> io::Result<Self> {
-        if let Some(file) = sys::written::create_unnamed(&place.folder, mode) {
-            return Ok(Self { file: Arc::new(file), place, has_name: false });
-        }
-        let file = give_name(&place, || place.folder.open(&place.name, Access::Create(mode)))?;
-        Ok(Self { file: Arc::new(file), place, has_name: true })
+        Ok(Self { file: Arc::new(file), place, has_name })
     }
 
     pub fn place_beside(&self, name: impl Into<PathBuf>) -> Place {
@@ -87,12 +78,8 @@ impl Temporary {
     }
 }
 
-fn random_name(prefix: &str) -> String {
-    format!("{prefix}{:016x}", RandomState::new().hash_one(()))
-}
-
 pub fn draft_name() -> String {
-    random_name(DRAFT_PREFIX)
+    format!("{DRAFT_PREFIX}{:016x}", RandomState::new().hash_one(()))
 }
 
 /// Whether the last part of a path is a name that [`draft_name`] makes.
@@ -102,8 +89,9 @@ pub fn is_draft(path: &[u8]) -> bool {
     matches!(folder, Some([] | [.., b'/' | b'\\'])) && digits.iter().all(u8::is_ascii_hexdigit)
 }
 
-/// Removes the drafts in a folder that no run has open, as far as it may.
-pub fn remove_drafts(folder: &Folder, shown: &Path) {
+/// Removes the drafts beside a place that no run has open, as far as it may.
+pub fn remove_drafts(place: &Place) {
+    let folder = &place.folder;
     let names = folder.names_in(Path::new("")).into_iter().flatten();
     for name in names.filter(|name| is_draft(name.as_os_str().as_encoded_bytes())) {
         let is_in_use = || {
@@ -113,7 +101,7 @@ pub fn remove_drafts(folder: &Folder, shown: &Path) {
         };
         let _ = match folder.stat_without_following(&name).map(|stat| stat.kind) {
             Ok(Kind::File) if !is_in_use() => folder.remove(&name),
-            Ok(Kind::Folder) => std::fs::remove_dir(shown.join(name)),
+            Ok(Kind::Folder) => std::fs::remove_dir(place.beside(name).shown()),
             _ => Ok(()),
         };
     }
