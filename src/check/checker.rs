@@ -216,12 +216,16 @@ impl<'a> Checker<'a> {
         if self.is_excluded(list, &claim) {
             return self.omit(Omission::Excluded);
         }
-        let is_in_folder = self.selected_folders.take_in(&self.locator, claim.name());
-        let Some(selection) = self.selection.as_mut().filter(|_| !is_in_folder) else {
+        let Some(selection) = self.selection_for(claim.name()) else {
             return self.check_listed(line, claim, list, named_after);
         };
         selection.offer(&claim);
         self.omit(Omission::NotSelected)
+    }
+
+    /// `None` if the entry is to be checked at once, as nothing is selected, or its folder is.
+    fn selection_for(&mut self, name: &[u8]) -> Option<&mut Selection> {
+        self.selection.as_mut().filter(|_| !self.selected_folders.take_in(&self.locator, name))
     }
 
     /// A line that is sound but for its algorithm fails only if its file is one that would be checked.
@@ -229,8 +233,7 @@ impl<'a> Checker<'a> {
         if let Malformed::Unfit { name, why, .. } = &malformed
             && why.is_of_other_algorithm()
         {
-            let is_in_folder = self.selected_folders.take_in(&self.locator, name);
-            if let Some(selection) = self.selection.as_mut().filter(|_| !is_in_folder) {
+            if let Some(selection) = self.selection_for(name) {
                 selection.offer_unfit(name, why);
                 return self.omit(Omission::NotSelected);
             }

@@ -101,9 +101,6 @@ impl Folders {
 
     /// Whether an entry is under one of them, and not selected by its own name.
     pub fn take_in(&mut self, locator: &Locator, name: &[u8]) -> bool {
-        if self.0.is_empty() {
-            return false;
-        }
         let (key, mut is_under) = (locator.key_of_name(name), false);
         let ends = memchr::memrchr2_iter(b'/', MAIN_SEPARATOR as u8, &key).filter(|&end| end != 0);
         for end in ends.chain((!key.starts_with(b"/") && !key.is_empty()).then_some(0)) {
