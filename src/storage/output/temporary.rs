@@ -36,15 +36,12 @@ pub struct Temporary {
 impl Temporary {
     pub fn create(near: &Place, mode: u16) -> io::Result<Self> {
         let place = near.beside(draft_name());
-        let (file, has_name) = match sys::written::create_unnamed(&place.folder, mode) {
-            Some(file) => (file, false),
-            None => (give_name(&place, || place.folder.open(&place.name, Access::Create(mode)))?, true),
-        };
-        // It keeps `remove_drafts` away. On Windows it would keep our own other handles out too.
-        if cfg!(unix) {
-            let _ = file.try_lock_shared();
+        if let Some(file) = sys::written::create_unnamed(&place.folder, mode) {
+            return Ok(Self { file: Arc::new(file), place, has_name: false });
         }
-        Ok(Self { file: Arc::new(file), place, has_name })
+        let file = give_name(&place, || place.folder.open(&place.name, Access::Create(mode)))?;
+        mark_in_use(&file);
+        Ok(Self { file: Arc::new(file), place, has_name: true })
     }
 
     pub fn place_beside(&self, name: impl Into<PathBuf>) -> Place {
@@ -69,12 +66,20 @@ impl Temporary {
     pub fn finish<T>(mut self, hand_over: impl FnOnce(&File, &Place) -> io::Result<T>) -> io::Result<T> {
         let Self { file, place, .. } = &self;
         if !self.has_name {
+            mark_in_use(file);
             give_name(place, || sys::written::link_unnamed(file, &place.folder, &place.name))?;
         }
         let mut named = named();
         named.retain(|other| other.name != place.name);
         self.has_name = false;
         hand_over(&self.file, &self.place)
+    }
+}
+
+/// It keeps [`remove_drafts`] away. On Windows a lock would keep our own other handles out too.
+fn mark_in_use(draft: &File) {
+    if cfg!(unix) {
+        let _ = draft.try_lock_shared();
     }
 }
 
