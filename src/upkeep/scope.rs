@@ -72,11 +72,9 @@ impl Scope {
         own == other
     }
 
-    /// Whether it has each folder of an older one, in the same place and with the same filters.
+    /// Whether it has each folder of an older one, in the same place.
     pub(super) fn keeps_all_of(&self, old: &Self) -> bool {
-        let kept = self.tops.iter().filter(|top| old.tops.iter().any(|old| old.path == top.path));
-        old.tops.is_empty()
-            || old.is_same_as(&Self { base: self.base.clone(), tops: kept.cloned().collect() })
+        old.tops.iter().all(|top| self.base == old.base && self.tops.iter().any(|own| own.path == top.path))
     }
 
     /// The scope after a run on `tops` from the current folder. `home` is the real folder of the list.

@@ -43,7 +43,7 @@ pub struct Update<'a> {
 
 pub struct Summary {
     pub tally: Tally,
-    /// What a run without folders will go through from now on, if that has lost or changed some of what it was.
+    /// What a run without folders will go through from now on, if that lacks some of what it was.
     pub new_scope: Option<Scope>,
     /// The accepted names that cover no entry.
     pub idle_names: Vec<PathBuf>,

@@ -123,7 +123,7 @@ fn a_run_without_folders_changes_nothing_that_is_remembered() {
     for once in ["mkdir bk; cp -a t bk; b3sum --update L -C bk", "b3sum --update L --exclude 1"] {
         kept(&format!("{once}; rot t/1; b3sum --update L --scrub -q")).exits(1).prints("t/1: FAILED\n");
     }
-    kept("b3sum --update L t --exclude 1 -q").exits(0).says("have changed");
+    kept("mkdir bk; cp -a t bk; b3sum --update L -C bk t -q").exits(0).says("have changed");
 }
 
 #[test]

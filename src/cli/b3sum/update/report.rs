@@ -72,7 +72,7 @@ impl<'a> Report<'a> {
             let tops =
                 Vec::from_iter(scope.tops.iter().map(|top| Dialect::B3sum.quote(&here.join(&top.path))));
             console.warn(format_args!(
-                "warning: the folders or filters that the index remembers have changed; a run without folders now goes through {}",
+                "warning: the folders that the index remembers have changed; a run without folders now goes through {}",
                 tops.join(", ")
             ));
         }
