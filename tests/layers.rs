@@ -29,7 +29,7 @@ const LAYERS: [&str; 19] = [
 const OUTSIDE: [&str; 5] = ["lib", "bin", "blake3", "rust_crypto", "standard_traits"];
 
 fn is_for_tests(path: &Path) -> bool {
-    path.ends_with("tests.rs") || path.ends_with("testing.rs")
+    path.ends_with("tests.rs") || path.ends_with("testing.rs") || path.ends_with("tests/with_tools.rs")
 }
 
 /// Each module's path, and its code less comments and tests.
