@@ -25,9 +25,11 @@ impl Confinement {
     }
 
     pub fn holds(&self, path: &Path) -> bool {
-        let only_descends = |rest: &Path| {
-            rest.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
-        };
         path.strip_prefix(&self.folder).is_ok_and(only_descends) || self.locator.is_under(&self.folder, path)
     }
+}
+
+/// Whether a path has no root and no `..`.
+pub fn only_descends(path: &Path) -> bool {
+    path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
 }

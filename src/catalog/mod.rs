@@ -37,7 +37,7 @@ pub use candidates::Candidates;
 pub use claim::Claim;
 pub use claims::{Claims, Origin};
 pub use compare::Comparison;
-pub use confinement::Confinement;
+pub use confinement::{Confinement, only_descends};
 pub use list_file::{Event, ListFile, holds_entries};
 pub use list_name::{ListName, is_sfv, namesake};
 pub use locator::Locator;

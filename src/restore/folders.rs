@@ -4,9 +4,10 @@ use std::collections::HashSet;
 use std::fs::{File, Permissions};
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, ErrorKind};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use super::copies::{Copy, Shelf};
+use crate::catalog::only_descends;
 use crate::check::Unrestored;
 use crate::storage::output::{Place, Syncs, draft_name, remove_drafts};
 use crate::sys::rights::{self, Model};
@@ -160,8 +161,4 @@ impl<'a> Folders<'a> {
 
 fn deepest_existing(folder: &Path) -> &Path {
     folder.ancestors().find(|above| above.symlink_metadata().is_ok()).unwrap_or(Path::new(""))
-}
-
-fn only_descends(path: &Path) -> bool {
-    path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
 }

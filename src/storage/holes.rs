@@ -10,7 +10,7 @@ use crate::sys::{Kind, Stat};
 /// Compressed files take less room than their length too, so only the system can tell.
 pub fn has_holes(file: &File, stat: &Stat) -> bool {
     stat.kind == Kind::File
-        && stat.stored_len < stat.len
+        && stat.has_holes()
         && !matches!(disk::extent_at(file, 0), Extent::DataUntil(end) if end >= stat.len)
 }
 

@@ -80,8 +80,7 @@ impl Source {
     /// From now on, reads suit the device and skip holes. The file must not be written through this.
     pub(super) fn start_scan(&mut self, bypasses_cache: bool, is_one_of_many: bool) -> io::Result<()> {
         let Self { file, stat, .. } = self;
-        if stat.is_seekable() && (bypasses_cache || stat.len > QUICKLY_READ_LEN || stat.stored_len < stat.len)
-        {
+        if stat.is_seekable() && (bypasses_cache || stat.len > QUICKLY_READ_LEN || stat.has_holes()) {
             // Dozens of files on a share are read at once.
             let longest_read = if is_one_of_many || Medium::known(stat) == Some(Medium::Remote) {
                 QUICKLY_READ_LEN

@@ -67,11 +67,7 @@ impl KeptList {
             return Err(Refusal::Outside(folder.path.clone()).into());
         }
         let (source, place) = (files.open_list()?, files.index().place.clone());
-        let open = |file| {
-            naming(&place, || index::Reader::open(file))?
-                .ok_or(Stop::from(Refusal::LaterVersion(place.shown())))
-        };
-        let mut index = files.index().open()?.map(open).transpose()?;
+        let mut index = files.index().open_index()?;
         let modified = source.as_ref().map_or(0, |source| Stamp::of(source.stat()).modified);
         let indexed = index.as_ref().and_then(|index| index.header.clone());
         let lines = Lines::read(source, wishes, indexed.as_ref(), cache.recipe(), &locator)?;

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use super::decide::{Cause, Signs, cause};
-use super::index::{self, Basis, Item};
+use super::index::{Basis, Item};
 use super::origins::base_name;
 use super::record::{Health, Nanoseconds, Record, Stamp, now};
 use super::refusal::{Refusal, Stop};
@@ -50,9 +50,7 @@ impl Recollection {
 
     /// Returns how much of it is sound, if there is one.
     fn read(&mut self, index: &SideFile) -> Result<Option<u64>, Stop> {
-        let Some(file) = index.open()? else { return Ok(None) };
-        let reader = naming(&index.place, || index::Reader::open(file))?;
-        let mut reader = reader.ok_or(Refusal::LaterVersion(index.place.shown()))?;
+        let Some(mut reader) = index.open_index()? else { return Ok(None) };
         let take = |item: Item<'_>| match item {
             // A digest that was only found is not yet any entry's.
             Item::File(item)

@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 
 use super::index::{self, Item};
-use super::refusal::{Refusal, Stop};
+use super::refusal::Stop;
 use super::side_files::{SideFile, naming};
 use crate::catalog::{Locator, Top};
 use crate::storage::output::Place;
@@ -22,9 +22,7 @@ pub struct Scope {
 impl Scope {
     /// It has no folders if the index has none, as those before version 3 do not.
     pub(super) fn remembered(index: &SideFile, threads: &Threads) -> Result<Self, Stop> {
-        let Some(file) = index.open()? else { return Ok(Self::default()) };
-        let mut reader = naming(&index.place, || index::Reader::open(file))?
-            .ok_or(Refusal::LaterVersion(index.place.shown()))?;
+        let Some(mut reader) = index.open_index()? else { return Ok(Self::default()) };
         let (mut scope, path_of) =
             (Self::default(), |name: &[u8]| sys::path_from_bytes(name.into()).unwrap_or_default());
         let mut take = |item: Item<'_>| {

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Read, Seek};
 use std::path::Path;
 
-use super::index::MAGIC;
+use super::index::{self, MAGIC};
 use super::refusal::{Refusal, Stop};
 use crate::storage::output::Place;
 use crate::sys::rights::copy_attributes;
@@ -47,6 +47,13 @@ impl SideFile {
         })?;
         // A run that was killed may have left it short.
         if self.start.starts_with(&start) { Ok(Some(file)) } else { not_ours() }
+    }
+
+    /// The same for the index, of which a later version is refused too.
+    pub fn open_index(&self) -> Result<Option<index::Reader<File>>, Stop> {
+        let Some(file) = self.open()? else { return Ok(None) };
+        let reader = naming(&self.place, || index::Reader::open(file))?;
+        Ok(Some(reader.ok_or(Refusal::LaterVersion(self.place.shown()))?))
     }
 
     /// Opens it for writing, or makes it. It gets the list's owner and mode, as it tells as much as the list.

@@ -132,8 +132,7 @@ impl UpdateObserver for Report<'_> {
         };
         let news = |status| Finding { is_failure: false, ..failure(status) };
         let finding = match change {
-            Change::Same => return Ok(()),
-            Change::Postponed => return Ok(()),
+            Change::Same | Change::Postponed => return Ok(()),
             Change::New => news(Status::New),
             Change::Accepted => news(Status::Changed),
             Change::MovedFrom(old) => Finding { moved_from: Some(old), ..news(Status::Moved) },
