@@ -23,7 +23,7 @@ pub fn run(jobs: &mut [Job], wanted: Wanted) -> u64 {
             RefCell::new(Buffer::new(WIDE_BATCH_LEN + LONGEST_SMALL_FILE as usize + 1));
     }
     BUFFER.with_borrow_mut(|buffer| {
-        let mut batch = Batch { jobs, buffer, reader: SmallFiles::default(), files: Vec::new(), hashed: 0 };
+        let mut batch = Batch { jobs, buffer, reader: SmallFiles::new(), files: Vec::new(), hashed: 0 };
         match batch.read_in_turn(wanted) {
             None => {}
             Some((index, Medium::Solid)) if wanted == Wanted::Cached => batch.read_with_hints(index),
@@ -49,16 +49,23 @@ struct Batch<'a> {
 
 struct Content {
     job: usize,
-    range: Range<usize>,
+    start: usize,
     stat: Stat,
+}
+
+impl Content {
+    fn range(&self) -> Range<usize> {
+        self.start..self.start + self.stat.len as usize
+    }
 }
 
 impl Batch<'_> {
     /// Stops at a cold file, and returns its job and its medium.
     fn read_in_turn(&mut self, wanted: Wanted) -> Option<(usize, Medium)> {
         for index in 0..self.jobs.len() {
-            if let Err(Skip::Cold(medium)) =
-                self.open(index, wanted).and_then(|file| self.read(index, file, wanted))
+            if self.read_settled(index).is_none()
+                && let Err(Skip::Cold(medium)) =
+                    self.open(index, wanted).and_then(|file| self.read(index, file, wanted))
             {
                 return Some((index, medium));
             }
@@ -102,17 +109,29 @@ impl Batch<'_> {
     }
 
     fn read(&mut self, index: usize, file: SmallFile, wanted: Wanted) -> Result<(), Skip> {
-        if !self.has_room_for(index) {
-            self.hash();
-        }
-        let start = self.filled();
+        let start = self.make_room(index);
         let stat = self.reader.read(file, &mut self.buffer[start..], wanted)?;
-        self.files.push(Content { job: index, range: start..start + stat.len as usize, stat });
+        self.files.push(Content { job: index, start, stat });
         Ok(())
     }
 
+    fn read_settled(&mut self, index: usize) -> Option<()> {
+        let (start, job) = (self.make_room(index), &self.jobs[index]);
+        let stat = self.reader.read_settled(job.path()?, job.request.was_regular, &mut self.buffer[start..])?;
+        self.files.push(Content { job: index, start, stat });
+        Some(())
+    }
+
+    /// Returns where in the buffer the job's file goes.
+    fn make_room(&mut self, index: usize) -> usize {
+        if !self.has_room_for(index) {
+            self.hash();
+        }
+        self.filled()
+    }
+
     fn filled(&self) -> usize {
-        self.files.last().map_or(0, |file| file.range.end.next_multiple_of(64))
+        self.files.last().map_or(0, |file| file.range().end.next_multiple_of(64))
     }
 
     fn has_room_for(&self, index: usize) -> bool {
@@ -124,12 +143,13 @@ impl Batch<'_> {
 
     fn hash(&mut self) {
         let Some(first) = self.files.first() else { return };
-        let contents: Vec<&[u8]> = self.files.iter().map(|file| &self.buffer[file.range.clone()]).collect();
+        let contents: Vec<&[u8]> = self.files.iter().map(|file| &self.buffer[file.range()]).collect();
         let all_sums = self.jobs[first.job].request.functions.hash_many(&contents);
-        for (Content { job, range, stat }, sums) in self.files.drain(..).zip(all_sums) {
+        for (file, sums) in self.files.drain(..).zip(all_sums) {
+            let Content { job, stat, .. } = file;
             let (job, mut hashed) = (&mut self.jobs[job], Hashed::new(sums, stat, stat.len == 0));
             if let Some(functions) = job.request.functions_to_try_after(&hashed) {
-                hashed.second_sums = functions.hash_many(&[&self.buffer[range]]).remove(0);
+                hashed.second_sums = functions.hash_many(&[&self.buffer[file.range()]]).remove(0);
             }
             self.hashed += stat.len;
             job.stage = Stage::Done(Ok(hashed));

@@ -13,8 +13,10 @@ pub type OnBytes<'a> = &'a mut dyn FnMut(u64);
 pub struct Request {
     pub input: Input,
     pub functions: FunctionSet,
-    /// The name was a regular file's, and anything else in its place is an error.
+    /// Anything but a regular file is an error.
     pub must_be_regular: bool,
+    /// A walk has found it to be one.
+    pub was_regular: bool,
     /// Finds the file under another spelling, if there is none of this name.
     pub respell: Option<fn(&Path) -> Option<PathBuf>>,
     pub second_try: Option<SecondTry>,
@@ -30,12 +32,12 @@ pub struct SecondTry {
 
 impl Request {
     pub fn new(input: Input, functions: &FunctionSet) -> Self {
-        Self { input, functions: functions.clone(), must_be_regular: false, respell: None, second_try: None }
+        Self { input, functions: functions.clone(), must_be_regular: false, was_regular: false, respell: None, second_try: None }
     }
 
     /// For a name that a walk has found.
     pub fn regular_file(path: PathBuf, functions: &FunctionSet) -> Self {
-        Self { must_be_regular: true, ..Self::new(Input::Path(path), functions) }
+        Self { must_be_regular: true, was_regular: true, ..Self::new(Input::Path(path), functions) }
     }
 
     /// `hash` reads the input. One that cannot be read twice gets the second try in its one read.

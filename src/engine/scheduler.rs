@@ -83,7 +83,7 @@ impl Scheduler {
             self.finished.append(&mut run);
         } else {
             let threads = self.hasher.threads.clone();
-            let pool = threads.started().then(|| threads.pool()).flatten();
+            let pool = threads.are_in_use().then(|| threads.file_pool()).flatten();
             self.send(pool, run, move |run, bytes| _ = bytes.fetch_add(batch::run(run, wanted), Relaxed));
         }
     }
@@ -205,7 +205,7 @@ impl Scheduler {
                         && (!job.request.functions.is_tree()
                             || takes_one_thread(len, at_once, threads.count())) =>
                 {
-                    let pool = if self.waits_for_solid_disk { threads.crowd() } else { threads.pool() };
+                    let pool = if self.waits_for_solid_disk { threads.crowd() } else { threads.file_pool() };
                     self.send_alone(pool, job, u64::MAX, self.hasher.mmap);
                 }
                 _ => self.finished.push(job),
@@ -218,9 +218,9 @@ impl Scheduler {
         if files.is_empty() {
             return;
         }
-        // In the pool of the runs, workers would hold up the runs that bring them more files.
+        // Open files pass between these workers, and in the pool of the runs they would hold up those that bring more.
         let threads = &self.hasher.threads;
-        let Some(pool) = threads.pool().and_then(|_| threads.crowd()) else {
+        let Some(pool) = (threads.count() > 1).then(|| threads.crowd()).flatten() else {
             return self.lanes.add(files, 1);
         };
         self.away += files.len();

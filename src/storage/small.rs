@@ -3,18 +3,22 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use super::error::is_no_such_name;
 use super::folder_cache::FolderCache;
 use super::holes::has_holes;
 use super::medium::{Medium, device_of};
 use crate::sys::cache::{self, Peek};
-use crate::sys::{Access, Change, Kind, ReadAt, Stat, fill};
+use crate::sys::{Access, Change, Closer, Kind, ReadAt, Stat, fill};
 
 pub const LONGEST_SMALL_FILE: u64 = 256 << 10;
 /// Where the system cannot say what is cached, a read that takes this long was not.
 const SLOW_READ: Duration = Duration::from_millis(2);
+/// A write gives a file a later time than this long ago, even on FAT, whose clock ticks every two seconds.
+const SETTLED_AGE: Duration = Duration::from_secs(3);
+/// The short way is wasted on a file that it does not suit, so it is tried only after so many in a row that it would have suited.
+const SETTLED_IN_A_ROW: usize = 3;
 
 /// Which files to read now.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -48,14 +52,48 @@ impl SmallFile {
     }
 }
 
-#[derive(Default)]
 pub struct SmallFiles {
     folders: FolderCache,
+    closer: Closer,
+    /// A file whose times are before this second has not been written since reading began.
+    settled_before: i64,
+    /// The device of the last file, if it is local, and how many settled files in a row have come from its cache.
+    streak: Option<(u64, usize)>,
     /// The last device that could not say what is cached.
     silent: Option<(u64, Medium)>,
 }
 
 impl SmallFiles {
+    pub fn new() -> Self {
+        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+        let (folders, closer, streak, silent) = Default::default();
+        Self { folders, closer, settled_before: now.saturating_sub(SETTLED_AGE).as_secs() as i64, streak, silent }
+    }
+
+    /// The short way to [`Self::open`] and [`Self::read`] a file that is cached. Its one stat comes last, and shows
+    /// by its age that nothing changed during the read. `None` leaves the file to those two.
+    pub fn read_settled(&mut self, path: &Path, was_regular: bool, buffer: &mut [u8]) -> Option<Stat> {
+        let (device, count) = self.streak.take_if(|(_, count)| *count >= SETTLED_IN_A_ROW)?;
+        let (folder, name) = self.folders.place(path);
+        let file = folder.open_regular_unseen(name, was_regular)?;
+        let Peek::Cached(len) = cache::peek(&file, &mut buffer[..=LONGEST_SMALL_FILE as usize], 0) else {
+            return None;
+        };
+        let stat = Stat::of(&file).ok()?;
+        self.closer.close(file);
+        let is_whole = stat.kind == Kind::File && stat.len == len as u64 && stat.len <= LONGEST_SMALL_FILE;
+        // A size that is made up, as in `/proc`, takes no room.
+        let is_stored = stat.stored_len != 0 || len == 0;
+        (is_whole && is_stored && device_of(&stat) == device && self.is_settled(&stat)).then(|| {
+            self.streak = Some((device, count));
+            stat
+        })
+    }
+
+    fn is_settled(&self, stat: &Stat) -> bool {
+        stat.modified.0.max(stat.status_changed.0) < self.settled_before
+    }
+
     pub fn open(&mut self, path: &Path, wanted: Wanted) -> Result<SmallFile, Skip> {
         let (folder, name) = self.folders.place(path);
         // Opening a FIFO or a device has effects, so the kind is found out first.
@@ -65,6 +103,7 @@ impl SmallFiles {
             _ => return Err(Skip::Other),
         };
         let is_large = stat.len > LONGEST_SMALL_FILE;
+        self.streak.take_if(|_| is_large);
         if is_large
             && (wanted == Wanted::All
                 || wanted == Wanted::Cached && Medium::known(&stat) == Some(Medium::Solid))
@@ -99,7 +138,22 @@ impl SmallFiles {
             Wanted::All => ReadAt { file: &file, offset: 0 }.read(room).unwrap_or(0),
             _ => self.read_if_cached(&file, &stat, room, 0)?,
         };
-        finish(&file, &stat, room, len).ok_or(Skip::Other)
+        let stat = finish(&file, &stat, room, len).ok_or(Skip::Other)?;
+        if wanted == Wanted::Cached {
+            self.count_in_streak(&file, &stat);
+        }
+        self.closer.close(file);
+        Ok(stat)
+    }
+
+    fn count_in_streak(&mut self, file: &File, stat: &Stat) {
+        let device = device_of(stat);
+        self.streak = match self.streak {
+            _ if !self.is_settled(stat) || self.silent.is_some() => None,
+            Some((last, count)) if last == device => Some((device, count + 1)),
+            // A server has a clock of its own, and a mount's cache of its times may be stale.
+            _ => (Medium::of(file, stat) != Medium::Remote).then_some((device, 1)),
+        };
     }
 
     /// An error counts as nothing read, and comes again with the next read.

@@ -92,7 +92,8 @@ pub fn fill(mut reader: impl Read, buffer: &mut [u8]) -> io::Result<usize> {
 /// A path that leads to an open file, even if that has no name.
 #[cfg(target_os = "linux")]
 pub(super) fn path_in_proc(file: &File) -> PathBuf {
-    format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(file)).into()
+    let owner = if super::descriptors::has_private_table() { "thread-self" } else { "self" };
+    format!("/proc/{owner}/fd/{}", std::os::fd::AsRawFd::as_raw_fd(file)).into()
 }
 
 /// Counts the bytes through a handle and, if it is a pipe that proves busy, widens it, so that both

@@ -125,6 +125,18 @@ mod unix {
             Ok(rustix::io::retry_on_intr(open)?.into())
         }
 
+        /// Opens a regular file for reading with no stat first, if that can be done without opening anything else.
+        /// `was_regular` says that a listing has shown it to be one, which is then believed.
+        pub fn open_regular_unseen(&self, path: &Path, was_regular: bool) -> Option<File> {
+            let flags = OFlags::RDONLY | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
+            #[cfg(target_os = "linux")]
+            if crate::sys::only_regular::is_supported() {
+                return crate::sys::only_regular::open(self.as_fd(), path, flags).ok();
+            }
+            // A link is the one way by which a user could put a device in its place.
+            was_regular.then(|| fs::openat(self, path, flags | OFlags::NOFOLLOW, Mode::empty()).ok())?.map(File::from)
+        }
+
         pub fn read_link(&self, path: &Path) -> io::Result<PathBuf> {
             Ok(std::ffi::OsString::from_vec(fs::readlinkat(self, path, Vec::new())?.into_bytes()).into())
         }
@@ -200,6 +212,10 @@ impl Folder {
             Access::Create(_) => options.read(true).write(true).create_new(true),
         };
         options.open(self.0.join(path))
+    }
+
+    pub fn open_regular_unseen(&self, _: &Path, _was_regular: bool) -> Option<File> {
+        None
     }
 
     pub fn read_link(&self, path: &Path) -> io::Result<PathBuf> {

@@ -3,6 +3,7 @@
 
 mod buffer;
 pub mod cache;
+mod descriptors;
 pub mod disk;
 #[cfg(any(target_os = "macos", all(test, target_os = "linux")))]
 mod fat;
@@ -11,6 +12,8 @@ mod file_id;
 mod folder;
 mod limits;
 pub mod mapping;
+#[cfg(target_os = "linux")]
+mod only_regular;
 #[cfg(feature = "cli")]
 pub mod process;
 #[cfg(feature = "cli")]
@@ -21,6 +24,7 @@ mod stdio;
 pub mod written;
 
 pub use buffer::Buffer;
+pub use descriptors::{Closer, make_table_private};
 pub use file::{ReadAt, Traffic, fill, path_from_bytes, path_to_bytes, split_folder};
 pub use file_id::FileId;
 pub use folder::{Access, Folder};

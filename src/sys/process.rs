@@ -71,6 +71,7 @@ pub unsafe fn start(count: c_int, arguments: *const *const c_char) -> Vec<OsStri
         }
     }
     raise_open_file_limit();
+    super::descriptors::allow_private_tables();
     // SAFETY: the caller vouches for `count` C strings.
     let argument = |index| unsafe { std::ffi::CStr::from_ptr(*arguments.add(index)) };
     (0..count as usize).map(|index| std::ffi::OsStr::from_bytes(argument(index).to_bytes()).into()).collect()

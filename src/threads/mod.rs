@@ -22,7 +22,9 @@ pub struct Threads(Arc<Shared>);
 #[derive(Debug, Default)]
 struct Shared {
     requested: Option<NonZero<usize>>,
+    count: OnceLock<usize>,
     pool: OnceLock<Option<ThreadPool>>,
+    file_pool: OnceLock<Option<ThreadPool>>,
     crowd: OnceLock<Option<ThreadPool>>,
     waiters: OnceLock<Option<ThreadPool>>,
 }
@@ -46,24 +48,33 @@ impl Threads {
         (first, second.expect("a scope waits for what it spawned"))
     }
 
-    /// How many threads work at once. Asking starts them.
+    /// How many threads work at once, if they can be started.
     pub(crate) fn count(&self) -> usize {
-        self.pool().map_or(1, ThreadPool::current_num_threads)
+        // Counting the cores reads several files.
+        let cores = || if self.is_one() { 1 } else { available_parallelism().map_or(1, NonZero::get) };
+        *self.0.count.get_or_init(|| self.allowed(cores()))
     }
 
     pub(crate) fn is_one(&self) -> bool {
         self.0.requested == Some(NonZero::<usize>::MIN)
     }
 
-    pub(crate) fn started(&self) -> bool {
-        self.0.pool.get().is_some()
+    /// Whether any work so far has been worth threads.
+    pub(crate) fn are_in_use(&self) -> bool {
+        self.0.count.get().is_some()
     }
 
-    /// The threads that hash.
+    /// The threads that share one task, and its open files.
     pub(crate) fn pool(&self) -> Option<&ThreadPool> {
-        // Counting the cores reads several files.
-        let cores = || if self.is_one() { 1 } else { available_parallelism().map_or(1, NonZero::get) };
-        self.0.pool.get_or_init(|| self.start(cores())).as_ref()
+        self.0.pool.get_or_init(|| start(self.count(), || {})).as_ref()
+    }
+
+    /// The threads that are each given names, and open those files themselves. No open file may be passed to or from one.
+    pub(crate) fn file_pool(&self) -> Option<&ThreadPool> {
+        if sys::address_space_limit().is_some() {
+            return self.pool();
+        }
+        self.0.file_pool.get_or_init(|| start(self.count(), sys::make_table_private)).as_ref()
     }
 
     /// Threads that hash and wait for a solid disk by turns, and so need only part of a core each.
@@ -71,22 +82,24 @@ impl Threads {
         if sys::address_space_limit().is_some() {
             return self.pool();
         }
-        self.0.crowd.get_or_init(|| self.start(3 * self.count())).as_ref()
+        self.0.crowd.get_or_init(|| start(self.allowed(3 * self.count()), || {})).as_ref()
     }
 
     /// The threads that wait for a network.
     pub(crate) fn waiters(&self) -> Option<&ThreadPool> {
-        self.0.waiters.get_or_init(|| self.start(WAITERS)).as_ref()
+        self.0.waiters.get_or_init(|| start(self.allowed(WAITERS), || {})).as_ref()
     }
 
-    fn start(&self, usual_count: usize) -> Option<ThreadPool> {
+    fn allowed(&self, usual_count: usize) -> usize {
         let from_environment = || std::env::var("RAYON_NUM_THREADS").ok()?.parse().ok();
         let wanted = self.0.requested.or_else(from_environment).map_or(usual_count, NonZero::get);
-        match wanted.min(usual_count.max(32)).min(limits().most_threads()) {
-            0 | 1 => None,
-            count => ThreadPoolBuilder::new().num_threads(count).build().ok(),
-        }
+        wanted.min(usual_count.max(32)).min(limits().most_threads()).max(1)
     }
+}
+
+fn start(count: usize, prepare_thread: fn()) -> Option<ThreadPool> {
+    let builder = ThreadPoolBuilder::new().num_threads(count).start_handler(move |_| prepare_thread());
+    (count > 1).then(|| builder.build().ok())?
 }
 
 pub(crate) fn limits() -> Limits {
