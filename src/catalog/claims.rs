@@ -14,6 +14,7 @@ use crate::function::{Algorithm, Recipe};
 use crate::storage::Input;
 use crate::sumlist::{Entry, Item, Problem, Reader, Syntax, needs_escape};
 use crate::sys;
+use crate::threads::{Lead, Threads};
 
 /// A list could otherwise make what is remembered grow with every line.
 const MOST_KNOWN: usize = 64;
@@ -63,6 +64,18 @@ impl<'a> Claims<'a> {
         }
         let (known, mixed, bag_names, next) = Default::default();
         Self { origin, rules, recipe: recipe.clone(), file: list_file, known, mixed, bag_names, next }
+    }
+
+    /// Shows `take` every statement, until that fails. A long list is parsed meanwhile, on another thread.
+    pub fn visit<E>(
+        &mut self,
+        threads: &Threads,
+        take: impl FnMut(Statement) -> Result<(), E>,
+    ) -> Result<(), E> {
+        if self.file.may_stall() {
+            return self.try_for_each(take);
+        }
+        threads.run_ahead(Lead::Short, self, Statement::weight, |all| all.map(take).collect())
     }
 
     pub fn into_reader(self) -> Reader {

@@ -48,7 +48,7 @@ impl FolderReader<'_> {
         let is_in_listed_folder = |path: &Path| {
             !listed_folders.is_empty() && path.ancestors().any(|above| listed_folders.contains(above))
         };
-        for found in self.walker.walk_for_comparison(folder) {
+        self.walker.walk_for_comparison(folder).visit(|found| {
             match (found, &other) {
                 (Found::File(path) | Found::Link(path), Other::List(list, _))
                     if is_in_listed_folder(&path)
@@ -86,7 +86,8 @@ impl FolderReader<'_> {
                 (Found::EmptyFolder(_), _) => {}
                 (Found::Failed(path, error), _) => return Err(at(&path, &error)),
             }
-        }
+            Ok(())
+        })?;
         engine.drain(&mut claims)?;
         Ok(claims.side)
     }

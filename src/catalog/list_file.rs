@@ -20,7 +20,7 @@ pub enum Event {
 pub struct ListFile {
     /// It is read from one of these two. Both are `None` once nothing more is to be read.
     source: Option<Source>,
-    held: Option<Box<dyn Read>>,
+    held: Option<Box<dyn Read + Send>>,
     pub reader: Reader,
     buffer: Vec<u8>,
     /// All that was read, in case it must be compared with a second reading.
@@ -45,7 +45,7 @@ impl ListFile {
     }
 
     /// A list that has already been read, and that nobody else can change.
-    pub fn held(bytes: Box<dyn Read>, reader: Reader) -> Self {
+    pub fn held(bytes: Box<dyn Read + Send>, reader: Reader) -> Self {
         Self { held: Some(bytes), ..Self::empty(reader) }
     }
 
@@ -53,6 +53,11 @@ impl ListFile {
     pub fn again(folder: &Folder, input: &Input, reader: Reader) -> Option<Self> {
         input.stat(folder).ok().filter(|stat| stat.kind == Kind::File && !input.names_stdin())?;
         Some(Self::new(Opener::default().claim(folder, input, Role::List).ok()?, reader))
+    }
+
+    /// Whether a read can wait for someone else.
+    pub fn may_stall(&self) -> bool {
+        self.source.as_ref().is_some_and(|source| !source.stat().is_seekable())
     }
 
     pub fn items(self) -> impl Iterator<Item = Item> {

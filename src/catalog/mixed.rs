@@ -2,22 +2,30 @@
 //! algorithm, not far away, has the same name.
 
 use std::collections::{HashMap, VecDeque};
+use std::hash::{BuildHasher, RandomState};
+use std::sync::LazyLock;
 
 use super::candidates::{Candidates, Clues};
 use super::statement::Statement;
 use crate::function::{Algorithm, Lengths, Strength};
-use crate::hashes::blake3::{self, Hash};
 
 /// How many lines apart the two may be. This bounds what must be remembered.
 const REACH: u64 = 4096;
 /// That many of the longest paths fit. Past it, a line stops waiting, and must stand on its own.
 const MOST_HELD_BYTES: usize = 20 << 20;
 
+/// A name may be long, so it is known by 128 bits of a hash whose key no list can know.
+type NameKey = [u64; 2];
+
+fn key_of(name: &[u8]) -> NameKey {
+    static KEYS: LazyLock<[RandomState; 2]> = LazyLock::new(Default::default);
+    KEYS.each_ref().map(|keys| keys.hash_one(name))
+}
+
 /// How a line stands among others of the same name.
 #[derive(Debug, Clone, Copy)]
 pub struct Rank {
-    /// Names are known by their digests, as they may be long.
-    name: Hash,
+    name: NameKey,
     /// `None` if the line cannot be checked.
     strength: Option<Strength>,
     /// The least strength that answers for it.
@@ -47,7 +55,7 @@ impl Rank {
         let at_most_sha2 = |candidates: &Candidates| candidates.likeliest().strength().min(Strength::Sha2);
         let strength =
             candidates.map(|candidates| counted_as.map_or(at_most_sha2(candidates), Algorithm::strength));
-        Self { name: blake3::hash(name), strength, yields_to }
+        Self { name: key_of(name), strength, yields_to }
     }
 
     /// For a line that will not be checked after all.
@@ -56,7 +64,7 @@ impl Rank {
     }
 
     pub fn of_foreign(name: &[u8]) -> Self {
-        Self { name: blake3::hash(name), strength: None, yields_to: Some(Strength::Sha2) }
+        Self { name: key_of(name), strength: None, yields_to: Some(Strength::Sha2) }
     }
 }
 
@@ -67,15 +75,15 @@ pub struct Mixed {
     held_bytes: usize,
     /// The latest lines that can answer for others. They are indexed only once a line needs them,
     /// as most lists have one algorithm.
-    unindexed: VecDeque<((Hash, Strength), u64)>,
-    last_line_of: HashMap<(Hash, Strength), u64>,
+    unindexed: VecDeque<((NameKey, Strength), u64)>,
+    last_line_of: HashMap<(NameKey, Strength), u64>,
 }
 
 struct Held {
     line: u64,
     statement: Statement,
     /// Its name, and the least strength that answers for it.
-    yields_to: Option<(Hash, Strength)>,
+    yields_to: Option<(NameKey, Strength)>,
 }
 
 impl Mixed {

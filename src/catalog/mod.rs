@@ -44,6 +44,6 @@ pub use locator::Locator;
 #[cfg(feature = "cli")]
 pub use new_list::{Endangered, NewList};
 pub use one_read::JointRequest;
-pub use reconcile::{Disk, Presence, Reconciled, Top, Unlisted, find, reconcile, sort_by_key};
+pub use reconcile::{Disk, Presence, Reconciled, Top, Unlisted, Walks, find, reconcile, sort_by_key};
 pub use rules::{LengthRule, Rules, Unfit};
 pub use statement::{Flaw, Malformed, Statement};

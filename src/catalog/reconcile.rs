@@ -10,7 +10,7 @@ use super::locator::Locator;
 use super::spelling::plainest;
 use crate::storage::{is_no_such_name, stat_all};
 use crate::sys::{self, Kind, Stat};
-use crate::threads::Threads;
+use crate::threads::{Lead, Threads};
 use crate::walk::{Filter, Found, Skipped, Walker};
 
 /// How many names are looked up at once.
@@ -36,6 +36,19 @@ pub struct Disk<'a> {
     pub mends_names: bool,
     /// Tells the list and the other files that the run writes.
     pub is_own: &'a dyn Fn(&Path, &Stat) -> bool,
+}
+
+/// What the walks of a [`Disk`] find, each with the place of its folder.
+pub type Walks<'a> = &'a mut dyn Iterator<Item = (u16, Found)>;
+
+impl Disk<'_> {
+    /// The walks go on while `work` gets ready for them.
+    pub fn walking<R>(&self, work: impl FnOnce(Walks<'_>) -> R) -> R {
+        let tops = (0..=u16::MAX).zip(self.tops).filter(|(_, top)| !top.is_excluded());
+        let walks =
+            tops.flat_map(|(folder, top)| top.walker.walk(&top.path).map(move |found| (folder, found)));
+        self.threads.run_ahead(Lead::Long, walks, |(_, found)| found.path_len(), work)
+    }
 }
 
 /// What has become of an entry's file. Each number is the place of a folder among those given.
@@ -76,6 +89,7 @@ pub fn reconcile<T: AsRef<Claim>, S>(
     presences: Vec<Presence>,
     locator: &Locator,
     disk: &Disk<'_>,
+    walks: Walks<'_>,
     see: fn(&Stat) -> S,
     meet: &mut dyn FnMut(usize, u16, &Stat),
 ) -> Reconciled<S> {
@@ -85,7 +99,7 @@ pub fn reconcile<T: AsRef<Claim>, S>(
     let folders = entries.iter().map(T::as_ref).filter(|claim| claim.is_of_folder());
     let listed_folders = folders.map(|claim| locator.absolute_name(claim.name())).collect();
     let mut reconciler = Reconciler { entries, listed_folders, locator, disk, see, meet, result };
-    reconciler.walk();
+    reconciler.take_walked(walks);
     reconciler.look_up_the_rest();
     reconciler.drop_repeats();
     reconciler.result
@@ -103,12 +117,9 @@ struct Reconciler<'a, T, S> {
 }
 
 impl<T: AsRef<Claim>, S> Reconciler<'_, T, S> {
-    fn walk(&mut self) {
-        let tops = (0..=u16::MAX).zip(self.disk.tops).filter(|(_, top)| !top.is_excluded());
+    fn take_walked(&mut self, walks: Walks<'_>) {
         let (mut batch, mut paths, mut next) = (Vec::new(), Vec::new(), 0);
-        for (folder, found) in
-            tops.flat_map(|(folder, top)| top.walker.walk(&top.path).map(move |found| (folder, found)))
-        {
+        for (folder, found) in walks {
             match found {
                 Found::File(path) => {
                     let place = find(self.entries, self.locator, &sys::path_to_bytes(&path), next);

@@ -90,7 +90,9 @@ impl Audit {
         };
         let known =
             entries.iter().map(|entry| if entry.has_file { Presence::Present(0) } else { Presence::Outside });
-        let walked = reconcile(&entries, known.collect(), locator, &disk, |_| (), &mut |_, _, _| {});
+        let walked = disk.walking(|walks| {
+            reconcile(&entries, known.collect(), locator, &disk, walks, |_| (), &mut |_, _, _| {})
+        });
 
         let mut respelled = Vec::new();
         for (place, name) in &walked.respelled {

@@ -180,21 +180,19 @@ impl<'a> Checker<'a> {
             .filter(|_| may_have_namesake)
             .and_then(|list| ListName::of(list)?.named_after);
         let mut claims = Claims::new(list, file, rules, self.functions.recipe());
-        for statement in &mut claims {
-            match statement {
-                Statement::Claim(line, claim) => self.take_claim(line, claim, list, named_after.as_deref()),
-                Statement::Unprefixed(_, claim) => {
-                    self.decide(Verdict::Uncheckable(claim.name().into(), Uncheckable::LacksPrefix))
-                }
-                Statement::Covered(_) => self.omit(Omission::StrongerLine),
-                Statement::Flaw(Flaw::Malformed(line, why)) => self.take_malformed(line, why),
-                Statement::Flaw(Flaw::Broken(line, problem)) => self.fail(Fault::Broken(line, problem)),
-                Statement::Flaw(Flaw::Unreadable(error)) => self.fail(Fault::Unreadable(error)),
-                Statement::Signed if self.trust.is_some() => Ok(()),
-                Statement::Signed => self.remark(Remark::SignatureNotChecked),
-                Statement::Stalled => self.catch_up(),
-            }?;
-        }
+        claims.visit(&self.hasher.threads.clone(), |statement| match statement {
+            Statement::Claim(line, claim) => self.take_claim(line, claim, list, named_after.as_deref()),
+            Statement::Unprefixed(_, claim) => {
+                self.decide(Verdict::Uncheckable(claim.name().into(), Uncheckable::LacksPrefix))
+            }
+            Statement::Covered(_) => self.omit(Omission::StrongerLine),
+            Statement::Flaw(Flaw::Malformed(line, why)) => self.take_malformed(line, why),
+            Statement::Flaw(Flaw::Broken(line, problem)) => self.fail(Fault::Broken(line, problem)),
+            Statement::Flaw(Flaw::Unreadable(error)) => self.fail(Fault::Unreadable(error)),
+            Statement::Signed if self.trust.is_some() => Ok(()),
+            Statement::Signed => self.remark(Remark::SignatureNotChecked),
+            Statement::Stalled => self.catch_up(),
+        })?;
         self.reader = claims.into_reader();
         self.reader.restart();
         Ok(())

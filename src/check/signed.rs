@@ -131,7 +131,7 @@ impl Trust for TrustedKeys<'_> {
 /// All of a list. It is held only once a detached signature needs it.
 enum Whole {
     /// Its start, and the rest.
-    Unread(Vec<u8>, Box<dyn Read>),
+    Unread(Vec<u8>, Box<dyn Read + Send>),
     Held(SpooledTempFile),
 }
 
@@ -150,7 +150,7 @@ impl Whole {
         }
     }
 
-    fn into_reader(self) -> Box<dyn Read> {
+    fn into_reader(self) -> Box<dyn Read + Send> {
         match self {
             Self::Unread(start, rest) => Box::new(Cursor::new(start).chain(rest)),
             Self::Held(all) => Box::new(all),

@@ -21,7 +21,7 @@ pub trait Trust {
 pub struct HeldList {
     pub signer: Result<Signer, Arc<NotSigned>>,
     /// With a signer, just what was signed. Without one, the list as it is.
-    pub bytes: Box<dyn Read>,
+    pub bytes: Box<dyn Read + Send>,
     /// The detached signatures that were found.
     pub signature_files: Vec<FileId>,
 }

@@ -117,7 +117,8 @@ impl Batch<'_> {
 
     fn read_settled(&mut self, index: usize) -> Option<()> {
         let (start, job) = (self.make_room(index), &self.jobs[index]);
-        let stat = self.reader.read_settled(job.path()?, job.request.was_regular, &mut self.buffer[start..])?;
+        let stat =
+            self.reader.read_settled(job.path()?, job.request.was_regular, &mut self.buffer[start..])?;
         self.files.push(Content { job: index, start, stat });
         Some(())
     }

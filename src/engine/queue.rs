@@ -50,8 +50,8 @@ pub trait Sink<T, N> {
 /// Hashes many inputs at once, in bounded memory. Streams are never read ahead of their turn.
 pub struct Engine<T, N> {
     scheduler: Scheduler,
-    /// Everything pushed and not yet delivered, with its weight. What is no note is a request.
-    order: VecDeque<(Option<N>, u64)>,
+    /// Everything pushed and not yet delivered, with its weight. Each is a note, or else the next request.
+    order: VecDeque<(Option<Box<N>>, u64)>,
     weight: u64,
     /// The tag of each request in `order`, and its job once that is back.
     places: VecDeque<(T, Option<Job>)>,
@@ -146,7 +146,7 @@ impl<T, N> Engine<T, N> {
         if self.order.is_empty() {
             return sink.note(note);
         }
-        self.add(Some(note), weight as u64, sink)
+        self.add(Some(Box::new(note)), weight as u64, sink)
     }
 
     /// Finishes and delivers everything that is queued.
@@ -155,7 +155,7 @@ impl<T, N> Engine<T, N> {
         self.deliver_until(|_| false, sink)
     }
 
-    fn add(&mut self, note: Option<N>, weight: u64, sink: &mut impl Sink<T, N>) -> io::Result<()> {
+    fn add(&mut self, note: Option<Box<N>>, weight: u64, sink: &mut impl Sink<T, N>) -> io::Result<()> {
         let weight = weight.max(LEAST_WEIGHT);
         self.order.push_back((note, weight));
         self.weight += weight;
@@ -179,7 +179,8 @@ impl<T, N> Engine<T, N> {
 
     fn start_run(&mut self) {
         self.run_weight = 0;
-        self.scheduler.start(std::mem::take(&mut self.run));
+        let next_run = Vec::with_capacity(self.run.len());
+        self.scheduler.start(std::mem::replace(&mut self.run, next_run));
     }
 
     /// Delivers what is ready, and works or waits for more until `enough`, or until nothing is left.
@@ -215,7 +216,7 @@ impl<T, N> Engine<T, N> {
         let Some((note, weight)) = self.order.pop_front() else { return Ok(()) };
         self.weight -= weight;
         if let Some(note) = note {
-            return sink.note(note);
+            return sink.note(*note);
         }
         let Some((tag, Some(Job { mut request, stage, .. }))) = self.places.pop_front() else {
             unreachable!("the caller saw this job")

@@ -32,7 +32,14 @@ pub struct SecondTry {
 
 impl Request {
     pub fn new(input: Input, functions: &FunctionSet) -> Self {
-        Self { input, functions: functions.clone(), must_be_regular: false, was_regular: false, respell: None, second_try: None }
+        Self {
+            input,
+            functions: functions.clone(),
+            must_be_regular: false,
+            was_regular: false,
+            respell: None,
+            second_try: None,
+        }
     }
 
     /// For a name that a walk has found.

@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use rayon::prelude::{ParallelIterator, ParallelSlice};
+use rayon::prelude::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
 
 use super::disk_order;
 use super::folder_cache::FolderCache;
@@ -18,13 +18,9 @@ const SAMPLES: usize = 4;
 const RUN_LEN: usize = 128;
 
 pub fn stat_all(paths: &[PathBuf], threads: &Threads) -> Vec<io::Result<Stat>> {
-    let stat_run = |paths: &[PathBuf]| {
-        let mut folders = FolderCache::default();
-        let stat = |path: &PathBuf| {
-            let (folder, name) = folders.place(path);
-            folder.stat(name)
-        };
-        paths.iter().map(stat).collect::<Vec<_>>()
+    let stat = |folders: &mut FolderCache, path: &PathBuf| {
+        let (folder, name) = folders.place(path);
+        folder.stat(name)
     };
     let start = Instant::now();
     for path in paths.iter().step_by(paths.len().div_ceil(SAMPLES).max(1)) {
@@ -39,10 +35,12 @@ pub fn stat_all(paths: &[PathBuf], threads: &Threads) -> Vec<io::Result<Stat>> {
             disk_order::look_up(&paths.iter().map(Path::new).collect::<Vec<_>>());
             (None, RUN_LEN)
         }
-        _ => ((paths.len() > RUN_LEN).then(|| threads.pool()).flatten(), RUN_LEN),
+        _ => ((paths.len() > RUN_LEN).then(|| threads.file_pool()).flatten(), RUN_LEN),
     };
-    match pool {
-        Some(pool) => pool.install(|| paths.par_chunks(run_len).flat_map_iter(stat_run).collect()),
-        None => stat_run(paths),
-    }
+    let Some(pool) = pool else {
+        let mut folders = FolderCache::default();
+        return paths.iter().map(|path| stat(&mut folders, path)).collect();
+    };
+    let runs = paths.par_iter().with_min_len(run_len).with_max_len(2 * run_len);
+    pool.install(|| runs.map_init(FolderCache::default, stat).collect())
 }

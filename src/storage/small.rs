@@ -67,7 +67,13 @@ impl SmallFiles {
     pub fn new() -> Self {
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
         let (folders, closer, streak, silent) = Default::default();
-        Self { folders, closer, settled_before: now.saturating_sub(SETTLED_AGE).as_secs() as i64, streak, silent }
+        Self {
+            folders,
+            closer,
+            settled_before: now.saturating_sub(SETTLED_AGE).as_secs() as i64,
+            streak,
+            silent,
+        }
     }
 
     /// The short way to [`Self::open`] and [`Self::read`] a file that is cached. Its one stat comes last, and shows

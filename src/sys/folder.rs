@@ -134,7 +134,9 @@ mod unix {
                 return crate::sys::only_regular::open(self.as_fd(), path, flags).ok();
             }
             // A link is the one way by which a user could put a device in its place.
-            was_regular.then(|| fs::openat(self, path, flags | OFlags::NOFOLLOW, Mode::empty()).ok())?.map(File::from)
+            was_regular
+                .then(|| fs::openat(self, path, flags | OFlags::NOFOLLOW, Mode::empty()).ok())?
+                .map(File::from)
         }
 
         pub fn read_link(&self, path: &Path) -> io::Result<PathBuf> {

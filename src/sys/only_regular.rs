@@ -26,7 +26,8 @@ pub fn open(folder: BorrowedFd<'_>, path: &Path, flags: OFlags) -> io::Result<Fi
     path.into_with_c_str(|path| {
         // SAFETY: the path is a C string, `how` has the size that is stated, and a new descriptor is ours alone.
         Ok(unsafe {
-            match libc::syscall(libc::SYS_openat2, folder.as_raw_fd(), path.as_ptr(), &how, size_of_val(&how)) {
+            match libc::syscall(libc::SYS_openat2, folder.as_raw_fd(), path.as_ptr(), &how, size_of_val(&how))
+            {
                 ..0 => Err(io::Error::last_os_error()),
                 descriptor => Ok(File::from_raw_fd(descriptor as i32)),
             }

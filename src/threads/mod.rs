@@ -1,5 +1,6 @@
 //! Threads that start only when there is work for them, and are done without if they cannot.
 
+mod ahead;
 pub(crate) mod sharing;
 
 use std::num::NonZero;
@@ -9,6 +10,7 @@ use std::thread::available_parallelism;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+pub(crate) use self::ahead::Lead;
 use self::sharing::Limits;
 use crate::sys;
 

@@ -70,7 +70,8 @@ impl KeptList {
         let mut index = files.index().open_index()?;
         let modified = source.as_ref().map_or(0, |source| Stamp::of(source.stat()).modified);
         let indexed = index.as_ref().and_then(|index| index.header.clone());
-        let lines = Lines::read(source, wishes, indexed.as_ref(), cache.recipe(), &locator)?;
+        let lines =
+            Lines::read(source, wishes, indexed.as_ref(), cache.recipe(), &locator, trial.disk.threads)?;
         if lines.digest_len > LONGEST_DIGEST {
             return Err(Refusal::LongDigests.into());
         }
@@ -138,7 +139,9 @@ impl KeptList {
             Item::File(item) => {
                 had_entries |= item.basis != Basis::Absent;
                 if is_own {
-                    self.begun.remove(item.name);
+                    if !self.begun.is_empty() {
+                        self.begun.remove(item.name);
+                    }
                     let place = find(&self.entries, &self.locator, item.name, next);
                     next = place.map_or(next, |place| place + 1);
                     self.take_record(item, place);

@@ -13,6 +13,7 @@ use crate::catalog::{
 use crate::function::{Algorithm, Recipe};
 use crate::storage::{Input, Source};
 use crate::sumlist::{Form, Format};
+use crate::threads::Threads;
 
 /// An entry, and its record if it has one.
 #[derive(Debug, Clone)]
@@ -68,6 +69,7 @@ impl Lines {
         indexed: Option<&Header>,
         recipe: &Recipe,
         locator: &Locator,
+        threads: &Threads,
     ) -> Result<Self, Stop> {
         let (mut origin, mut rules) = (Origin::new(Input::path(wishes.list), None), wishes.rules.clone());
         let algorithm = rules.chosen_algorithm.or(origin.named.first().copied()).unwrap_or(Algorithm::Blake3);
@@ -98,24 +100,18 @@ impl Lines {
             rules.has_own_folder.then(|| Confinement { locator: locator.clone(), folder: "".into() });
         let mut claims =
             Claims::new(&origin, ListFile::new(source, rules.reader().keeping_form()), &rules, recipe);
-        for statement in &mut claims {
-            match statement {
-                Statement::Claim(_, claim)
-                    if confinement.as_ref().is_some_and(|own| own.is_left_by(&claim)) =>
-                {
-                    return Err(Refusal::Outside(claim.path()).into());
-                }
-                Statement::Claim(line, claim) => {
-                    lines.add(claim, rules.chosen_algorithm).ok_or(Refusal::Mixed(line))?
-                }
-                Statement::Covered(line) | Statement::Unprefixed(line, _) => {
-                    return Err(Refusal::Mixed(line).into());
-                }
-                Statement::Flaw(flaw) => return Err(flaw.into()),
-                Statement::Signed => return Err(Refusal::Signed.into()),
-                Statement::Stalled => {}
+        claims.visit(threads, |statement| match statement {
+            Statement::Claim(_, claim) if confinement.as_ref().is_some_and(|own| own.is_left_by(&claim)) => {
+                Err(Refusal::Outside(claim.path()).into())
             }
-        }
+            Statement::Claim(line, claim) => {
+                lines.add(claim, rules.chosen_algorithm).ok_or(Refusal::Mixed(line).into())
+            }
+            Statement::Covered(line) | Statement::Unprefixed(line, _) => Err(Refusal::Mixed(line).into()),
+            Statement::Flaw(flaw) => Err(Stop::from(flaw)),
+            Statement::Signed => Err(Refusal::Signed.into()),
+            Statement::Stalled => Ok(()),
+        })?;
         lines.form = claims.into_reader().take_form();
         if lines.form.is_foreign {
             return Err(Refusal::Foreign.into());

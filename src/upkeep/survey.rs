@@ -10,7 +10,7 @@ use super::kept_list::KeptList;
 use super::lines::Kept;
 use super::origins::{Stamps, may_be_origin};
 use super::record::{Nanoseconds, Seen, Stamp, nanoseconds_in, now};
-use crate::catalog::{Claim, Disk, Presence, Reconciled, Unlisted, reconcile};
+use crate::catalog::{Claim, Disk, Presence, Reconciled, Unlisted, Walks, reconcile};
 use crate::hashes::blake3::Hasher;
 use crate::storage::is_no_such_name;
 use crate::storage::output::{is_draft, kept};
@@ -74,7 +74,13 @@ pub struct Survey {
 impl Survey {
     /// With `scrub`, the files that have not been read for so long are read too. With `prune`, an excluded entry
     /// counts if its file is gone.
-    pub fn of(list: &mut KeptList, disk: &Disk<'_>, scrub: Option<Duration>, prune: bool) -> Self {
+    pub fn of(
+        list: &mut KeptList,
+        disk: &Disk<'_>,
+        walks: Walks<'_>,
+        scrub: Option<Duration>,
+        prune: bool,
+    ) -> Self {
         let schedule =
             Schedule { now: now(), scrub_before: scrub.map(|age| now().saturating_sub(nanoseconds_in(age))) };
         let mut survey = Self { schedule, ..Self::default() };
@@ -83,7 +89,7 @@ impl Survey {
         };
         let unknown = vec![Presence::Outside; list.entries.len()];
         let Reconciled { mut presences, respelled, mut unlisted, failures, skipped, .. } =
-            reconcile(&list.entries, unknown, &list.locator, disk, Seen::of, meet);
+            reconcile(&list.entries, unknown, &list.locator, disk, walks, Seen::of, meet);
         for (place, name) in
             respelled.into_iter().filter(|(place, _)| matches!(presences[*place], Presence::Present(_)))
         {

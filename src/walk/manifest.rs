@@ -83,13 +83,12 @@ impl<'a> Describer<'a> {
     ) -> io::Result<()> {
         let mut engine = Engine::with(self.hasher.clone(), self.opener.clone());
         let mut records = Records { folder, opener: self.opener, out, waiting, buffer: Vec::new() };
-        for found in self.walker.walk_for_manifest(folder) {
+        self.walker.walk_for_manifest(folder).visit(|found| {
             let (kind, path, content) = match found {
                 Found::File(path) => {
-                    engine.request(Request::regular_file(path, functions), (), &mut records)?;
-                    continue;
+                    return engine.request(Request::regular_file(path, functions), (), &mut records);
                 }
-                Found::EmptyFolder(_) if self.walker.obeys_gitignore => continue,
+                Found::EmptyFolder(_) if self.walker.obeys_gitignore => return Ok(()),
                 Found::EmptyFolder(path) => (b'd', path, PathBuf::new()),
                 Found::Link(path) => {
                     let target = path.read_link().map_err(|error| at(&path, &error))?;
@@ -102,8 +101,8 @@ impl<'a> Describer<'a> {
                 Found::Failed(path, error) => return Err(at(&path, &error)),
             };
             let sum = functions.first().hash(&sys::path_to_bytes(&content));
-            engine.push_note((kind, path, sum), &mut records)?;
-        }
+            engine.push_note((kind, path, sum), &mut records)
+        })?;
         engine.drain(&mut records)
     }
 }

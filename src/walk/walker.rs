@@ -9,7 +9,7 @@ use super::filter::Filter;
 use super::gitignore::{self, Rules, is_ignored};
 use super::listing::{self, Entry, Listing};
 use crate::sys::{FileId, Kind};
-use crate::threads::Threads;
+use crate::threads::{Lead, Threads};
 
 /// A cached folder is listed in less time than this, and this much more for each entry.
 const QUICK_LISTING: Duration = Duration::from_micros(250);
@@ -37,6 +37,17 @@ pub enum Found {
     /// Only for a manifest.
     EmptyFolder(PathBuf),
     Failed(PathBuf, io::Error),
+}
+
+impl Found {
+    pub fn path_len(&self) -> usize {
+        let (Self::File(path)
+        | Self::Link(path)
+        | Self::Special(path)
+        | Self::EmptyFolder(path)
+        | Self::Failed(path, _)) = self;
+        path.as_os_str().len()
+    }
 }
 
 impl Walker {
@@ -120,6 +131,11 @@ struct Level {
 }
 
 impl Walk<'_> {
+    /// Shows `take` all that it finds, until that fails. A long walk goes on meanwhile, on another thread.
+    pub fn visit<E>(self, take: impl FnMut(Found) -> Result<(), E>) -> Result<(), E> {
+        self.walker.threads.run_ahead(Lead::Short, self, Found::path_len, |all| all.map(take).collect())
+    }
+
     fn enter(&mut self, folder: PathBuf, ready: Option<Box<Listing>>) {
         self.entries_ahead -= ready.as_ref().map_or(0, |listing| listing.entries.len());
         let id = self.walker.follow.then(|| FileId::at(&folder)).flatten();

@@ -111,7 +111,7 @@ fn push_folder(
     lines: &mut Lines<'_>,
     skipped: &mut Skipped,
 ) -> io::Result<()> {
-    for found in lines.settings.walker.walk(folder) {
+    lines.settings.walker.walk(folder).visit(|found| {
         match found {
             Found::File(path)
                 if matches!(lines.destination, Destination::Sidecars(_)) && sidecar::is_list(&path) => {}
@@ -126,8 +126,8 @@ fn push_folder(
             Found::EmptyFolder(_) => {}
             Found::Failed(path, error) => engine.push_note(Note::Unwalked(path, error), lines)?,
         }
-    }
-    Ok(())
+        Ok(())
+    })
 }
 
 /// `left` is the folder that a file of names is taken from.

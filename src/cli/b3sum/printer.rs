@@ -72,7 +72,7 @@ impl Printer<'_> {
         if sum.size() <= SHORT_LEN as u64 {
             return self.console.line(|out| {
                 before(out);
-                encoding.append(sum.read_at(0, &mut [0; SHORT_LEN]), out);
+                encoding.append(sum.as_bytes(), out);
                 after(out);
             });
         }

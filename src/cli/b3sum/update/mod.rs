@@ -81,19 +81,15 @@ pub fn run(settings: &Settings, folders: &[PathBuf], args: &Args, console: &mut 
     let wishes = Wishes { list: path, rules: settings.rules(args), format };
     let trial = Trial { disk: &disk, hasher: &settings.hasher, opener: &opener };
     let consent = &Consent::new(!blanket.is_empty(), edit_globs, *prune, accept, locator.clone());
-    let mut list = KeptList::load(&mut files, &wishes, &trial, &mut cache, locator).map_err(explain)?;
-    if list.is_empty() {
-        algorithm_of_new_list(path, settings.chosen_algorithm)?;
-    }
-    if list.algorithm.is_weak() {
-        console.note(notes::on_weak(list.algorithm));
-    }
-    if list.is_index_damaged {
-        let (index, effect) =
-            (settings.dialect.quote(&files.index_path()), "the files that it has forgotten are read again");
-        console.warn(format_args!("warning: {index} is damaged or cut short; {effect}"));
-    }
-    let mut survey = Survey::of(&mut list, &disk, *scrub, *prune);
+    let (list, mut survey) = disk.walking(|walks| -> Result<_> {
+        let mut list = KeptList::load(&mut files, &wishes, &trial, &mut cache, locator).map_err(explain)?;
+        if list.is_empty() {
+            algorithm_of_new_list(path, settings.chosen_algorithm)?;
+        }
+        warn_about(&list, &files, settings, console);
+        let survey = Survey::of(&mut list, &disk, walks, *scrub, *prune);
+        Ok((list, survey))
+    })?;
     if is_bare {
         expect_all_guarded(&list, &tops, &vanished, console).map_err(|why| explain(why.into()))?;
     }
@@ -123,6 +119,17 @@ pub fn run(settings: &Settings, folders: &[PathBuf], args: &Args, console: &mut 
     let base = std::env::current_dir().ok().filter(|base| Some(base) != start.as_ref());
     report.sum_up(&summary, path, base.as_deref(), scrub.is_some());
     Ok(summary.tally)
+}
+
+fn warn_about(list: &KeptList, files: &Files, settings: &Settings, console: &mut Console) {
+    if list.algorithm.is_weak() {
+        console.note(notes::on_weak(list.algorithm));
+    }
+    if list.is_index_damaged {
+        let (index, effect) =
+            (settings.dialect.quote(&files.index_path()), "the files that it has forgotten are read again");
+        console.warn(format_args!("warning: {index} is damaged or cut short; {effect}"));
+    }
 }
 
 /// Goes to where the names start. With no folders given, they are those of the index, and any filters add to theirs.
