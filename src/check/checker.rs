@@ -152,7 +152,8 @@ impl<'a> Checker<'a> {
 
     /// Finishes and shows all that is queued.
     pub fn catch_up(&mut self) -> io::Result<()> {
-        self.engine.drain(&mut self.judge)
+        self.engine.drain(&mut self.judge)?;
+        self.judge.restore_held()
     }
 
     pub fn finish(mut self) -> io::Result<Tally> {

@@ -4,9 +4,8 @@ use std::io;
 use std::path::PathBuf;
 
 use super::job::{Policy, Task};
-use super::observer::{List, Observer, Remark};
+use super::observer::{List, Mender, Observer, Remark};
 use super::omission::Omission;
-use super::restoration::Unrestored;
 use super::tally::Tally;
 use super::verdict::{Fault, Verdict};
 use crate::catalog::{Candidates, Claim, Malformed};
@@ -14,6 +13,9 @@ use crate::engine::{self, Hashed, Outcome, Sink as _};
 use crate::function::{Algorithm, FunctionCache, FunctionSet};
 use crate::storage::{Input, ReadError};
 use crate::sys;
+
+/// So many missing files in a row are restored together.
+const MOST_HELD: usize = 1024;
 
 /// Why a file is being read.
 pub enum Purpose {
@@ -41,13 +43,21 @@ pub struct Judge<'a> {
     pub list: List,
     /// For each set of candidates, the one that matched last.
     matched: Vec<(Candidates, Algorithm)>,
+    /// The last entries, whose files are missing and are yet to be restored.
+    held: Vec<Missing>,
     pub total: Tally,
+}
+
+struct Missing {
+    claim: Claim,
+    error: ReadError,
+    listed: Candidates,
 }
 
 impl<'a> Judge<'a> {
     pub fn new(policy: &'a Policy, task: Task<'a>, observers: Vec<&'a mut dyn Observer>) -> Self {
         let (list, total) = (List::new(Input::Stdin, None, false), Tally::new(policy.allows_malformed));
-        Self { policy, task, observers, bytes: [0; 2], list, matched: Vec::new(), total }
+        Self { policy, task, observers, bytes: [0; 2], list, matched: Vec::new(), held: Vec::new(), total }
     }
 
     /// Every verdict comes through here.
@@ -96,7 +106,7 @@ impl<'a> Judge<'a> {
             && self.policy.rules.mends_names
             && memchr::memmem::find(claim.name(), "\u{fffd}".as_bytes()).is_some()
         {
-            return self.pronounce(Verdict::Malformed(line, Malformed::ReplacementCharacter));
+            return self.note(Note::Decided(Verdict::Malformed(line, Malformed::ReplacementCharacter)));
         }
         if is_missing && self.task.subset().ignores_missing {
             return self.pronounce(Verdict::Ignored(claim));
@@ -113,27 +123,65 @@ impl<'a> Judge<'a> {
             }
             audit.add(claim.clone(), true);
         }
-        let verdict = Verdict::of(claim, result, self.matched_last(listed).or(Some(listed.likeliest())));
-        let (verdict, unrestored) = self.mend(verdict);
+        match Verdict::of(claim, result, self.matched_last(listed).or(Some(listed.likeliest()))) {
+            Verdict::Missing(claim, error) if matches!(self.task, Task::Restore(..)) => {
+                self.held.push(Missing { claim, error, listed });
+                if self.held.len() == MOST_HELD { self.restore_held() } else { Ok(()) }
+            }
+            verdict => self.conclude(verdict, listed),
+        }
+    }
+
+    /// Must come before anything else is shown or mended.
+    pub fn restore_held(&mut self) -> io::Result<()> {
+        if self.held.is_empty() {
+            return Ok(());
+        }
+        let held = std::mem::take(&mut self.held);
+        let claims = Vec::from_iter(held.iter().map(|missing| &missing.claim));
+        let restored = match self.mender() {
+            Some((mender, mut on_bytes)) => mender.restore_together(&claims, &mut on_bytes),
+            None => unreachable!("entries are held only for a restore"),
+        };
+        held.into_iter().zip(restored).try_for_each(|(Missing { claim, error, listed }, restored)| {
+            self.conclude(restored.unwrap_or(Verdict::Missing(claim, error)), listed)
+        })
+    }
+
+    /// Mends what can be mended, and pronounces the verdict that then holds.
+    fn conclude(&mut self, verdict: Verdict, listed: Candidates) -> io::Result<()> {
+        let list = self.list.id;
+        let (verdict, unrestored) = match self.mender() {
+            Some((mender, mut on_bytes)) => mender.mend(verdict, list, &mut on_bytes),
+            None => (verdict, None),
+        };
         if let Verdict::Ok(claim, _) | Verdict::Restored(claim, _) = &verdict {
             self.matched.retain(|(candidates, _)| *candidates != listed);
             self.matched.push((listed, claim.algorithm()));
         }
+        let remark = match (&verdict, unrestored) {
+            (
+                Verdict::Differs(claim, _)
+                | Verdict::Edited(claim, _)
+                | Verdict::Missing(claim, _)
+                | Verdict::Unreadable(claim, _),
+                Some(why),
+            ) => Some(Remark::NotRestored(claim.name().into(), why)),
+            _ => None,
+        };
         self.pronounce(verdict)?;
-        unrestored.map_or(Ok(()), |why| {
-            self.note(Note::Remark(Remark::NotRestored(sys::path_to_bytes(input.name()).into(), why)))
-        })
+        remark.map_or(Ok(()), |remark| self.note(Note::Remark(remark)))
     }
 
-    fn mend(&mut self, verdict: Verdict) -> (Verdict, Option<Unrestored>) {
-        let Self { task: Task::Restore(_, mender), observers, bytes: [hashed, mended], list, .. } = self
-        else {
-            return (verdict, None);
+    /// With what shows its progress.
+    fn mender(&mut self) -> Option<(&mut dyn Mender, impl FnMut(u64))> {
+        let Self { task: Task::Restore(_, mender), observers, bytes: [hashed, mended], .. } = self else {
+            return None;
         };
-        mender.mend(verdict, list.id, &mut |len| {
+        Some((&mut **mender, |len| {
             *mended += len;
             observers.iter_mut().for_each(|observer| observer.waiting(*hashed + *mended));
-        })
+        }))
     }
 
     /// A file that cannot be read stays new.
@@ -172,17 +220,21 @@ fn matched_last(matched: &[(Candidates, Algorithm)], listed: Candidates) -> Opti
 
 impl engine::Sink<Purpose, Note> for Judge<'_> {
     fn hashed(&mut self, purpose: Purpose, outcome: Outcome) -> io::Result<()> {
+        if !outcome.result.as_ref().is_err_and(ReadError::is_missing) {
+            self.restore_held()?;
+        }
         match purpose {
             Purpose::Check { line, claim, listed } => self.judge(line, claim, listed, outcome),
             Purpose::CheckNamesake(claim) => match Verdict::of(claim, outcome.result, None) {
                 Verdict::Ok(claim, _) => self.note(Note::Remark(Remark::NamesakeMatches(claim.path()))),
-                failure => self.pronounce(failure),
+                failure => self.note(Note::Decided(failure)),
             },
             Purpose::Recognise => self.recognise(outcome.input.name().into(), outcome.result.ok()),
         }
     }
 
     fn note(&mut self, note: Note) -> io::Result<()> {
+        self.restore_held()?;
         match note {
             Note::Starts(list) => {
                 self.list = list;

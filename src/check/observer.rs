@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::restoration::Unrestored;
 use super::tally::Tally;
 use super::verdict::Verdict;
+use crate::catalog::Claim;
 use crate::engine::OnBytes;
 use crate::signature::Signer;
 use crate::storage::Input;
@@ -45,6 +46,9 @@ pub trait Mender {
         list: Option<FileId>,
         on_bytes: OnBytes<'_>,
     ) -> (Verdict, Option<Unrestored>);
+
+    /// Restores missing files on all cores, as far as that is simple. Those without a verdict are left to [`Self::mend`].
+    fn restore_together(&mut self, missing: &[&Claim], on_bytes: OnBytes<'_>) -> Vec<Option<Verdict>>;
 }
 
 /// What is worth knowing, and has no part in the result.

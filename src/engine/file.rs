@@ -101,7 +101,8 @@ impl FileHasher {
         on_bytes: OnBytes<'_>,
     ) -> io::Result<Hashed> {
         let mut hashers = functions.start();
-        let len = stream::hash(&mut hashers, Tee(&mut *source, copy), None, &self.threads, on_bytes)?;
+        let likely_len = source.likely_len();
+        let len = stream::hash(&mut hashers, Tee(&mut *source, copy), likely_len, &self.threads, on_bytes)?;
         Ok(hashed(&hashers, source, len))
     }
 

@@ -21,7 +21,7 @@ pub struct Folders<'a> {
     is_dry_run: bool,
     /// The folder of the last file, as the list has it, and a place in that.
     last: Option<(PathBuf, Place)>,
-    /// Those that were made for the file in hand.
+    /// Those that were made for the files in hand.
     made: Vec<PathBuf>,
     /// Those whose true modes would keep us from filling them.
     unlocked: Vec<(PathBuf, Permissions)>,
@@ -136,18 +136,16 @@ impl<'a> Folders<'a> {
         Ok(())
     }
 
-    /// The folders that were made for a file stay only if it has been restored.
-    pub fn settle(&mut self, is_restored: bool, syncs: &mut Syncs) -> io::Result<()> {
-        let made = std::mem::take(&mut self.made);
-        if is_restored {
-            return made.iter().try_for_each(|folder| syncs.add_name(folder));
+    /// The folders that were made stay only if a file has been restored into them.
+    pub fn settle(&mut self, syncs: &mut Syncs) {
+        while let Some(folder) = self.made.pop() {
+            if std::fs::remove_dir(&folder).is_ok() {
+                self.last = None;
+                self.unlocked.retain(|(path, _)| *path != folder);
+            } else {
+                syncs.add_name(&folder);
+            }
         }
-        for folder in made.iter().rev() {
-            self.last = None;
-            self.unlocked.pop_if(|(path, _)| path == folder);
-            let _ = std::fs::remove_dir(folder);
-        }
-        Ok(())
     }
 
     pub fn finish(self) -> io::Result<()> {

@@ -1,5 +1,7 @@
 //! From a failed verdict to a file that is back, for the files that may be restored.
 
+mod together;
+
 use std::collections::HashSet;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -42,6 +44,20 @@ struct Patient {
     request: Request,
     /// How it stood when it was checked, unless it was missing.
     old: Option<Stat>,
+}
+
+impl Patient {
+    fn new(claim: Claim, old: Option<Stat>, functions: &mut FunctionCache) -> Self {
+        Self { request: claim.request(claim.input(), functions, None), claim, old }
+    }
+}
+
+/// A draft that has taken its place.
+struct Placed {
+    path: PathBuf,
+    stat: Stat,
+    /// Where the file that it replaced now is.
+    kept: Option<PathBuf>,
 }
 
 impl Mender for Restorer<'_> {
@@ -103,6 +119,10 @@ impl Mender for Restorer<'_> {
             }
             (Err(why), verdict) => (verdict, Some(why)),
         }
+    }
+
+    fn restore_together(&mut self, missing: &[&Claim], on_bytes: OnBytes<'_>) -> Vec<Option<Verdict>> {
+        self.restore_on_all_cores(missing, on_bytes)
     }
 }
 
@@ -167,18 +187,21 @@ impl<'a> Restorer<'a> {
         on_bytes: OnBytes<'_>,
     ) -> Result<(Proof, Restoration), Unrestored> {
         let path = self.expect_replaceable(claim, old)?;
-        let name = if path.is_absolute() { self.folders.path_inside(&path)? } else { path.clone() };
+        let name = self.name_on_shelves(&path)?;
         let copies = copies::by_name(self.shelves, &name, claim.is_escaped(), old.and_then(|old| old.id));
         // A list from another system has a name that only the copy can tell how to spell.
         let respelt = copies.first().and_then(|first| first.respelt.as_ref()).filter(|_| old.is_none());
         let claim = claim.respelled(&sys::path_to_bytes(respelt.unwrap_or(&path)));
-        let patient =
-            Patient { request: claim.request(claim.input(), &mut self.functions, None), claim, old };
+        let patient = Patient::new(claim, old, &mut self.functions);
         let restored = self
             .draft(&patient, &name, copies, on_bytes)
             .and_then(|drafted| self.install(&patient, drafted, on_bytes));
-        self.folders.settle(restored.is_ok(), &mut self.syncs)?;
+        self.folders.settle(&mut self.syncs);
         restored
+    }
+
+    fn name_on_shelves(&self, path: &Path) -> Result<PathBuf, Unrestored> {
+        if path.is_absolute() { self.folders.path_inside(path) } else { Ok(path.into()) }
     }
 
     fn expect_replaceable(&self, claim: &Claim, old: Option<Stat>) -> Result<PathBuf, Unrestored> {
@@ -271,21 +294,27 @@ impl<'a> Restorer<'a> {
         let Drafted { proof, files, from, is_combined } = drafted;
         let mut restoration = Restoration { from, is_combined, kept: None };
         let Some((draft, copy)) = files else { return Ok((proof, restoration)) };
-        let (file, place) =
-            (draft.file.clone(), draft.place_beside(patient.claim.path().file_name().unwrap_or_default()));
-        self.give_attributes(patient, &draft, &copy, &place)?;
-        self.syncs.add_content(&file)?;
-        restoration.kept = target::put_in_place(draft, &place, patient.old.as_ref())?;
-        self.vouched.add_restored(
-            &patient.claim.path(),
-            &Stat::of(&file)?,
-            patient.old.and_then(|old| old.id),
-        );
-        self.syncs.add_name(&place.shown())?;
+        let placed = self.put_in_place(patient, draft, &copy)?;
+        self.record(&patient.claim, patient.old, &placed);
+        restoration.kept = placed.kept;
         if self.opener.bypasses_cache && self.check(&proof.0, on_bytes).into_ok().is_none() {
             return Err(Unrestored::ReadBackWrong);
         }
         Ok((proof, restoration))
+    }
+
+    fn put_in_place(&self, patient: &Patient, draft: Temporary, copy: &Source) -> Result<Placed, Unrestored> {
+        let (file, place) =
+            (draft.file.clone(), draft.place_beside(patient.claim.path().file_name().unwrap_or_default()));
+        self.give_attributes(patient, &draft, copy, &place)?;
+        self.syncs.add_content(&file)?;
+        let kept = target::put_in_place(draft, &place, patient.old.as_ref())?;
+        Ok(Placed { path: place.shown(), stat: Stat::of(&file)?, kept })
+    }
+
+    fn record(&mut self, claim: &Claim, old: Option<Stat>, placed: &Placed) {
+        self.vouched.add_restored(&claim.path(), &placed.stat, old.and_then(|old| old.id));
+        self.syncs.add_name(&placed.path);
     }
 
     fn give_attributes(

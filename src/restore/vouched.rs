@@ -51,7 +51,8 @@ impl Vouched {
         }
     }
 
-    fn name_key(&self, path: &Path) -> u64 {
+    /// Equal for all the spellings of a name.
+    pub fn name_key(&self, path: &Path) -> u64 {
         let mut hasher = self.keys.build_hasher();
         for part in path.components().filter(|part| *part != Component::CurDir) {
             std::hash::Hash::hash(&folded(part.as_ref()), &mut hasher);

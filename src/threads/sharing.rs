@@ -43,6 +43,11 @@ pub fn run_len(earlier_runs: usize, threads: usize) -> usize {
     (FIRST_RUN_LEN + RUN_GROWTH * rounds).min(LONGEST_RUN_LEN)
 }
 
+/// How many of so many files to be restored a thread takes at a time: few enough that all threads finish together.
+pub fn files_in_a_share(files: usize, threads: usize) -> usize {
+    (files / (8 * threads)).max(1)
+}
+
 /// Whether a file that can be split is better off on one thread, as enough others are being worked on to fill the rest.
 pub fn takes_one_thread(len: u64, files_at_once: usize, threads: usize) -> bool {
     let useful_threads = (len / LEN_PER_THREAD).min(threads as u64);

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
@@ -18,55 +18,74 @@ const PAUSE: Duration = Duration::from_millis(200);
 
 #[derive(Default)]
 pub struct Syncs {
+    contents: Mutex<Contents>,
+    /// It has new names, and may get more.
+    folder: Option<PathBuf>,
+    /// Of the first folder that could not be synced.
+    failure: Option<io::Error>,
+}
+
+#[derive(Default)]
+struct Contents {
     files: u64,
     /// The file systems that will be synced whole.
     devices: Vec<(u64, Syncer)>,
-    /// It has new names, and may get more.
-    folder: Option<PathBuf>,
     /// A file on each device.
     samples: HashMap<Option<u64>, Arc<File>>,
 }
 
+impl Contents {
+    fn covers(&self, id: Option<FileId>) -> bool {
+        id.is_some_and(|id| self.devices.iter().any(|(device, _)| *device == id.device))
+    }
+}
+
 impl Syncs {
-    pub fn add_content(&mut self, file: &Arc<File>) -> io::Result<()> {
+    pub fn add_content(&self, file: &Arc<File>) -> io::Result<()> {
         let id = FileId::of(file);
-        self.files += 1;
-        self.samples.insert(id.map(|id| id.device), file.clone());
+        let mut contents = self.contents();
+        contents.files += 1;
+        contents.samples.entry(id.map(|id| id.device)).or_insert_with(|| file.clone());
         match id {
-            id if self.covers(id) => {}
-            Some(id) if self.files > FEW_FILES && can_sync_file_system(file) => {
-                self.devices.push((id.device, Syncer::start(file.try_clone()?)?))
+            id if contents.covers(id) => {}
+            Some(id) if contents.files > FEW_FILES && can_sync_file_system(file) => {
+                contents.devices.push((id.device, Syncer::start(file.try_clone()?)?))
             }
-            _ => return cache::write_back(file).and_then(|()| confirm(file)),
+            _ => {
+                drop(contents);
+                return cache::write_back(file).and_then(|()| confirm(file));
+            }
         }
         Ok(())
     }
 
     /// For a file or a folder that has just got this name.
-    pub fn add_name(&mut self, path: &Path) -> io::Result<()> {
+    pub fn add_name(&mut self, path: &Path) {
         let folder = Path::new(".").join(path.parent().unwrap_or(path));
         if self.folder.as_ref() != Some(&folder) {
-            self.sync_folder()?;
+            self.sync_folder();
             self.folder = Some(folder);
         }
-        Ok(())
     }
 
     pub fn finish(mut self) -> io::Result<()> {
-        self.sync_folder()?;
-        self.devices.into_iter().try_for_each(|(_, syncer)| syncer.finish())?;
+        self.sync_folder();
+        let Contents { devices, samples, .. } = std::mem::take(&mut *self.contents());
+        devices.into_iter().try_for_each(|(_, syncer)| syncer.finish())?;
         // Neither a sync of all of FAT nor a plain one on macOS empties the drive's own cache.
-        self.samples.values().try_for_each(|file| sync(file))
+        samples.values().try_for_each(|file| sync(file))?;
+        self.failure.map_or(Ok(()), Err)
     }
 
-    fn covers(&self, id: Option<FileId>) -> bool {
-        id.is_some_and(|id| self.devices.iter().any(|(device, _)| *device == id.device))
+    fn contents(&self) -> MutexGuard<'_, Contents> {
+        self.contents.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn sync_folder(&mut self) -> io::Result<()> {
-        match self.folder.take() {
-            Some(folder) if !self.covers(FileId::at(&folder)) => Folder::default().hold(&folder)?.sync(),
-            _ => Ok(()),
+    fn sync_folder(&mut self) {
+        if let Some(folder) = self.folder.take().filter(|folder| !self.contents().covers(FileId::at(folder)))
+            && let Err(error) = Folder::default().hold(&folder).and_then(|folder| folder.sync())
+        {
+            self.failure.get_or_insert(error);
         }
     }
 }
