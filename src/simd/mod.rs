@@ -39,7 +39,7 @@ pub use stage::Stage;
 #[cfg(feature = "other-algorithms")]
 pub use words::{TwoGroups, WordTask, Words};
 #[cfg(all(feature = "other-algorithms", target_arch = "x86_64"))]
-pub use {words::Plain, x86::sha::ShaInstructions};
+pub use {words::Plain, words::Sha2State, x86::sha::ShaInstructions};
 
 /// Asks for the cache line at `offset` from the start of `bytes`, which may lie past their end.
 #[inline(always)]

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use super::register::{Register, Transposed};
 use super::rows::{Rows, Word};
-use super::words::Words;
+use super::words::{Sha2State, Words};
 
 /// The operations that SHA-2 and MD5 need, and no BLAKE does.
 pub trait Bitwise: Register {
@@ -12,6 +12,12 @@ pub trait Bitwise: Register {
     fn shift_right<W: Word>(self, bits: u32) -> Self;
     /// Byte `i` of each new piece is the byte of the old one that `places` has there.
     fn shuffle_bytes(self, places: &[u8; 16]) -> Self;
+
+    /// See [`Words::sha2_round`].
+    #[inline(always)]
+    fn sha2_round<W: Word>(_isa: Self::Isa, _state: Sha2State<W>) -> Option<Sha2State<W>> {
+        None
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -70,5 +76,9 @@ impl<V: Bitwise, W: Word> Words for Vector<V, W> {
     #[inline(always)]
     fn opaque(self) -> Self {
         Self(self.0.opaque(), PhantomData)
+    }
+    #[inline(always)]
+    fn sha2_round(isa: V::Isa, state: Sha2State<W>) -> Option<Sha2State<W>> {
+        V::sha2_round(isa, state)
     }
 }

@@ -28,6 +28,20 @@ pub trait Words: Copy {
     fn swap_bytes(self) -> Self;
     /// The same value, hidden from the optimiser so that it keeps the order of operations.
     fn opaque(self) -> Self;
+
+    /// A round of one message of SHA-2, whose input has been added to the last word, where the instruction set
+    /// has a quicker way than the operations above.
+    #[inline(always)]
+    fn sha2_round(_isa: Self::Isa, _state: Sha2State<Self::Word>) -> Option<Sha2State<Self::Word>> {
+        None
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Sha2State<W> {
+    pub words: [W; 8],
+    /// The round before has made it already.
+    pub b_xor_c: W,
 }
 
 /// Work that is compiled once for each instruction set. `run` must be `#[inline(always)]`.

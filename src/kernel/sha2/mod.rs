@@ -87,8 +87,9 @@ impl Iterated for Chain<u64> {
     const MEMBER: Member = Member::Sha512;
 
     fn compress(&mut self, _backend: Backend, blocks: &[u8]) {
+        // A block or two would leave the lanes of the schedule empty.
         #[cfg(target_arch = "x86_64")]
-        if _backend.cpu() != Cpu::PORTABLE {
+        if _backend.cpu() != Cpu::PORTABLE && blocks.len() > 256 {
             return _backend.cpu().run_on_words(one_message::OneMessage { chain: &mut self.0, blocks });
         }
         compress512(&mut self.0, blocks.as_chunks().0);

@@ -39,7 +39,7 @@ pub fn round<X: Words<Word: Sha2Word>>([a, b, c, d, e, f, g, h]: [X; 8], input: 
 }
 
 #[inline(always)]
-pub fn feed_forward<X: Words>(mut chain: [X; 8], state: [X; 8]) -> [X; 8] {
+fn feed_forward<X: Words>(mut chain: [X; 8], state: [X; 8]) -> [X; 8] {
     for (word, added) in chain.iter_mut().zip(state) {
         *word = word.add(added);
     }

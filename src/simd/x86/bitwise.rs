@@ -3,16 +3,17 @@
 use std::arch::x86_64::*;
 
 use super::sets::{Avx2, Avx512, Sse41};
+use super::sha2_round::sha2_round;
 use super::xmm::Xmm;
 use super::ymm::Ymm;
 use super::zmm::Zmm;
 use crate::simd::register::Register;
 use crate::simd::rows::Word;
 use crate::simd::vector_words::{Bitwise, Vector};
-use crate::simd::words::HasWords;
+use crate::simd::words::{HasWords, Sha2State};
 
 macro_rules! words {
-    ($isa:ident in $register:ident: $and:ident, $right32:ident, $right64:ident, $shuffle:ident) => {
+    ($isa:ident in $register:ident, has_bmi = $has_bmi:literal: $and:ident, $right32:ident, $right64:ident, $shuffle:ident) => {
         impl HasWords for $isa {
             type Words<W: Word> = Vector<$register<Self>, W>;
         }
@@ -39,10 +40,15 @@ macro_rules! words {
                 // SAFETY: `self.1` proves the instruction.
                 Self(unsafe { $shuffle(self.0, Self::load(self.1, |_| places).0) }, self.1)
             }
+            #[inline(always)]
+            fn sha2_round<W: Word>(_: $isa, state: Sha2State<W>) -> Option<Sha2State<W>> {
+                // SAFETY: the sets that have BMI are made only once that is detected.
+                if $has_bmi { Some(unsafe { sha2_round(state) }) } else { None }
+            }
         }
     };
 }
 
-words!(Sse41 in Xmm: _mm_and_si128, _mm_srl_epi32, _mm_srl_epi64, _mm_shuffle_epi8);
-words!(Avx2 in Ymm: _mm256_and_si256, _mm256_srl_epi32, _mm256_srl_epi64, _mm256_shuffle_epi8);
-words!(Avx512 in Zmm: _mm512_and_si512, _mm512_srl_epi32, _mm512_srl_epi64, _mm512_shuffle_epi8);
+words!(Sse41 in Xmm, has_bmi = false: _mm_and_si128, _mm_srl_epi32, _mm_srl_epi64, _mm_shuffle_epi8);
+words!(Avx2 in Ymm, has_bmi = true: _mm256_and_si256, _mm256_srl_epi32, _mm256_srl_epi64, _mm256_shuffle_epi8);
+words!(Avx512 in Zmm, has_bmi = true: _mm512_and_si512, _mm512_srl_epi32, _mm512_srl_epi64, _mm512_shuffle_epi8);

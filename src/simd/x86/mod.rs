@@ -9,6 +9,8 @@ mod folded;
 mod sets;
 #[cfg(feature = "other-algorithms")]
 pub mod sha;
+#[cfg(feature = "other-algorithms")]
+mod sha2_round;
 mod whole_row;
 mod xmm;
 mod ymm;
