@@ -60,6 +60,15 @@ pub fn write_tree(root: &Path, files: usize) -> io::Result<()> {
     Ok(())
 }
 
+pub fn write_folders(root: &Path, count: usize) -> io::Result<()> {
+    for folder in (0..count).map(|index| root.join(index.to_string())) {
+        fs::create_dir_all(&folder)?;
+        fs::write(folder.join("file"), "content")?;
+    }
+    rustix::fs::sync();
+    Ok(())
+}
+
 /// Copies big into a folder, with eight sectors zeroed. Those for `turn` 0 lie between those for 1.
 pub fn copy_with_rot(big: &Path, folder: &Path, turn: u64) -> io::Result<()> {
     fs::create_dir_all(folder)?;

@@ -6,6 +6,7 @@ use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
+use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
 
 use crate::inputs::{self, GIB};
 use crate::{Filter, median, peer};
@@ -13,6 +14,9 @@ use crate::{Filter, median, peer};
 /// Pairs are run until there are this many, and they have taken this long.
 const FEWEST_PAIRS: usize = 7;
 const LEAST_TIME: Duration = Duration::from_secs(3);
+
+/// For the figures that have no peer.
+const RUNS: usize = 15;
 
 const SIGN: &str = "sh:set -e; export GNUPGHOME=$(mktemp -d)
     gpg -q --batch --passphrase '' --quick-generate-key maker ed25519 sign; gpg --export >key.gpg; gpg -b signed/big
@@ -26,12 +30,16 @@ const CROWD: &str = "sh:set -e; mkdir crowded; cd crowded; seq 5000000 | split -
 enum Input {
     JustWritten,
     ReadBack,
+    /// Files of 2, 8 and 32 MiB, read back.
+    Downloads,
     Album,
     Sparse,
     /// This file or folder, evicted before each run.
     Cold(&'static str),
     Tree,
     Kept,
+    /// 30,000 folders of one file, in one folder.
+    Folders,
     Tiny,
     Encoded,
     Records,
@@ -54,6 +62,9 @@ use Input::*;
 const ROWS: &[(&str, Input, &str, &str)] = &[
     ("big, just written", JustWritten, "b3sum big", "peer:b3sum big"),
     ("big, read back", ReadBack, "b3sum big", "peer:b3sum big"),
+    ("2 MiB", Downloads, "b3sum download2", "peer:b3sum download2"),
+    ("8 MiB", Downloads, "b3sum download8", "peer:b3sum download8"),
+    ("32 MiB", Downloads, "b3sum download32", "peer:b3sum download32"),
     ("big, one thread", ReadBack, "b3sum --num-threads 1 big", "peer:b3sum --num-threads 1 big"),
     ("big, one thread, AVX2", ReadBack, "b3sum AVX2 --num-threads 1 big", "peer:b3sum-avx2 --num-threads 1 big"),
     ("big, --no-mmap", ReadBack, "b3sum --no-mmap big", "peer:b3sum --no-mmap big"),
@@ -87,9 +98,12 @@ const ROWS: &[(&str, Input, &str, &str)] = &[
     ("tree, checked", Tree, "b3sum -c sums", "peer:b3sum -c sums"),
     ("tree, BLAKE2b", Tree, "b3sum -a blake2b NAMES", "peer:b2sum NAMES"),
     ("tree, -r against find, sort and xargs", Tree, "b3sum -r tree", "sh:find tree -type f -print0 | LC_ALL=C sort -z | xargs -0 \"$0\""),
+    ("tree, -r, against the baseline", Tree, "b3sum -r tree", "baseline -r tree"),
+    ("tree, checked, against the baseline", Tree, "b3sum -c sums", "baseline -c sums"),
     ("tree, --update against find", Kept, "b3sum --update kept tree --quiet", "peer:find tree -printf %s_%T@_%p\\n"),
     ("tree, --dirhash against our -r", Tree, "b3sum --dirhash tree", "b3sum -r tree"),
     ("tree, a verified copy", Copied, "b3sum -c sums -C new --restore-from .", "peers:cp -a tree new && sync -f new && cd new && \"$0\" -c ../sums"),
+    ("tree, a verified copy, against the baseline", Copied, "b3sum -c sums -C new --restore-from .", "baseline -c sums -C new --restore-from ."),
     ("album, --diff", TwoAlbums, "b3sum --diff album album2", "sh:diff -rq album album2"),
     ("big, combined, against our restore", Rotten, "b3sum -c big.b3 -C new --restore-from rotten", "b3sum -c big.b3 -C new --restore-from ."),
     ("10 GiB, signed with GnuPG", Signed, "b3sum -q --verify signed/big --signed-by key.gpg", "sh:gpgv -q --keyring ./key.gpg signed/big.sig signed/big 2>/dev/null"),
@@ -104,6 +118,13 @@ const ROWS: &[(&str, Input, &str, &str)] = &[
     ("cold album, SHA-256", Cold("album"), "b3sum -a sha256 -r album", "peer:openssl dgst -sha256 PHOTOS"),
     ("cold big", Cold("big"), "b3sum big", "peer:b3sum big"),
     ("cold sparse", Cold("sparse"), "b3sum sparse", "peer:b3sum sparse"),
+];
+
+/// Name, input and our command, of which the calling thread's share of the CPU time is measured.
+const SERIAL_ROWS: &[(&str, Input, &str)] = &[
+    ("tree, -r, the calling thread", Tree, "b3sum -r tree"),
+    ("tree, checked, the calling thread", Tree, "b3sum -c sums"),
+    ("tree, --update, the calling thread", Kept, "b3sum --update kept tree --quiet"),
 ];
 
 /// Name, and our command on an input and on one ten times as large.
@@ -123,6 +144,7 @@ pub fn run(filter: &Filter) -> Result<()> {
     let rows: Vec<_> = ROWS
         .iter()
         .filter(|row| filter.wants("programs", row.0) && (has_avx2 || !row.2.contains("AVX2")))
+        .filter(|row| baseline().is_some() || !row.3.starts_with("baseline"))
         .collect();
     if !rows.is_empty() {
         println!(
@@ -136,6 +158,22 @@ pub fn run(filter: &Filter) -> Result<()> {
             "| {name} | {our_time:.2} | {peer_time:.2} | {ratio:.2} | {} |",
             bench.peak_mib(ours, input)?
         );
+    }
+    let rows = Vec::from_iter(SERIAL_ROWS.iter().filter(|row| filter.wants("programs", row.0)));
+    if !rows.is_empty() {
+        println!("\n| Workload | Share of the CPU time |\n| --- | --: |");
+    }
+    for &(name, input, ours) in rows {
+        bench.prepare(input)?;
+        let shares = (0..RUNS).map(|_| bench.share_of_calling_thread(ours)).collect::<Result<_>>()?;
+        println!("| {name} | {:.1}% |", 100.0 * median(shares));
+    }
+    if filter.wants("programs", "30,000 folders") {
+        bench.prepare(Folders)?;
+        let times = (0..RUNS).map(|_| bench.time("b3sum -r folders", Folders, None));
+        let mut times: Vec<_> = times.collect::<Result<_>>()?;
+        times.sort_by(f64::total_cmp);
+        println!("\n30,000 folders of one file take from {:.0} to {:.0} ms.", times[0], times[RUNS - 1]);
     }
     if filter.wants("scale", "") {
         println!(
@@ -155,6 +193,11 @@ pub fn run(filter: &Filter) -> Result<()> {
     Ok(())
 }
 
+/// Another build of ours, such as the last release.
+fn baseline() -> Option<PathBuf> {
+    std::env::var_os("B3SUM_BASELINE").map(PathBuf::from)
+}
+
 struct Bench {
     folder: PathBuf,
     ready: Vec<Input>,
@@ -171,6 +214,13 @@ impl Bench {
         let big = path("big");
         match input {
             JustWritten => inputs::write_in_small_writes(&big, GIB)?,
+            Downloads => {
+                for mib in [2, 8, 32] {
+                    inputs::write_in_small_writes(&path(&format!("download{mib}")), mib << 20)?;
+                    inputs::read_back(&path(&format!("download{mib}")))?;
+                }
+            }
+            Folders => inputs::write_folders(&path("folders"), 30_000)?,
             Album => inputs::write_album(&path("album"), 200)?,
             Sparse => File::create(path("sparse"))?.set_len(8 * GIB)?,
             Cold("tree") => self.prepare(Tree)?,
@@ -231,7 +281,7 @@ impl Bench {
         Ok(())
     }
 
-    /// The first word is our program, or `peer:` and a peer's, or `sh:` and a script in which `$0`
+    /// The first word is our program, or `baseline`, or `peer:` and a peer's, or `sh:` and a script in which `$0`
     /// is our b3sum, or with `peers:` the BLAKE3 team's. `<FILE` redirects stdin, and `cat:FILE` pipes into it from the child returned.
     fn command(&self, line: &str) -> Result<(Command, Option<Child>)> {
         let (b3sum, mut words) = (env!("CARGO_BIN_EXE_b3sum"), line.split(' '));
@@ -239,6 +289,7 @@ impl Bench {
         let mut command = Command::new(match program.split_once(':') {
             Some(("peer", name)) => peer(name)?,
             Some(_) => "sh".into(),
+            None if program == "baseline" => baseline().context("there is no baseline")?,
             None if program == "b3tree" => env!("CARGO_BIN_EXE_b3tree").into(),
             None => b3sum.into(),
         });
@@ -300,6 +351,20 @@ impl Bench {
         let elapsed = start.elapsed();
         cat.map(|mut cat| cat.wait()).transpose()?;
         Ok(elapsed.as_secs_f64() * 1e3)
+    }
+
+    /// No more cores can help than the inverse of this.
+    fn share_of_calling_thread(&self, line: &str) -> Result<f64> {
+        let mut child = self.command(line)?.0.spawn()?;
+        // Until it is reaped, the system still has its times: the first thread's in nanoseconds, and all of theirs in ticks.
+        waitid(WaitId::Pid(Pid::from_child(&child)), WaitIdOptions::EXITED | WaitIdOptions::NOWAIT)?;
+        let fields = |file: &str| -> Result<Vec<f64>> {
+            let text = fs::read_to_string(format!("/proc/{}/{file}", child.id()))?;
+            Ok(text.split(' ').map(|field| field.parse().unwrap_or(f64::NAN)).collect())
+        };
+        let (own_seconds, stat) = (fields("schedstat")?[0] / 1e9, fields("stat")?);
+        ensure!(child.wait()?.success(), "{line} failed");
+        Ok(own_seconds * rustix::param::clock_ticks_per_second() as f64 / (stat[13] + stat[14]))
     }
 
     /// The median time of each command, and the median ratio of the second's to the first's.

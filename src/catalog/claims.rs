@@ -14,7 +14,8 @@ use crate::function::{Algorithm, Recipe};
 use crate::storage::Input;
 use crate::sumlist::{Entry, Item, Problem, Reader, Syntax, needs_escape};
 use crate::sys;
-use crate::threads::{Lead, Threads};
+use crate::threads::Threads;
+use crate::threads::ahead::Lead;
 
 /// A list could otherwise make what is remembered grow with every line.
 const MOST_KNOWN: usize = 64;
@@ -75,7 +76,7 @@ impl<'a> Claims<'a> {
         if self.file.may_stall() {
             return self.try_for_each(take);
         }
-        threads.run_ahead(Lead::Short, self, Statement::weight, |all| all.map(take).collect())
+        threads.run_ahead(Lead::Short, self, Statement::weight, |mut all| (&mut all).try_for_each(take))
     }
 
     pub fn into_reader(self) -> Reader {

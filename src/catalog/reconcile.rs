@@ -10,7 +10,8 @@ use super::locator::Locator;
 use super::spelling::plainest;
 use crate::storage::{is_no_such_name, stat_all};
 use crate::sys::{self, Kind, Stat};
-use crate::threads::{Lead, Threads};
+use crate::threads::Threads;
+use crate::threads::ahead::Lead;
 use crate::walk::{Filter, Found, Skipped, Walker};
 
 /// How many names are looked up at once.

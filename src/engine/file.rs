@@ -138,7 +138,7 @@ impl FileHasher {
         hashers: &mut impl Absorb,
         on_bytes: OnBytes<'_>,
     ) -> Option<u64> {
-        let pool = if len < WORTH_THREADS_LEN { None } else { self.threads.pool() };
+        let pool = if len < WORTH_THREADS_LEN { None } else { self.threads.pool_for(len) };
         let stretch_len = match pool {
             _ if usize::BITS < 64 || address_space_limit().is_some() => SCARCE_STRETCH_LEN,
             Some(pool) => STRETCH_LEN_PER_THREAD * pool.current_num_threads() as u64,

@@ -52,7 +52,8 @@ pub struct Closer {
 
 impl Default for Closer {
     fn default() -> Self {
-        let room = || super::open_file_limit().map_or(CLOSED_AT_ONCE, |limit| CLOSED_AT_ONCE.min(limit / 4));
+        let room =
+            || super::limits::open_file_limit().map_or(CLOSED_AT_ONCE, |limit| CLOSED_AT_ONCE.min(limit / 4));
         Self { files: Vec::new(), most_files: if has_private_table() { room() as usize } else { 1 } }
     }
 }

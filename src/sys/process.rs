@@ -81,12 +81,11 @@ pub unsafe fn start(count: c_int, arguments: *const *const c_char) -> Vec<OsStri
 #[cfg(unix)]
 fn raise_open_file_limit() {
     use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-    // macOS refuses more, whatever its hard limit says.
-    const ENOUGH: u64 = 10240;
-    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
-    let wanted = maximum.map_or(ENOUGH, |maximum| maximum.min(ENOUGH));
-    if current.is_some_and(|current| current < wanted) {
-        let _ = setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), maximum });
+    if let Rlimit { current: Some(soft), maximum } = getrlimit(Resource::Nofile)
+        && let raised = super::raised_open_file_limit(soft, maximum)
+        && raised != soft
+    {
+        let _ = setrlimit(Resource::Nofile, Rlimit { current: Some(raised), maximum });
     }
 }
 

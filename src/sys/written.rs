@@ -97,9 +97,10 @@ pub fn link_unnamed(_file: &File, _folder: &Folder, _name: &Path) -> io::Result<
     {
         use rustix::fs::{AtFlags, CWD, linkat};
         // This is much the quicker way, but before Linux 6.10 it is only for root.
-        match linkat(_file, c"", _folder, _name, AtFlags::EMPTY_PATH) {
-            Err(rustix::io::Errno::NOENT) => {}
-            linked => return Ok(linked?),
+        if let linked @ (Ok(()) | Err(rustix::io::Errno::EXIST)) =
+            linkat(_file, c"", _folder, _name, AtFlags::EMPTY_PATH)
+        {
+            return Ok(linked?);
         }
         Ok(linkat(CWD, super::file::path_in_proc(_file), _folder, _name, AtFlags::SYMLINK_FOLLOW)?)
     }

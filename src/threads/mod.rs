@@ -1,6 +1,6 @@
 //! Threads that start only when there is work for them, and are done without if they cannot.
 
-mod ahead;
+pub(crate) mod ahead;
 pub(crate) mod sharing;
 
 use std::num::NonZero;
@@ -10,7 +10,6 @@ use std::thread::available_parallelism;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-pub(crate) use self::ahead::Lead;
 use self::sharing::Limits;
 use crate::sys;
 
@@ -26,6 +25,7 @@ struct Shared {
     requested: Option<NonZero<usize>>,
     count: OnceLock<usize>,
     pool: OnceLock<Option<ThreadPool>>,
+    small_pool: OnceLock<Option<ThreadPool>>,
     file_pool: OnceLock<Option<ThreadPool>>,
     crowd: OnceLock<Option<ThreadPool>>,
     waiters: OnceLock<Option<ThreadPool>>,
@@ -69,6 +69,16 @@ impl Threads {
     /// The threads that share one task, and its open files.
     pub(crate) fn pool(&self) -> Option<&ThreadPool> {
         self.0.pool.get_or_init(|| start(self.count(), || {})).as_ref()
+    }
+
+    /// The threads that share a file of this size. Where it is of use to only a few, the rest are not started.
+    pub(crate) fn pool_for(&self, len: u64) -> Option<&ThreadPool> {
+        let useful = sharing::threads_for_one_file(len, self.count());
+        if useful == self.count() || self.0.pool.get().is_some() {
+            return self.pool();
+        }
+        let small_pool = self.0.small_pool.get_or_init(|| start(useful, || {})).as_ref();
+        small_pool.filter(|pool| pool.current_num_threads() >= useful).or_else(|| self.pool())
     }
 
     /// The threads that are each given names, and open those files themselves. No open file may be passed to or from one.
@@ -162,4 +172,16 @@ pub(crate) trait Absorb: Send {
 
     /// Adds input on all the threads of the current pool. `None` if some could not be had.
     fn update_split(&mut self, input: &impl Splittable) -> Option<()>;
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_starts_only_the_threads_that_it_has_use_for() {
+        let threads = Threads::new(16);
+        let started_for = |len: u64| threads.pool_for(len << 20).map(ThreadPool::current_num_threads);
+        assert_eq!([3, 2, 4, 2].map(started_for), [6, 6, 16, 16].map(Some));
+    }
 }

@@ -50,14 +50,18 @@ pub fn files_in_a_share(files: usize, threads: usize) -> usize {
 
 /// Whether a file that can be split is better off on one thread, as enough others are being worked on to fill the rest.
 pub fn takes_one_thread(len: u64, files_at_once: usize, threads: usize) -> bool {
-    let useful_threads = (len / LEN_PER_THREAD).min(threads as u64);
-    len < ALL_THREADS_LEN && 2 * files_at_once as u64 > useful_threads
+    len < ALL_THREADS_LEN && 2 * files_at_once > threads_for_one_file(len, threads)
+}
+
+pub fn threads_for_one_file(len: u64, threads: usize) -> usize {
+    (len / LEN_PER_THREAD).clamp(1, threads as u64) as usize
 }
 
 /// Models of machines with 2 to 128 cores.
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::sys::raised_open_file_limit;
 
     const CORES: [usize; 8] = [2, 3, 4, 8, 16, 32, 64, 128];
     /// Those of MD5 on AVX-512, in two groups.
@@ -80,12 +84,25 @@ mod tests {
         }
     }
 
-    /// The programs raise their soft limit to the hard one, which Linux starts at 4,096, and systemd at far more.
+    /// macOS starts with a soft limit of 256 and no hard one. Linux has 1,024 and 4,096, which systemd raises.
     #[test]
-    fn lanes_are_full_under_the_usual_hard_limits() {
-        for cores in CORES {
-            assert!(limits(4096).files_for_each(cores, cores) >= MOST_LANES - 3, "{cores}");
-            assert!(limits(4096).most_threads() >= 3 * cores);
+    fn lanes_are_full_and_every_core_has_a_thread_under_the_usual_limits() {
+        for (soft, hard) in [(256, None), (256, Some(4096)), (1024, Some(4096)), (1024, Some(524_288))] {
+            let limits = limits(raised_open_file_limit(soft, hard) as usize);
+            for cores in CORES {
+                // Each lane holds a file open, and 128 cores have 4,096 lanes.
+                let lacking = if (cores, hard) == (128, Some(4096)) { 3 } else { 0 };
+                assert!(limits.files_for_each(cores, cores) + lacking >= MOST_LANES, "{cores}, {hard:?}");
+                assert!(limits.most_threads() >= 3 * cores);
+            }
+        }
+    }
+
+    #[test]
+    fn a_restore_has_a_share_for_every_core() {
+        for (cores, files) in CORES.into_iter().flat_map(|cores| (2..=1024).map(move |files| (cores, files)))
+        {
+            assert!(files / files_in_a_share(files, cores) >= files.min(8 * cores));
         }
     }
 
@@ -102,7 +119,7 @@ mod tests {
     fn however_many_large_files_there_are_half_the_cores_have_work() {
         for (cores, files) in CORES.into_iter().flat_map(|cores| (2..300).map(move |files| (cores, files))) {
             for len in [2 << 20, 8 << 20, 30 << 20, 1 << 30] {
-                let in_one_file = (len / LEN_PER_THREAD) as usize;
+                let in_one_file = threads_for_one_file(len, usize::MAX);
                 let busy = if takes_one_thread(len, files, cores) { files } else { in_one_file };
                 assert!(2 * busy >= cores.min(files.max(in_one_file)), "{files} of {len} on {cores}");
             }

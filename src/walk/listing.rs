@@ -40,14 +40,16 @@ pub fn list_ahead(
     inodes: &[u64],
     follow: bool,
     threads: &Threads,
+    are_cold: bool,
 ) -> Vec<Option<Listing>> {
     let list = |folder: &&Path| {
         Some(list_at_most(folder, follow, MOST_ENTRIES_AHEAD + 1))
             .filter(|listing| listing.entries.len() <= MOST_ENTRIES_AHEAD && listing.failure.is_none())
     };
-    let pool = match folders.first().map(|folder| Medium::of_folder(folder)) {
+    let pool = match folders.first().filter(|_| are_cold).map(|folder| Medium::of_folder(folder)) {
+        None => threads.pool(),
         Some(Medium::Remote | Medium::Solid) => threads.waiters(),
-        _ => None,
+        Some(_) => None,
     };
     if let Some(pool) = pool {
         return pool.install(|| folders.par_iter().with_max_len(1).map(list).collect());

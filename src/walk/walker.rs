@@ -9,13 +9,18 @@ use super::filter::Filter;
 use super::gitignore::{self, Rules, is_ignored};
 use super::listing::{self, Entry, Listing};
 use crate::sys::{FileId, Kind};
-use crate::threads::{Lead, Threads};
+use crate::threads::Threads;
+use crate::threads::ahead::Lead;
 
 /// A cached folder is listed in less time than this, and this much more for each entry.
 const QUICK_LISTING: Duration = Duration::from_micros(250);
 const QUICK_ENTRY: Duration = Duration::from_micros(2);
 /// Among many that are listed ahead, each cached one adds less than this.
 const QUICK_FOLDER: Duration = Duration::from_micros(25);
+/// Listing is a twentieth of the work on cached files, so one thread that lists can feed only so many.
+const THREADS_FOR_ONE_WALK: usize = 12;
+/// Fewer cached folders are listed sooner than threads are woken.
+const FEWEST_CACHED_FOLDERS_AHEAD: usize = 8;
 const MOST_FOLDERS_AHEAD: usize = 64;
 /// No more folders are listed ahead while this many entries wait.
 const MOST_ENTRIES_AHEAD: usize = 64 << 10;
@@ -133,11 +138,12 @@ struct Level {
 impl Walk<'_> {
     /// Shows `take` all that it finds, until that fails. A long walk goes on meanwhile, on another thread.
     pub fn visit<E>(self, take: impl FnMut(Found) -> Result<(), E>) -> Result<(), E> {
-        self.walker.threads.run_ahead(Lead::Short, self, Found::path_len, |all| all.map(take).collect())
+        self.walker
+            .threads
+            .run_ahead(Lead::Short, self, Found::path_len, |mut all| (&mut all).try_for_each(take))
     }
 
     fn enter(&mut self, folder: PathBuf, ready: Option<Box<Listing>>) {
-        self.entries_ahead -= ready.as_ref().map_or(0, |listing| listing.entries.len());
         let id = self.walker.follow.then(|| FileId::at(&folder)).flatten();
         let Listing { mut entries, mut failure } =
             if id.is_some() && self.levels.iter().any(|level| level.id == id) {
@@ -179,12 +185,14 @@ impl Walk<'_> {
         listing
     }
 
-    /// If a folder is next, and its device is slow, lists it together with those that follow it.
+    /// If a folder is next, and its device is slow or many threads wait, lists it together with those that follow it.
     fn look_ahead(&mut self) {
         let Some(level) = self.levels.last_mut().filter(|level| level.looked_ahead == 0) else { return };
         let (is_folder, entries) =
             (|entry: &Entry| matches!(entry.kind, Ok(Kind::Folder)), level.entries.as_mut_slice());
-        if !self.was_slow
+        let threads = &self.walker.threads;
+        let feeds_many = threads.are_in_use() && threads.count() > THREADS_FOR_ONE_WALK;
+        if !(self.was_slow || feeds_many)
             || self.entries_ahead > MOST_ENTRIES_AHEAD
             || !entries.first().is_some_and(is_folder)
         {
@@ -200,12 +208,12 @@ impl Walk<'_> {
                 break;
             }
         }
-        if folders.len() < 2 {
+        if folders.len() < if self.was_slow { 2 } else { FEWEST_CACHED_FOLDERS_AHEAD } {
             return;
         }
         let (start, paths) = (Instant::now(), Vec::from_iter(folders.iter().map(|(path, _)| path.as_path())));
         let inodes = Vec::from_iter(folders.iter().map(|(_, entry)| entry.inode));
-        let listings = listing::list_ahead(&paths, &inodes, self.walker.follow, &self.walker.threads);
+        let listings = listing::list_ahead(&paths, &inodes, self.walker.follow, threads, self.was_slow);
         let entry_count: usize = listings.iter().flatten().map(|listing| listing.entries.len()).sum();
         self.was_slow = start.elapsed()
             > 4 * QUICK_LISTING + QUICK_FOLDER * paths.len() as u32 + QUICK_ENTRY * entry_count as u32;
@@ -232,6 +240,7 @@ impl Iterator for Walk<'_> {
             };
             level.looked_ahead = level.looked_ahead.saturating_sub(1);
             let path = level.folder.join(name);
+            self.entries_ahead -= listing.as_ref().map_or(0, |listing| listing.entries.len());
             if self.leaves_out(&path, matches!(kind, Ok(Kind::Folder))) {
                 continue;
             }

@@ -24,6 +24,8 @@ mod hashing;
 #[cfg(target_os = "linux")]
 mod histories;
 #[cfg(target_os = "linux")]
+mod many_files;
+#[cfg(target_os = "linux")]
 mod mending;
 #[cfg(target_os = "linux")]
 mod messages;
