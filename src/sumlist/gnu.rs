@@ -1,10 +1,10 @@
-//! One line as GNU `b2sum` reads it: fewer forms, and one algorithm.
+//! One line as GNU's `b2sum`, `sha256sum` and their kin read it: fewer forms, and one algorithm.
 
 use super::item::{Entry, Item, Problem};
 use super::line::{
     decode_hex, first_blank, split_name_and_digest, strip_boms, strip_escape_mark, trim_blanks, unescape,
 };
-use crate::function::Algorithm;
+use crate::function::{Algorithm, Lengths};
 
 /// `one_blank` remembers whether the first untagged line had one blank before its name, or a
 /// blank and a mode mark. Later lines are read the same way, as a name may start with either.
@@ -18,11 +18,20 @@ pub fn parse(line: &[u8], algorithm: Algorithm, one_blank: &mut Option<bool>) ->
 
 fn entry(line: &[u8], algorithm: Algorithm, one_blank: &mut Option<bool>) -> Option<Entry> {
     let (escaped, line) = strip_escape_mark(trim_blanks(line));
-    let longest = if algorithm == Algorithm::Blake3 { u64::MAX } else { algorithm.default_len() };
-    let decode = |hex| decode_hex(hex).filter(|digest| (1..=longest).contains(&(digest.len() as u64)));
+    let lens = match algorithm.lengths() {
+        Lengths::Fixed => algorithm.default_len()..=algorithm.default_len(),
+        Lengths::Parameter => 1..=algorithm.default_len(),
+        Lengths::Extendable => 1..=u64::MAX,
+    };
+    let decode = |hex| decode_hex(hex).filter(|digest| lens.contains(&(digest.len() as u64)));
     let after_tag = line.strip_prefix(algorithm.tag().as_bytes());
     let (name, digest) = if let Some(rest) = after_tag {
-        let (bits, rest) = split_bits(rest, 8 * algorithm.default_len())?;
+        let full_bits = 8 * algorithm.default_len();
+        let (bits, rest) = if algorithm.lengths() == Lengths::Fixed {
+            (full_bits, rest)
+        } else {
+            split_bits(rest, full_bits)?
+        };
         let (name, digest) =
             split_name_and_digest(rest.strip_prefix(b" ").unwrap_or(rest).strip_prefix(b"(")?)?;
         (
@@ -33,6 +42,10 @@ fn entry(line: &[u8], algorithm: Algorithm, one_blank: &mut Option<bool>) -> Opt
     } else {
         let blank = first_blank(line)?;
         let (digest, rest) = (decode(&line[..blank])?, &line[blank + 1..]);
+        // Only `b2sum` takes a line that ends there, and it looks for a file with no name.
+        if rest.is_empty() && algorithm.lengths() == Lengths::Fixed {
+            return None;
+        }
         let has_mark = matches!(rest, [b' ' | b'*', _, ..]);
         match *one_blank.get_or_insert(!has_mark) {
             true => (rest, digest),
@@ -42,7 +55,6 @@ fn entry(line: &[u8], algorithm: Algorithm, one_blank: &mut Option<bool>) -> Opt
     Some(Entry {
         may_have_mode: false,
         algorithm: Some(algorithm),
-
         tagged: after_tag.is_some(),
         digest,
         name: unescape(name, escaped).ok()?,

@@ -24,7 +24,7 @@ pub enum Syntax {
     Lines,
     /// The same entries, each ended by a NUL.
     Zero,
-    /// Just what GNU `b2sum` reads, for this algorithm.
+    /// Just what GNU's tool for this algorithm reads.
     Gnu(Algorithm),
     /// Only names, one to a line, in text saved in any way.
     Names,

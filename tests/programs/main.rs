@@ -4,7 +4,6 @@
 mod agreement;
 #[cfg(target_os = "linux")]
 mod audits;
-mod b2sum;
 mod b3tree;
 #[cfg(target_os = "linux")]
 mod changes;
@@ -18,6 +17,9 @@ mod faults;
 mod flags;
 #[cfg(target_os = "linux")]
 mod folders;
+mod gnu;
+#[cfg(target_os = "linux")]
+mod gnu_at_random;
 #[cfg(target_os = "linux")]
 mod guides;
 mod hashing;

@@ -6,10 +6,10 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::b2sum::as_b2sum;
+use crate::gnu::named;
 use crate::sandbox::{KEY, Run, Sandbox, noise};
 
-fn peer(name: &str) -> PathBuf {
+pub fn peer(name: &str) -> PathBuf {
     Path::new(&std::env::var_os("B3SUM_PEERS").expect("B3SUM_PEERS is not set")).join(name)
 }
 
@@ -84,10 +84,12 @@ fn bao_writes_the_same_bytes() {
 #[ignore = "needs B3SUM_PEERS=$(benches/install-peers), with GNU b2sum 9.11"]
 fn gnu_b2sum_gives_the_same_stdout_stderr_and_status() {
     let sandbox = Sandbox::new();
-    assert!(Run::of(as_b2sum(peer("b2sum"), &sandbox).arg("--version")).text().contains("9.11"));
+    assert!(Run::of(named("b2sum", peer("b2sum"), &sandbox).arg("--version")).text().contains("9.11"));
     let both = |arguments: &[OsString], stdin: &[u8], locale: &str| {
         let run = |program: &Path| {
-            Run::of(as_b2sum(program, &sandbox).args(arguments).env("LC_ALL", locale).write_stdin(stdin))
+            Run::of(
+                named("b2sum", program, &sandbox).args(arguments).env("LC_ALL", locale).write_stdin(stdin),
+            )
         };
         let theirs = run(&peer("b2sum"));
         assert_eq!(

@@ -257,6 +257,7 @@ impl Observer for Report<'_> {
         }
         if let Verdict::Ok(claim, _) | Verdict::Restored(claim, _) = verdict
             && claim.algorithm().is_weak()
+            && self.settings.dialect.gives_hints()
             && !std::mem::replace(&mut self.has_noted_weak, true)
         {
             self.console().note(notes::on_weak(claim.algorithm()));

@@ -1,8 +1,7 @@
-//! The command line as GNU `b2sum` takes it, and its complaints.
+//! The command line as GNU's tools take it, and their complaints.
 
 use std::ffi::OsString;
 
-use crate::function::Algorithm;
 use anyhow::Result;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{CommandFactory, FromArgMatches};
@@ -12,6 +11,19 @@ use crate::cli::b3sum::args::Args;
 use crate::cli::b3sum::failure::Usage;
 use crate::cli::b3sum::mode;
 use crate::cli::flags;
+use crate::function::{Algorithm, Lengths};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct GnuTool {
+    pub name: &'static str,
+    pub algorithm: Algorithm,
+}
+
+impl GnuTool {
+    fn takes_length(self) -> bool {
+        self.algorithm.lengths() != Lengths::Fixed
+    }
+}
 
 /// GNU's own long options, which may be shortened, in the order that it suggests them.
 const GNU_OPTIONS: [&str; 13] = [
@@ -34,27 +46,33 @@ const GNU_OPTIONS: [&str; 13] = [
 #[error("invalid length")]
 pub struct BadLength(pub Vec<String>);
 
-pub fn parse(mut arguments: Vec<OsString>) -> Result<Args> {
+pub fn parse(tool: GnuTool, mut arguments: Vec<OsString>) -> Result<Args> {
+    let GnuTool { name, algorithm } = tool;
     let command = Args::command()
-        .name("b2sum")
-        .display_name("b2sum (b3sum)")
-        .about("Print or check BLAKE2b checksums, as GNU b2sum does")
+        .name(name)
+        .display_name(format!("{name} (b3sum)"))
+        .about(format!("Print or check {algorithm} checksums, as GNU {name} does"))
         .long_about(None)
-        .mut_arg("algorithm", |arg| arg.help("blake2b (default), or any that b3sum takes"))
+        .mut_arg("algorithm", |arg| {
+            arg.help(format!("{} (default), or any that b3sum takes", algorithm.name()))
+        })
         .mut_arg("length", |arg| {
-            arg.help("The digest's length in bits").value_name("BITS").allow_hyphen_values(true)
+            arg.help("The digest's length in bits")
+                .value_name("BITS")
+                .allow_hyphen_values(true)
+                .hide(!tool.takes_length())
         })
         .mut_arg("strict", |arg| arg.help("Fail on malformed lines"))
         .mut_arg("quiet", |arg| arg.short(None).overrides_with_all(["status", "warn"]))
         .mut_arg("status", |arg| arg.overrides_with("warn"));
     for argument in arguments.iter_mut().skip(1).take_while(|argument| *argument != "--") {
-        if let Some(full) = argument.to_str().map(expand).transpose()?.flatten() {
+        if let Some(full) = argument.to_str().map(|argument| expand(tool, argument)).transpose()?.flatten() {
             *argument = full.into();
         }
     }
     let error = match flags::matches(&command, &arguments) {
         Ok(matches) => {
-            let args = refuse_as_gnu_does(Args::from_arg_matches(&matches)?)?;
+            let args = refuse_as_gnu_does(tool, Args::from_arg_matches(&matches)?)?;
             return Ok(Args { mode: mode::choose(&matches)?, ..args });
         }
         Err(help) if !help.use_stderr() => return Err(help.into()),
@@ -62,18 +80,21 @@ pub fn parse(mut arguments: Vec<OsString>) -> Result<Args> {
     };
     // Where GNU objects to the same flags, its words come first.
     if matches!(error.kind(), ErrorKind::ArgumentConflict | ErrorKind::MissingRequiredArgument) {
-        refuse_as_gnu_does(Args::from_arg_matches(
-            &command.ignore_errors(true).try_get_matches_from(&arguments)?,
-        )?)?;
+        refuse_as_gnu_does(
+            tool,
+            Args::from_arg_matches(&command.ignore_errors(true).try_get_matches_from(&arguments)?)?,
+        )?;
     }
     Err(Usage(reword(&error, &arguments)).into())
 }
 
 /// The whole of a shortened option.
-fn expand(argument: &str) -> Result<Option<String>, Usage> {
+fn expand(tool: GnuTool, argument: &str) -> Result<Option<String>, Usage> {
     let Some(option) = argument.strip_prefix("--") else { return Ok(None) };
     let (name, value) = option.split_at(option.find('=').unwrap_or(option.len()));
-    match &GNU_OPTIONS.iter().filter(|full| full.starts_with(name)).collect::<Vec<_>>()[..] {
+    let options = GNU_OPTIONS.into_iter().filter(|&full| full != "length" || tool.takes_length());
+    match &options.filter(|full| full.starts_with(name)).collect::<Vec<_>>()[..] {
+        [] if name == "length" => Err(Usage(format!("unrecognized option '{argument}'"))),
         [] => Ok(None),
         [full] => Ok(Some(format!("--{full}{value}"))),
         several => {
@@ -138,9 +159,11 @@ pub fn parse_length(text: &str, algorithm: Option<Algorithm>) -> Result<Option<u
     Err(BadLength(lines).into())
 }
 
-fn refuse_as_gnu_does(args: Args) -> Result<Args> {
-    if let Some(length) = &args.length {
-        parse_length(length, args.algorithm.first().copied())?;
+fn refuse_as_gnu_does(tool: GnuTool, args: Args) -> Result<Args> {
+    match &args.length {
+        Some(_) if !tool.takes_length() => return Err(Usage("invalid option -- 'l'".into()).into()),
+        Some(length) => _ = parse_length(length, args.algorithm.first().copied())?,
+        None => {}
     }
     let verifying = args.check || args.expect.is_some() || args.updating.update.is_some() || args.diff;
     let for_verifying = [

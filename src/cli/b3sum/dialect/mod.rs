@@ -1,4 +1,4 @@
-//! Everything that depends on whether the program was started as `b3sum` or as `b2sum`.
+//! Everything that depends on whether the program was started as `b3sum` or as one of GNU's tools.
 
 mod gnu_args;
 mod gnu_quote;
@@ -11,6 +11,7 @@ use anyhow::Result;
 use clap::CommandFactory;
 use clap::error::ErrorKind;
 
+use self::gnu_args::GnuTool;
 pub use self::gnu_quote::file_name as for_shell;
 use super::args::Args;
 use super::failure::{Plain, Usage};
@@ -24,18 +25,26 @@ use crate::storage::{Input, ReadError};
 use crate::sumlist::{Syntax, escape};
 use crate::sys;
 
+const GNU_TOOLS: [GnuTool; 7] = [
+    GnuTool { name: "b2sum", algorithm: Algorithm::Blake2b },
+    GnuTool { name: "md5sum", algorithm: Algorithm::Md5 },
+    GnuTool { name: "sha1sum", algorithm: Algorithm::Sha1 },
+    GnuTool { name: "sha224sum", algorithm: Algorithm::Sha224 },
+    GnuTool { name: "sha256sum", algorithm: Algorithm::Sha256 },
+    GnuTool { name: "sha384sum", algorithm: Algorithm::Sha384 },
+    GnuTool { name: "sha512sum", algorithm: Algorithm::Sha512 },
+];
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Dialect {
     B3sum,
-    Gnu,
+    Gnu(GnuTool),
 }
 
 impl Dialect {
     pub fn of_program(name: Option<&OsString>) -> Self {
-        match name.and_then(|name| Path::new(name).file_stem()) {
-            Some(stem) if stem.eq_ignore_ascii_case("b2sum") => Self::Gnu,
-            _ => Self::B3sum,
-        }
+        let stem = name.and_then(|name| Path::new(name).file_stem()).unwrap_or_default();
+        GNU_TOOLS.into_iter().find(|tool| stem.eq_ignore_ascii_case(tool.name)).map_or(Self::B3sum, Self::Gnu)
     }
 
     fn pick<T>(self, b3sum: T, gnu: T) -> T {
@@ -43,22 +52,22 @@ impl Dialect {
     }
 
     pub fn program(self) -> &'static str {
-        self.pick("b3sum", "b2sum")
+        if let Self::Gnu(tool) = self { tool.name } else { "b3sum" }
     }
 
     pub fn default_algorithm(self) -> Algorithm {
-        self.pick(Algorithm::Blake3, Algorithm::Blake2b)
+        self.only_candidate().unwrap_or(Algorithm::Blake3)
     }
 
     /// GNU tries no other algorithm than its own.
     pub fn only_candidate(self) -> Option<Algorithm> {
-        self.pick(None, Some(Algorithm::Blake2b))
+        if let Self::Gnu(tool) = self { Some(tool.algorithm) } else { None }
     }
 
     pub fn parse(self, arguments: Vec<OsString>) -> Result<Args> {
         match self {
             Self::B3sum => Args::parse_with(arguments, short_help::parse),
-            Self::Gnu => Args::parse_with(arguments, gnu_args::parse),
+            Self::Gnu(tool) => Args::parse_with(arguments, |arguments| gnu_args::parse(tool, arguments)),
         }
     }
 
@@ -70,7 +79,7 @@ impl Dialect {
                     Usage(format!("invalid value '{text}' for '--length <LEN>': {error}"))
                 })?))
             }
-            Self::Gnu => gnu_args::parse_length(text, algorithm),
+            Self::Gnu(_) => gnu_args::parse_length(text, algorithm),
         }
     }
 
@@ -78,7 +87,7 @@ impl Dialect {
     pub fn adapt(self, policy: Policy, is_strict: bool) -> Policy {
         match self {
             Self::B3sum => policy,
-            Self::Gnu => {
+            Self::Gnu(_) => {
                 let syntax = Syntax::Gnu(policy.rules.chosen_algorithm.unwrap_or(self.default_algorithm()));
                 let rules = Rules { syntax, lengths: LengthRule::Any, mends_names: false, ..policy.rules };
                 Policy { rules, allows_malformed: !is_strict, ..policy }
@@ -111,7 +120,7 @@ impl Dialect {
     }
 
     pub fn quote_bytes(self, name: &[u8]) -> String {
-        if self == Self::Gnu {
+        if self != Self::B3sum {
             return gnu_quote::file_name(name);
         }
         // A shell needs no quotes for these, but some look like blanks.
@@ -136,7 +145,7 @@ impl Dialect {
     /// Appends a name at the start of a result line.
     pub fn write_checked_name(self, name: &[u8], escaped: bool, out: &mut Vec<u8>) {
         match (self, escaped) {
-            (Self::Gnu, _) => out.extend(gnu_quote::file_name(name).bytes()),
+            (Self::Gnu(_), _) => out.extend(gnu_quote::file_name(name).bytes()),
             (Self::B3sum, true) => out.extend([b"\\", &escape(name)[..]].concat()),
             (Self::B3sum, false) => out.extend_from_slice(name),
         }
@@ -146,13 +155,13 @@ impl Dialect {
     pub fn describe(self, error: &dyn Display) -> String {
         let text = format!("{error:#}");
         match text.rfind(" (os error ") {
-            Some(number) if self == Self::Gnu => text[..number].into(),
+            Some(number) if self != Self::B3sum => text[..number].into(),
             _ => text,
         }
     }
 
     pub fn describe_unreadable_list(self, error: &ReadError) -> String {
-        if let (Self::Gnu, ReadError::Read(_)) = (self, error) {
+        if let (Self::Gnu(_), ReadError::Read(_)) = (self, error) {
             "read error".into()
         } else {
             self.describe(error)
@@ -166,7 +175,7 @@ impl Dialect {
             counted(tally.missing + tally.unreadable, "listed file", "listed files", "could not be read"),
             mismatches(tally.differ),
         ];
-        warnings.into_iter().flatten().filter(|_| self == Self::Gnu).collect()
+        warnings.into_iter().flatten().filter(|_| self != Self::B3sum).collect()
     }
 
     /// The warning after all lists.
@@ -181,9 +190,9 @@ impl Dialect {
             (Ok(Usage(message)), Self::B3sum) => {
                 Ok(Args::command().error(ErrorKind::ArgumentConflict, message))
             }
-            (Ok(Usage(message)), Self::Gnu) => {
+            (Ok(Usage(message)), Self::Gnu(GnuTool { name, .. })) => {
                 console.error(message);
-                console.say("Try 'b2sum --help' for more information.");
+                console.say(format_args!("Try '{name} --help' for more information."));
                 return 1;
             }
             (Err(error), _) => error.downcast::<clap::Error>(),

@@ -1,4 +1,4 @@
-//! The program under the name `b2sum`. It is started directly, so these need a native build.
+//! The program under the names of GNU's tools. It is started directly, so these need a native build.
 #![cfg(unix)]
 
 use std::os::unix::process::CommandExt;
@@ -6,14 +6,18 @@ use std::process::Command;
 
 use crate::sandbox::{Run, Sandbox};
 
-pub fn as_b2sum(program: impl AsRef<std::ffi::OsStr>, sandbox: &Sandbox) -> assert_cmd::Command {
+pub fn named(name: &str, program: impl AsRef<std::ffi::OsStr>, sandbox: &Sandbox) -> assert_cmd::Command {
     let mut command = Command::new(program);
-    command.arg0("b2sum");
+    command.arg0(name);
     sandbox.prepare(command)
 }
 
+fn run(name: &str, sandbox: &Sandbox, line: &str) -> Run {
+    Run::of(named(name, env!("CARGO_BIN_EXE_b3sum"), sandbox).args(line.split(' ')))
+}
+
 fn b2sum(sandbox: &Sandbox, line: &str) -> Run {
-    Run::of(as_b2sum(env!("CARGO_BIN_EXE_b3sum"), sandbox).args(line.split(' ')))
+    run("b2sum", sandbox, line)
 }
 
 #[test]
@@ -53,4 +57,25 @@ fn it_drops_no_flag() {
     b2sum(&sandbox, "-l 16 -l 8 a").exits(0).prints("6b  a\n");
     b2sum(&sandbox, "a -o x -o y").exits(1).says("b2sum: --output takes one value");
     b2sum(&sandbox, "--diff a b --salt 00").exits(1).says("b2sum: --salt cannot be used with --diff");
+}
+
+#[test]
+fn each_name_has_its_own_algorithm_and_no_other() {
+    let starts = [
+        ("md5sum", "900150983cd24fb0"),
+        ("sha1sum", "a9993e364706816a"),
+        ("sha224sum", "23097d223405d822"),
+        ("sha256sum", "ba7816bf8f01cfea"),
+        ("sha384sum", "cb00753f45a35e8b"),
+        ("sha512sum", "ddaf35a193617aba"),
+    ];
+    let sandbox = Sandbox::new();
+    for (name, start) in starts {
+        let line = run(name, &sandbox, "a").exits(0).says_only("").text();
+        assert!(line.starts_with(start), "{name}: {line}");
+        run(name, sandbox.write("list", &line), "-c list").exits(0).prints("a: OK\n").says_only("");
+        run(name, sandbox.write("list", &line[2..]), "-c list").exits(1).says("no properly formatted");
+        run(name, &sandbox, "-l 8 a").exits(1).says(&format!("{name}: invalid option -- 'l'"));
+        run(name, sandbox.write("list", sandbox.run("b3sum a").stdout), "-c list").exits(1);
+    }
 }
