@@ -10,8 +10,8 @@
 //! | To | Use |
 //! | --- | --- |
 //! | Hash bytes | [`blake3`], [`blake2`], [`blake`] |
-//! | Hash a file | [`blake3::hash_file`] |
-//! | Hash many files, or with another algorithm | [`engine`] |
+//! | Hash a file | [`blake3::hash_file`]; in any algorithm, [`digest_file`] |
+//! | Hash many files, or with a key | [`engine`] |
 //! | Verify a download, as `b3sum --verify` does | `verify_download` |
 //! | Check a sum list | `check_list`, `check_signed_list` |
 //! | Find out who signed some bytes | `signature` |
@@ -19,12 +19,20 @@
 //! | Hash one file on many machines | [`parts`] |
 //! | Read and write sum lists | [`sumlist`] |
 //!
+//! The crate of this name on crates.io is another, so depend on a clone or its URL. To leave out the programs and
+//! what only they need, turn off the default features, and name those that you want:
+//!
+//! ```toml
+//! [dependencies]
+//! b3sum = { path = "../b3sum", default-features = false, features = ["other-algorithms"] }
+//! ```
+//!
 //! | Feature | By default | Adds |
 //! | --- | --- | --- |
 //! | `std` | Yes | Everything but the three hashes, and for those vector instructions, threads and `std::io` |
 //! | `check` | Yes | `check_list` |
 //! | `signatures` | Yes | `signature`'s keys, `check_signed_list` and `verify_download` |
-//! | `other-algorithms` | Yes | SHA-2, SHA-1, MD5 and CRC-32, in the [`engine`] and in lists |
+//! | `other-algorithms` | Yes | SHA-2, SHA-1, MD5 and CRC-32, for files and in lists |
 //! | `cli` | Yes | The two programs |
 //! | `digest` | Yes | RustCrypto's traits, in `rust_crypto` |
 //!
@@ -92,4 +100,9 @@ pub use self::check::{
     signed::check_signed_list,
 };
 #[cfg(feature = "std")]
-pub use self::{function::Algorithm, threads::Threads};
+pub use self::{
+    engine::one_call::{FileError, digest_file},
+    function::Algorithm,
+    storage::ChangeError,
+    threads::Threads,
+};

@@ -208,3 +208,18 @@ fn rust_cryptos_traits_give_the_standard_results() {
     Hasher::digest_xof(b"", &mut long);
     assert_eq!(long[..], noise(100));
 }
+
+#[test]
+fn a_file_has_a_digest_in_every_algorithm_or_a_typed_error() {
+    use b3sum::{Algorithm, FileError, digest_file};
+    let folder = tempfile::tempdir().unwrap();
+    let (path, content) = (folder.path().join("f"), vec![7; 3 << 20]);
+    let missing = digest_file(&path, Algorithm::Blake3);
+    assert!(matches!(missing, Err(FileError::Io(error)) if error.kind() == io::ErrorKind::NotFound));
+    std::fs::write(&path, &content).unwrap();
+    assert_eq!(digest_file(&path, Algorithm::Blake3).unwrap(), *blake3::hash(&content).as_bytes());
+    match digest_file(&path, Algorithm::Sha256) {
+        Ok(sum) => assert_eq!(sum.as_bytes(), &<sha2::Sha256 as sha2::Digest>::digest(&content)[..]),
+        Err(error) => assert!(matches!(error, FileError::Function(_)) && !cfg!(feature = "other-algorithms")),
+    }
+}

@@ -100,7 +100,7 @@ pub(super) fn checked(len: u64) -> io::Result<u64> {
 }
 
 fn changed_length() -> io::Error {
-    io::Error::other("the input's length changed while it was being read")
+    crate::storage::ChangeError::Length.into()
 }
 
 /// A step of the plan and, for a batch, its part of the encoding.

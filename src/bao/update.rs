@@ -34,7 +34,7 @@ pub fn update<N: Write + Seek>(
     let mut old = OldTree::open(Cursor::seekable(tree), context)?;
     let len = checked(content.len()?)?;
     if content.read_at(len, &mut [0])? != 0 {
-        return Err(io::Error::other("the content goes on past its size, so its parts cannot be placed"));
+        return Err(crate::storage::ChangeError::PastItsSize.into());
     }
     // With the last old byte goes the whole right edge, whose shape depends on the length.
     let tail = (len != old.root.len).then(|| len.min(old.root.len).saturating_sub(1)..len);

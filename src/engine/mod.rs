@@ -1,16 +1,25 @@
 //! Inputs in, digests out in the same order, for any algorithm and on all threads.
 //!
-//! For one file in BLAKE3, [`hash_file`](crate::blake3::hash_file) is simpler.
+//! For one file, [`digest_file`](crate::digest_file) is simpler. A `Vec` collects the outcomes here; a [`Sink`] of
+//! your own can take each as it comes.
 //!
 //! ```
-//! use b3sum::engine::{Engine, Function, Input, Recipe};
 //! use b3sum::Algorithm;
+//! use b3sum::engine::{Engine, Function, Input, Options, Recipe};
 //!
 //! let function = Function::new(Algorithm::Blake2b, 64, &Recipe::default())?;
-//! let sum = Engine::<(), ()>::new(Default::default()).hash(&function, &Input::path("Cargo.toml"), &mut |_| {})?;
-//! println!("{sum}  Cargo.toml");
-//! # let expected = b3sum::blake2::Params::<b3sum::blake2::B>::new().hash(&std::fs::read("Cargo.toml")?);
-//! # assert_eq!(sum, *expected.as_bytes());
+//! let (mut engine, mut outcomes) = (Engine::new(Options::default()), Vec::new());
+//! for name in ["Cargo.toml", "README.md"] {
+//!     engine.push(&function, Input::path(name), (), &mut outcomes)?;
+//! }
+//! engine.drain(&mut outcomes)?;
+//! # assert_eq!(outcomes.len(), 2);
+//! for outcome in outcomes {
+//!     let name = outcome.input.name().to_owned();
+//!     let sum = outcome.sum()?;
+//!     println!("{sum}  {}", name.display());
+//! #   assert_eq!(sum, *blake2b_simd::blake2b(&std::fs::read(name)?).as_bytes());
+//! }
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 

@@ -47,6 +47,18 @@ pub trait Sink<T, N> {
     fn waiting(&mut self, _bytes: u64) {}
 }
 
+/// Collects the outcomes, where there are no tags and no notes.
+impl Sink<(), ()> for Vec<Outcome> {
+    fn hashed(&mut self, (): (), outcome: Outcome) -> io::Result<()> {
+        self.push(outcome);
+        Ok(())
+    }
+
+    fn note(&mut self, (): ()) -> io::Result<()> {
+        Ok(())
+    }
+}
+
 /// Hashes many inputs at once, in bounded memory. Streams are never read ahead of their turn.
 pub struct Engine<T, N> {
     scheduler: Scheduler,

@@ -10,7 +10,7 @@ pub enum ReadError {
     Open(io::Error),
     #[error(transparent)]
     Read(#[from] io::Error),
-    #[error("the file changed while it was being read")]
+    #[error("{}", ChangeError::Content)]
     Changed,
     #[error("it is no longer a regular file")]
     NotRegular,
@@ -18,6 +18,28 @@ pub enum ReadError {
     OutOfTime,
     #[error(transparent)]
     InUse(Role),
+}
+
+/// An input did not hold still while it was read. Where a function returns an [`io::Error`], this is
+/// inside it, and [`io::Error::downcast`] takes it out.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ChangeError {
+    /// A file's size or times have moved.
+    #[error("the file changed while it was being read")]
+    Content,
+    /// It had more bytes or fewer than it was said to have.
+    #[error("the input's length changed while it was being read")]
+    Length,
+    /// It goes on past the size that it reports.
+    #[error("the content goes on past its size, so its parts cannot be placed")]
+    PastItsSize,
+}
+
+impl From<ChangeError> for io::Error {
+    fn from(error: ChangeError) -> Self {
+        Self::other(error)
+    }
 }
 
 /// What a stream is being read for. A second reader would see only what the first has left.
@@ -39,10 +61,10 @@ pub enum Role {
 impl ReadError {
     /// An error of the same kind, and with the same words.
     pub fn to_io(&self) -> io::Error {
-        let kind = if let Self::Open(cause) | Self::Read(cause) = self {
-            cause.kind()
-        } else {
-            io::ErrorKind::Other
+        let kind = match self {
+            Self::Open(cause) | Self::Read(cause) => cause.kind(),
+            Self::Changed => return ChangeError::Content.into(),
+            _ => io::ErrorKind::Other,
         };
         io::Error::new(kind, self.to_string())
     }
@@ -71,6 +93,7 @@ impl From<ReadError> for io::Error {
     fn from(error: ReadError) -> Self {
         match error {
             ReadError::Open(error) | ReadError::Read(error) => error,
+            ReadError::Changed => ChangeError::Content.into(),
             other => Self::other(other),
         }
     }

@@ -22,7 +22,7 @@ mod tests;
 mod uncached;
 mod view;
 
-pub use error::{ReadError, Role, is_no_such_name};
+pub use error::{ChangeError, ReadError, Role, is_no_such_name};
 pub use eviction::Eviction;
 pub use folder_cache::FolderCache;
 pub use input::{Input, is_dash};
