@@ -315,14 +315,18 @@ impl<'a> Checker<'a> {
         }
         claim.candidates =
             self.judge.matched_last(listed).map_or(listed, |matched| listed.preferring(matched));
-        let is_folder = self.policy.rules.mends_names && claim.is_of_folder() && input.name().is_dir();
+        let is_of_folder = self.policy.rules.mends_names && claim.is_of_folder();
+        // What is queued may be a restore of its files.
+        if is_of_folder {
+            self.catch_up()?;
+        }
+        let is_folder = is_of_folder && input.name().is_dir();
         let extra = if let Task::Convert(extra, _) = &self.judge.task { Some(extra) } else { None };
         let request = adjust(claim.request(input, &mut self.functions, extra));
         let purpose = Purpose::Check { line, claim, listed };
         if !is_folder {
             return self.engine.request(request, purpose, &mut self.judge);
         }
-        self.catch_up()?;
         let describer = Describer::new(&self.policy.walker, &self.hasher, &self.opener);
         let result = describer.answer(&request, &mut |bytes| self.judge.waiting(bytes));
         self.judge.hashed(purpose, Outcome { input: request.input, result })

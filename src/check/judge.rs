@@ -14,7 +14,7 @@ use crate::function::{Algorithm, FunctionCache, FunctionSet};
 use crate::storage::{Input, ReadError};
 use crate::sys;
 
-/// So many missing files in a row are restored together.
+/// So many missing files in a row are gathered, to be restored together.
 const MOST_HELD: usize = 1024;
 
 /// Why a file is being read.
@@ -134,18 +134,19 @@ impl<'a> Judge<'a> {
 
     /// Must come before anything else is shown or mended.
     pub fn restore_held(&mut self) -> io::Result<()> {
-        if self.held.is_empty() {
-            return Ok(());
+        let mut held = std::mem::take(&mut self.held).into_iter();
+        while held.len() != 0 {
+            let claims = Vec::from_iter(held.as_slice().iter().map(|missing| &missing.claim));
+            let restored = match self.mender() {
+                Some((mender, mut on_bytes)) => mender.restore_together(&claims, &mut on_bytes),
+                None => vec![None],
+            };
+            for (restored, Missing { claim, error, listed }) in restored.into_iter().zip(&mut held) {
+                self.conclude(restored.unwrap_or(Verdict::Missing(claim, error)), listed)?;
+            }
+            self.waiting(self.bytes[0]);
         }
-        let held = std::mem::take(&mut self.held);
-        let claims = Vec::from_iter(held.iter().map(|missing| &missing.claim));
-        let restored = match self.mender() {
-            Some((mender, mut on_bytes)) => mender.restore_together(&claims, &mut on_bytes),
-            None => unreachable!("entries are held only for a restore"),
-        };
-        held.into_iter().zip(restored).try_for_each(|(Missing { claim, error, listed }, restored)| {
-            self.conclude(restored.unwrap_or(Verdict::Missing(claim, error)), listed)
-        })
+        Ok(())
     }
 
     /// Mends what can be mended, and pronounces the verdict that then holds.

@@ -47,7 +47,8 @@ pub trait Mender {
         on_bytes: OnBytes<'_>,
     ) -> (Verdict, Option<Unrestored>);
 
-    /// Restores missing files on all cores, as far as that is simple. Those without a verdict are left to [`Self::mend`].
+    /// Restores the first few of these missing files on all cores, as far as that is simple. It answers for at least one.
+    /// Those without a verdict are left to [`Self::mend`].
     fn restore_together(&mut self, missing: &[&Claim], on_bytes: OnBytes<'_>) -> Vec<Option<Verdict>>;
 }
 

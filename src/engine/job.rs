@@ -27,7 +27,12 @@ pub enum Stage {
 impl Job {
     /// The path, if it may be looked at ahead of the job's turn.
     pub fn path(&self) -> Option<&Path> {
-        self.request.input.as_path().filter(|_| !self.request.input.names_stdin())
+        // Each thread has its own files there.
+        let is_of_this_thread = |path: &Path| path.has_root() && path.starts_with("/proc/thread-self");
+        self.request
+            .input
+            .as_path()
+            .filter(|path| !self.request.input.names_stdin() && !is_of_this_thread(path))
     }
 
     /// Hashes it now if it is a regular file under `most` bytes, and else leaves it for its turn.

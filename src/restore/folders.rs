@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use super::copies::{Copy, Shelf};
 use crate::catalog::only_descends;
 use crate::check::Unrestored;
-use crate::storage::output::{Place, Syncs, draft_name, remove_drafts};
+use crate::storage::output::{Place, Syncs, draft_name, hold_signals, remove_drafts};
 use crate::sys::rights::{self, Model};
 use crate::sys::{self, Access, Folder, written};
 
@@ -21,7 +21,7 @@ pub struct Folders<'a> {
     is_dry_run: bool,
     /// The folder of the last file, as the list has it, and a place in that.
     last: Option<(PathBuf, Place)>,
-    /// Those that were made for the files in hand.
+    /// Those that were made for the file in hand.
     made: Vec<PathBuf>,
     /// Those whose true modes would keep us from filling them.
     unlocked: Vec<(PathBuf, Permissions)>,
@@ -115,6 +115,7 @@ impl<'a> Folders<'a> {
     ) -> io::Result<()> {
         let draft = path.with_file_name(draft_name());
         let draft_name = Path::new(draft.file_name().unwrap_or_default());
+        let _signals = hold_signals();
         parent.make_folder(draft_name, 0o700)?;
         let take_rights = || {
             let (own, model) = (
@@ -136,15 +137,16 @@ impl<'a> Folders<'a> {
         Ok(())
     }
 
-    /// The folders that were made stay only if a file has been restored into them.
-    pub fn settle(&mut self, syncs: &mut Syncs) {
-        while let Some(folder) = self.made.pop() {
-            if std::fs::remove_dir(&folder).is_ok() {
-                self.last = None;
-                self.unlocked.retain(|(path, _)| *path != folder);
-            } else {
-                syncs.add_name(&folder);
-            }
+    /// The folders that were made for a file stay only if it has been restored.
+    pub fn settle(&mut self, is_restored: bool, syncs: &mut Syncs) {
+        let made = std::mem::take(&mut self.made);
+        if is_restored {
+            return made.iter().for_each(|folder| syncs.add_name(folder));
+        }
+        for folder in made.iter().rev() {
+            self.last = None;
+            self.unlocked.pop_if(|(path, _)| path == folder);
+            let _ = std::fs::remove_dir(folder);
         }
     }
 

@@ -196,7 +196,7 @@ impl<'a> Restorer<'a> {
         let restored = self
             .draft(&patient, &name, copies, on_bytes)
             .and_then(|drafted| self.install(&patient, drafted, on_bytes));
-        self.folders.settle(&mut self.syncs);
+        self.folders.settle(restored.is_ok(), &mut self.syncs);
         restored
     }
 

@@ -4,7 +4,9 @@ use std::marker::PhantomData;
 
 use super::register::{Register, Transposed};
 use super::rows::{Rows, Word};
-use super::words::{Sha2State, Words};
+#[cfg(target_arch = "x86_64")]
+use super::words::Sha2State;
+use super::words::Words;
 
 /// The operations that SHA-2 and MD5 need, and no BLAKE does.
 pub trait Bitwise: Register {
@@ -14,6 +16,7 @@ pub trait Bitwise: Register {
     fn shuffle_bytes(self, places: &[u8; 16]) -> Self;
 
     /// See [`Words::sha2_round`].
+    #[cfg(target_arch = "x86_64")]
     #[inline(always)]
     fn sha2_round<W: Word>(_isa: Self::Isa, _state: Sha2State<W>) -> Option<Sha2State<W>> {
         None
@@ -77,6 +80,7 @@ impl<V: Bitwise, W: Word> Words for Vector<V, W> {
     fn opaque(self) -> Self {
         Self(self.0.opaque(), PhantomData)
     }
+    #[cfg(target_arch = "x86_64")]
     #[inline(always)]
     fn sha2_round(isa: V::Isa, state: Sha2State<W>) -> Option<Sha2State<W>> {
         V::sha2_round(isa, state)

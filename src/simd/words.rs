@@ -31,12 +31,14 @@ pub trait Words: Copy {
 
     /// A round of one message of SHA-2, whose input has been added to the last word, where the instruction set
     /// has a quicker way than the operations above.
+    #[cfg(target_arch = "x86_64")]
     #[inline(always)]
     fn sha2_round(_isa: Self::Isa, _state: Sha2State<Self::Word>) -> Option<Sha2State<Self::Word>> {
         None
     }
 }
 
+#[cfg(target_arch = "x86_64")]
 #[derive(Clone, Copy)]
 pub struct Sha2State<W> {
     pub words: [W; 8],

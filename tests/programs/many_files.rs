@@ -98,3 +98,69 @@ fn a_restore_does_and_says_the_same_on_any_number_of_threads() {
         assert_eq!(restore(limit, threads), expected, "{limit}, {threads}");
     }
 }
+
+/// Runs a restore into `w` on 1 thread and on 32, after `pad`, which is restored alone, as it settles the algorithm.
+fn restored_alike(prepare: &str, entries: &str, then: &str) -> String {
+    let [one, many] = [1, 32].map(|threads| {
+        let script = format!(
+            "mkdir one two w; echo pad >one/pad; {prepare}; entry() {{ (cd $1; b3sum \"${{@:2}}\"); }}
+            {{ entry one pad; {entries}; }} >L
+            b3sum -c L -C w --restore-from one --restore-from two --num-threads {threads}; echo $?; cd w; {then}"
+        );
+        Sandbox::new().shell(&script)
+    });
+    assert_eq!(one, many);
+    one.text()
+}
+
+#[test]
+fn of_entries_that_conflict_the_first_is_restored() {
+    let file_and_folder = restored_alike(
+        "echo 1 >one/b; mkdir two/b; echo 2 | tee two/b/{1,2}",
+        "entry one b; entry two b/1 b/2",
+        "cat b",
+    );
+    assert!(file_and_folder.ends_with("\n1\n1\n"), "{file_and_folder}");
+    let through_a_link = restored_alike(
+        "mkdir one/{real,ln} w/real; ln -s real w/ln; echo 1 | tee one/real/{1,2}; echo 2 | tee one/ln/{1,2}",
+        "entry one real/1 real/2 ln/1 ln/2",
+        "cat real/*",
+    );
+    assert!(through_a_link.ends_with("ln/2: FAILED\n1\n1\n1\n"), "{through_a_link}");
+}
+
+#[test]
+fn a_folder_gets_no_rights_from_a_copy_that_was_of_no_use() {
+    let prepare = "mkdir -m 755 one/p; mkdir -m 700 two/p; echo secret | tee one/p/1 two/p/{2,3}";
+    let printed =
+        restored_alike(prepare, "entry one p/1; echo rot >one/p/1; entry two p/2 p/3", "stat -c %a p");
+    assert!(printed.ends_with("p/3: RESTORED from two\n1\n700\n"), "{printed}");
+}
+
+#[test]
+fn a_folder_s_digest_is_checked_after_its_files_are_back() {
+    let printed =
+        restored_alike("mkdir one/d; cp a b one/d", "entry one d/a d/b; entry one --dirhash d", ":");
+    assert!(printed.ends_with("d/: OK\n0\n"), "{printed}");
+}
+
+#[test]
+fn a_restored_file_s_line_does_not_wait_for_a_piped_list() {
+    let script = "mkdir w; { head -9 L; until [[ $(grep -c RESTORED out) == 9 ]]; do sleep 0.01; done; } |
+        b3sum -c -C w --restore-from . >out";
+    tree().write("out", "").shell(script).exits(0);
+}
+
+#[test]
+fn a_descriptor_s_name_among_many_files_is_the_callers_descriptor() {
+    let script = "b3sum --no-names t/*/* /dev/fd/5 /proc/thread-self/fd/5 t/0/* 5<a | sed -n 601,602p";
+    tree().shell(script).exits(0).prints("@\n@\n");
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn a_signal_leaves_no_draft_of_a_folder() {
+    let script = "mkdir w; strace -f -o /dev/null -e inject=mkdirat:signal=TERM:when=1 -e inject=fchmod:delay_enter=200000 \
+        b3sum -c L -C w --restore-from . -q; echo $?; find w -name '.b3sum-*'";
+    tree().shell(script).prints("143\n");
+}

@@ -1,7 +1,8 @@
-//! Restoring many missing files at once. Each thread takes a few from one folder.
+//! Restoring the missing files of one folder on all cores.
 //!
-//! Only the simple case is done here, where the first copy by its name is whole. Nothing is replaced, so the
-//! order does not matter. Whatever fails is tried again at its turn, which says why.
+//! Only the simple case is done here: the folder is there, and a file's first copy by its name is whole. No folder is made,
+//! nothing is replaced, and no name comes twice, so the result is that of taking them in turn. Whatever fails is tried
+//! again at its turn, which says why.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -15,14 +16,8 @@ use crate::restore::copies::{self, Copy, Drafted, Drafter};
 use crate::storage::Medium;
 use crate::storage::output::Place;
 use crate::sys::{self, Stat};
+use crate::threads::Threads;
 use crate::threads::sharing::{self, ALL_THREADS_LEN};
-use crate::threads::{Threads, limits};
-
-/// Entries that follow each other in one folder, each with its place among all that are missing.
-struct Group<'c> {
-    folder: Place,
-    entries: Vec<(usize, &'c Claim)>,
-}
 
 struct Restored {
     claim: Claim,
@@ -36,64 +31,59 @@ impl<'a> Restorer<'a> {
         missing: &[&Claim],
         on_bytes: OnBytes<'_>,
     ) -> Vec<Option<Verdict>> {
-        let (mut verdicts, threads) =
-            (Vec::from_iter(missing.iter().map(|_| None)), self.hasher.threads.clone());
-        let Some(pool) = self.is_worth_threads(missing).then(|| threads.pool()).flatten() else {
-            return verdicts;
-        };
-        let (groups, mut all) = (self.make_folders(missing), Vec::new());
-        let (restorer, share_len) = (&*self, sharing::files_in_a_share(missing.len(), threads.count()));
-        pool.in_place_scope_fifo(|scope| {
-            let (sender, results) = channel();
-            for Group { folder, entries } in &groups {
-                for share in entries.chunks(share_len) {
+        let Some((folder, claims)) = self.first_in_one_folder(missing) else { return vec![None] };
+        let (mut all, threads) = (Vec::from_iter(claims.iter().map(|_| None)), self.hasher.threads.clone());
+        if let Some(pool) = (!self.are_on_a_spinning_disk(claims)).then(|| threads.pool()).flatten() {
+            let (restorer, folder) = (&*self, &folder);
+            let share_len = sharing::files_in_a_share(claims.len(), threads.count());
+            pool.in_place_scope_fifo(|scope| {
+                let (sender, bytes) = channel();
+                for (share, results) in claims.chunks(share_len).zip(all.chunks_mut(share_len)) {
                     let sender = sender.clone();
-                    scope.spawn_fifo(move |_| _ = sender.send(restorer.restore_share(folder, share)));
+                    scope
+                        .spawn_fifo(move |_| _ = sender.send(restorer.restore_share(folder, share, results)));
                 }
-            }
-            drop(sender);
-            for share in results {
-                on_bytes(share.iter().map(|(_, restored)| restored.placed.stat.len).sum());
-                all.extend(share);
-            }
-        });
-        drop(groups);
-        all.sort_unstable_by_key(|&(index, _)| index);
-        for (index, Restored { claim, from, placed }) in all {
-            self.record(&claim, None, &placed);
-            verdicts[index] =
-                Some(Verdict::Restored(claim, Restoration { from, is_combined: false, kept: None }));
+                drop(sender);
+                bytes.into_iter().for_each(on_bytes);
+            });
         }
-        self.folders.settle(&mut self.syncs);
-        verdicts
-    }
-
-    /// Several readers would make the head of a spinning disk seek between them.
-    fn is_worth_threads(&self, missing: &[&Claim]) -> bool {
-        let copies = Vec::from_iter(missing.iter().map(|claim| self.shelves[0].path.join(claim.path())));
-        missing.len() > 1
-            && !self.opener.bypasses_cache
-            && Medium::of_cold_files(&Vec::from_iter(copies.iter().map(Path::new)), false) != Medium::Spinning
-    }
-
-    /// Leaves out a name that comes a second time, and the folders that there are no descriptors to hold.
-    fn make_folders<'c>(&mut self, missing: &[&'c Claim]) -> Vec<Group<'c>> {
-        let mut names = HashSet::new();
-        let mut entries = Vec::from_iter(missing.iter().copied().enumerate());
-        entries.retain(|(_, claim)| names.insert(self.vouched.name_key(&claim.path())));
-        let folder_of = |claim: &Claim| sys::split_folder(&claim.path()).map(|(folder, _)| folder.to_owned());
-        let most_folders = limits().files_for_each(2, 2 * self.hasher.threads.count());
-        let group = |entries: &[(usize, &'c Claim)]| {
-            let (path, copy) =
-                entries.iter().find_map(|(_, claim)| Some((claim.path(), self.simple_copy(claim)?)))?;
-            self.folders.clear_beside(&path);
-            Some(Group { folder: self.folders.place_of(&path, &copy).ok()??, entries: entries.into() })
+        let verdict = |restored| {
+            let Restored { claim, from, placed } = restored?;
+            self.record(&claim, None, &placed);
+            Some(Verdict::Restored(claim, Restoration { from, is_combined: false, kept: None }))
         };
-        let by_folder = entries.chunk_by(|(_, one), (_, next)| folder_of(one) == folder_of(next));
-        by_folder.filter_map(group).take(most_folders).collect()
+        all.into_iter().map(verdict).collect()
     }
 
-    fn restore_share(&self, folder: &Place, share: &[(usize, &Claim)]) -> Vec<(usize, Restored)> {
+    /// The first claims, if several can be taken together, and their folder.
+    fn first_in_one_folder<'m, 'c>(&mut self, missing: &'m [&'c Claim]) -> Option<(Place, &'m [&'c Claim])> {
+        let first =
+            missing.first().filter(|_| !self.opener.bypasses_cache && !self.hasher.threads.is_one())?.path();
+        let (folder, mut names) = (sys::split_folder(&first)?.0, HashSet::new());
+        if !Path::new(".").join(folder).is_dir() {
+            return None;
+        }
+        let can_join = |claim: &&&Claim| {
+            let path = claim.path();
+            // A backslash may prove to stand for a slash.
+            sys::split_folder(&path).is_some_and(|(own, _)| own.as_os_str() == folder.as_os_str())
+                && !claim.name().contains(&b'\\')
+                && names.insert(self.vouched.name_key(&path))
+        };
+        let count = Some(missing.iter().take_while(can_join).count()).filter(|&count| count > 1)?;
+        let copy = self.simple_copy(missing[0])?;
+        self.folders.clear_beside(&first);
+        Some((self.folders.place_of(&first, &copy).ok()??, &missing[..count]))
+    }
+
+    /// Several readers would make its head seek between them.
+    fn are_on_a_spinning_disk(&self, claims: &[&Claim]) -> bool {
+        let copies = Vec::from_iter(claims.iter().map(|claim| self.shelves[0].path.join(claim.path())));
+        Medium::of_cold_files(&Vec::from_iter(copies.iter().map(Path::new)), false) == Medium::Spinning
+    }
+
+    /// Returns the bytes that it has restored.
+    fn restore_share(&self, folder: &Place, share: &[&Claim], results: &mut [Option<Restored>]) -> u64 {
         let (hasher, mut functions) =
             (FileHasher { threads: Threads::new(1), mmap: false }, self.functions.clone());
         let mut restore = |claim: &Claim| {
@@ -106,7 +96,10 @@ impl<'a> Restorer<'a> {
             let (draft, source) = files?;
             Some(Restored { claim, from, placed: self.put_in_place(patient, draft, &source).ok()? })
         };
-        share.iter().filter_map(|&(index, claim)| Some((index, restore(claim)?))).collect()
+        for (claim, result) in share.iter().zip(&mut *results) {
+            *result = restore(claim);
+        }
+        results.iter().flatten().map(|restored| restored.placed.stat.len).sum()
     }
 
     /// The first copy of a missing file, if it is spelled as listed, and is too small to deserve all the threads.

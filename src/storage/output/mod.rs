@@ -11,4 +11,4 @@ pub use file::{Fallback, OutputFile, is_stdout, put_in_place, replace};
 pub use footprint::Footprint;
 pub use place::Place;
 pub use syncs::Syncs;
-pub use temporary::{Temporary, draft_name, is_draft, remove_drafts};
+pub use temporary::{Temporary, draft_name, hold_signals, is_draft, remove_drafts};

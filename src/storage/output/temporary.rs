@@ -54,7 +54,8 @@ impl Temporary {
             return sys::written::link_unnamed(&self.file, &self.place.folder, name);
         }
         let Place { folder, name: own, .. } = &self.place;
-        // Dropping it takes its own name away. A file system without links leaves a moment for a race.
+        // Dropping it takes its own name away. A file system without links leaves a moment for a race, though not among our threads.
+        let _alone = hold_signals();
         match folder.link(own, name) {
             Err(_) if folder.stat_without_following(name).is_err() => folder.rename(own, name),
             Err(_) => Err(io::ErrorKind::AlreadyExists.into()),
@@ -112,10 +113,15 @@ pub fn remove_drafts(place: &Place) {
     }
 }
 
-fn give_name<T>(place: &Place, create: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
+/// A fatal signal waits until this is dropped, and so does any other thread that gives a draft a name.
+pub fn hold_signals() -> MutexGuard<'static, Vec<Place>> {
     static WATCH: Once = Once::new();
     WATCH.call_once(|| sys::process::before_fatal_signal(remove_all));
-    let mut named = named();
+    named()
+}
+
+fn give_name<T>(place: &Place, create: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
+    let mut named = hold_signals();
     let created = create()?;
     named.push(place.clone());
     Ok(created)
