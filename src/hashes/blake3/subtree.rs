@@ -66,8 +66,8 @@ fn children(tree: &Tree, input: &[u8], counter: u64) -> [Cv; 2] {
 
 #[inline(never)]
 fn by_levels<const MAX_CHUNKS: usize>(tree: &Tree, input: &[u8], counter: u64) -> [Cv; 2] {
-    let [level, above] = &mut [[[0; 32]; MAX_CHUNKS]; 2];
-    let (mut level, mut above) = (level, above);
+    // As one array of two, they may be filled by copying a third, which costs a tenth of the speed.
+    let (mut level, mut above) = (&mut [[0; 32]; MAX_CHUNKS], &mut [[0; 32]; MAX_CHUNKS]);
     let mut count = input.len().div_ceil(CHUNK_LEN);
     chunk_level(tree, input, counter, &mut level[..count]);
     while count > 2 {

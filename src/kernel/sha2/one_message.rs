@@ -20,9 +20,9 @@ pub struct OneMessage<'a, W> {
 const ROW_LEN: usize = 64;
 const MOST_ROUNDS: usize = CUBE_ROOTS.len();
 
-/// Sixteen rounds at a time. A lane starts a little way in, so there is room to spare at the end.
+/// A row for each round. A lane starts a little way in, so there is room to spare at the end.
 #[repr(align(64))]
-struct Inputs([[u8; 16 * ROW_LEN]; MOST_ROUNDS / 16 + 1]);
+struct Inputs([u8; (MOST_ROUNDS + 1) * ROW_LEN]);
 
 /// The schedules of a group of blocks, one in each lane.
 struct Schedules<X>([X; MOST_ROUNDS]);
@@ -39,7 +39,7 @@ impl<X: Words<Word: Sha2Word>> Schedules<X> {
         );
         sixteen_times!(round => {
             self.0[round] = words[round].swap_bytes();
-            self.0[round].add(X::splat(isa, X::Word::K[round])).write(&mut inputs.0[0][round * ROW_LEN..])
+            self.0[round].add(X::splat(isa, X::Word::K[round])).write(&mut inputs.0[round * ROW_LEN..])
         });
     }
 
@@ -49,7 +49,7 @@ impl<X: Words<Word: Sha2Word>> Schedules<X> {
         // Cut to length here, they need no further bounds check.
         let (words, constants) =
             (&mut self.0[first_round - 16..][..16 + count], &X::Word::K[first_round..][..count]);
-        let inputs = &mut inputs.0.as_flattened_mut()[first_round * ROW_LEN..][..count * ROW_LEN];
+        let inputs = &mut inputs.0[first_round * ROW_LEN..][..count * ROW_LEN];
         for step in 0..count {
             let word = next_word(words[step..].first_chunk().expect("sixteen come before"), 0);
             words[16 + step] = word;
@@ -61,8 +61,7 @@ impl<X: Words<Word: Sha2Word>> Schedules<X> {
 impl<W: Sha2Word> WordTask<W> for OneMessage<'_, W> {
     #[inline(always)]
     fn run<X: Words<Word = W>>(self, isa: X::Isa) {
-        let [inputs, next_inputs] = &mut [const { Inputs([[0; _]; _]) }; 2];
-        let (mut inputs, mut next_inputs) = (inputs, next_inputs);
+        let (mut inputs, mut next_inputs) = (&mut Inputs([0; _]), &mut Inputs([0; _]));
         let mut schedules = Schedules([X::splat(isa, W::ZERO); _]);
         let (mut chain, mut groups) = (*self.chain, self.blocks.chunks(X::LANES * W::BLOCK).peekable());
         let Some(first) = groups.peek() else { return };
@@ -79,7 +78,7 @@ impl<W: Sha2Word> WordTask<W> for OneMessage<'_, W> {
                     prefetch(group, (2 * X::LANES + lane) * W::BLOCK + 64 * line);
                 }
                 let mut state = Sha2State { words: chain, b_xor_c: chain[1] ^ chain[2] };
-                let own = inputs.0.as_flattened()[lane * W::BYTES..].as_chunks::<{ 16 * ROW_LEN }>().0;
+                let own = inputs.0[lane * W::BYTES..].as_chunks::<{ 16 * ROW_LEN }>().0;
                 for inputs in &own[..W::K.len() / 16] {
                     // A few words of the next schedules, which the vector units make during the rounds.
                     if (16..=W::K.len() - 16 / X::LANES).contains(&scheduled) {
