@@ -12,7 +12,7 @@ use crate::inputs::{self, GIB};
 use crate::{Filter, median, peer};
 
 /// Pairs are run until there are this many, and they have taken this long.
-const FEWEST_PAIRS: usize = 7;
+const FEWEST_PAIRS: usize = 5;
 const LEAST_TIME: Duration = Duration::from_secs(3);
 
 /// For the figures that have no peer.
@@ -98,12 +98,9 @@ const ROWS: &[(&str, Input, &str, &str)] = &[
     ("tree, checked", Tree, "b3sum -c sums", "peer:b3sum -c sums"),
     ("tree, BLAKE2b", Tree, "b3sum -a blake2b NAMES", "peer:b2sum NAMES"),
     ("tree, -r against find, sort and xargs", Tree, "b3sum -r tree", "sh:find tree -type f -print0 | LC_ALL=C sort -z | xargs -0 \"$0\""),
-    ("tree, -r, against the baseline", Tree, "b3sum -r tree", "baseline -r tree"),
-    ("tree, checked, against the baseline", Tree, "b3sum -c sums", "baseline -c sums"),
     ("tree, --update against find", Kept, "b3sum --update kept tree --quiet", "peer:find tree -printf %s_%T@_%p\\n"),
     ("tree, --dirhash against our -r", Tree, "b3sum --dirhash tree", "b3sum -r tree"),
     ("tree, a verified copy", Copied, "b3sum -c sums -C new --restore-from .", "peers:cp -a tree new && sync -f new && cd new && \"$0\" -c ../sums"),
-    ("tree, a verified copy, against the baseline", Copied, "b3sum -c sums -C new --restore-from .", "baseline -c sums -C new --restore-from ."),
     ("album, --diff", TwoAlbums, "b3sum --diff album album2", "sh:diff -rq album album2"),
     ("big, combined, against our restore", Rotten, "b3sum -c big.b3 -C new --restore-from rotten", "b3sum -c big.b3 -C new --restore-from ."),
     ("10 GiB, signed with GnuPG", Signed, "b3sum -q --verify signed/big --signed-by key.gpg", "sh:gpgv -q --keyring ./key.gpg signed/big.sig signed/big 2>/dev/null"),
@@ -144,7 +141,6 @@ pub fn run(filter: &Filter) -> Result<()> {
     let rows: Vec<_> = ROWS
         .iter()
         .filter(|row| filter.wants("programs", row.0) && (has_avx2 || !row.2.contains("AVX2")))
-        .filter(|row| baseline().is_some() || !row.3.starts_with("baseline"))
         .collect();
     if !rows.is_empty() {
         println!(
@@ -153,7 +149,8 @@ pub fn run(filter: &Filter) -> Result<()> {
     }
     for &(name, input, ours, peer) in rows {
         bench.prepare(input)?;
-        let (our_time, peer_time, ratio) = bench.compare(ours, peer, input)?;
+        let peer = baseline().map_or(peer.into(), |_| format!("baseline {ours}"));
+        let (our_time, peer_time, ratio) = bench.compare(ours, &peer, input)?;
         println!(
             "| {name} | {our_time:.2} | {peer_time:.2} | {ratio:.2} | {} |",
             bench.peak_mib(ours, input)?
@@ -193,7 +190,7 @@ pub fn run(filter: &Filter) -> Result<()> {
     Ok(())
 }
 
-/// Another build of ours, such as the last release.
+/// The folder of another build of our programs, such as the last release. It then takes the place of every peer.
 fn baseline() -> Option<PathBuf> {
     std::env::var_os("B3SUM_BASELINE").map(PathBuf::from)
 }
@@ -281,22 +278,24 @@ impl Bench {
         Ok(())
     }
 
-    /// The first word is our program, or `baseline`, or `peer:` and a peer's, or `sh:` and a script in which `$0`
+    /// The first word is our program, perhaps after `baseline`, or `peer:` and a peer's, or `sh:` and a script in which `$0`
     /// is our b3sum, or with `peers:` the BLAKE3 team's. `<FILE` redirects stdin, and `cat:FILE` pipes into it from the child returned.
     fn command(&self, line: &str) -> Result<(Command, Option<Child>)> {
-        let (b3sum, mut words) = (env!("CARGO_BIN_EXE_b3sum"), line.split(' '));
+        let (b3sum, line) = match baseline().zip(line.strip_prefix("baseline ")) {
+            Some((folder, line)) => (folder.join("b3sum"), line),
+            None => (env!("CARGO_BIN_EXE_b3sum").into(), line),
+        };
+        let mut words = line.split(' ');
         let program = words.next().unwrap_or_default();
         let mut command = Command::new(match program.split_once(':') {
             Some(("peer", name)) => peer(name)?,
             Some(_) => "sh".into(),
-            None if program == "baseline" => baseline().context("there is no baseline")?,
-            None if program == "b3tree" => env!("CARGO_BIN_EXE_b3tree").into(),
-            None => b3sum.into(),
+            None => b3sum.with_file_name(program),
         });
         // Cargo's library path would make every program's start-up search more folders.
         command.current_dir(&self.folder).stdout(Stdio::null()).env_remove("LD_LIBRARY_PATH");
         if let Some((kind @ ("sh" | "peers"), script)) = line.split_once(':') {
-            command.args(["-c", script]).arg(if kind == "sh" { b3sum.into() } else { peer("b3sum")? });
+            command.args(["-c", script]).arg(if kind == "sh" { b3sum } else { peer("b3sum")? });
             return Ok((command, None));
         }
         let mut cat = None;
