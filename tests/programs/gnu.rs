@@ -79,3 +79,13 @@ fn each_name_has_its_own_algorithm_and_no_other() {
         run(name, sandbox.write("list", sandbox.run("b3sum a").stdout), "-c list").exits(1);
     }
 }
+
+#[test]
+fn under_posixly_correct_the_first_operand_ends_the_options() {
+    let sandbox = Sandbox::new();
+    let mut command = named("b2sum", env!("CARGO_BIN_EXE_b3sum"), sandbox.write("--tag", "abc"));
+    Run::of(command.env("POSIXLY_CORRECT", "1").args(["-tl", "8", "a", "--tag"]))
+        .exits(0)
+        .prints("6b  a\n6b  --tag\n");
+    run("sha1sum", &sandbox, "-wc a").exits(1).says("a: 1: improperly formatted SHA1 checksum line");
+}

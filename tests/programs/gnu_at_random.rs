@@ -99,15 +99,16 @@ fn stdout_and_the_exit_status_are_gnus() {
                 };
                 arguments.insert(dice.below(arguments.len() + 1), operand);
             }
+            let posix = (dice.below(5) == 0).then_some(("POSIXLY_CORRECT", ""));
             let [expected, ours] = [theirs.as_path(), env!("CARGO_BIN_EXE_b3sum").as_ref()].map(|program| {
-                Run::of(named(tool, program, &sandbox).args(&arguments).write_stdin(&content[..]))
+                Run::of(named(tool, program, &sandbox).envs(posix).args(&arguments).write_stdin(&content[..]))
             });
             passes += u32::from(checks && expected.status == Some(0));
             let shown = |run: &Run| (run.status, run.stdout.escape_ascii().to_string());
             assert_eq!(
                 shown(&ours),
                 shown(&expected),
-                "{tool} {arguments:?} on {lists:?}: {}",
+                "{tool} {arguments:?} {posix:?} on {lists:?}: {}",
                 expected.stderr
             );
         }

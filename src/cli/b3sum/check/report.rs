@@ -123,7 +123,10 @@ impl<'a> Report<'a> {
         self.malformed_lines += 1;
         let message = match why {
             _ if !self.settings.dialect.explains_malformed() => self.warns_of_all.then(|| {
-                format!("{list}: {line}: improperly formatted {} checksum line", self.settings.algorithm())
+                format!(
+                    "{list}: {line}: improperly formatted {} checksum line",
+                    self.settings.algorithm().tag()
+                )
             }),
             _ if self.malformed_lines > MOST_MESSAGES && !self.warns_of_all => None,
             _ if self.warns_of_all || self.list != Input::Stdin => Some(format!("{list}:{line}: {text}")),

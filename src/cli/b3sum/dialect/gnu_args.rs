@@ -46,6 +46,35 @@ const GNU_OPTIONS: [&str; 13] = [
 #[error("invalid length")]
 pub struct BadLength(pub Vec<String>);
 
+/// Under `POSIXLY_CORRECT`, the first operand ends the options.
+pub fn as_posix_asks(mut arguments: Vec<OsString>) -> Vec<OsString> {
+    if std::env::var_os("POSIXLY_CORRECT").is_none() {
+        return arguments;
+    }
+    let command = Args::command();
+    let with_values = || {
+        command.get_arguments().filter(|arg| arg.get_action().takes_values() && !arg.is_require_equals_set())
+    };
+    let takes_the_next = |option: &str| match option.strip_prefix("--") {
+        Some(long) => "length".starts_with(long) || with_values().any(|arg| arg.get_long() == Some(long)),
+        None => {
+            option.find(|letter| with_values().any(|arg| arg.get_short() == Some(letter)))
+                == Some(option.len() - 1)
+        }
+    };
+    let mut next = 1;
+    while let Some(argument) =
+        arguments.get(next).map(|argument| argument.to_string_lossy()).filter(|text| text != "--")
+    {
+        if argument == "-" || !argument.starts_with('-') {
+            arguments.insert(next, "--".into());
+            break;
+        }
+        next += 1 + usize::from(takes_the_next(&argument));
+    }
+    arguments
+}
+
 pub fn parse(tool: GnuTool, mut arguments: Vec<OsString>) -> Result<Args> {
     let GnuTool { name, algorithm } = tool;
     let command = Args::command()

@@ -67,7 +67,9 @@ impl Dialect {
     pub fn parse(self, arguments: Vec<OsString>) -> Result<Args> {
         match self {
             Self::B3sum => Args::parse_with(arguments, short_help::parse),
-            Self::Gnu(tool) => Args::parse_with(arguments, |arguments| gnu_args::parse(tool, arguments)),
+            Self::Gnu(tool) => Args::parse_with(gnu_args::as_posix_asks(arguments), |arguments| {
+                gnu_args::parse(tool, arguments)
+            }),
         }
     }
 
