@@ -46,6 +46,15 @@ pub fn map_large_blocks() {
     }
 }
 
+/// Gives the system the free pages of every thread's heap. What one thread has allocated, no other can use again.
+pub fn return_free_memory() {
+    // SAFETY: it takes the allocator's own locks.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
+
 /// Prepares the process, and returns its arguments.
 ///
 /// # Safety

@@ -38,6 +38,7 @@ impl Reader<'_> {
             // The list grows as they are done, and can use their memory.
             if tasks.len().is_multiple_of(1 << 14) {
                 tasks.shrink_to_fit();
+                sys::process::return_free_memory();
             }
             if let Some(reading) = sink.recall(&task) {
                 engine.push_note((task, reading), sink)?;
