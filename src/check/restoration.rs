@@ -43,7 +43,7 @@ pub enum Unrestored {
     TooManyStretches,
     #[error("no copy is right, and none has the bytes at offset {0}")]
     Lost(u64),
-    #[error("its name leads outside the folder")]
+    #[error("its name leads outside the folder that is being restored, which -C sets")]
     Outside,
     #[error("this run reads or writes it, or it is among the copies")]
     InUse,

@@ -36,7 +36,7 @@ pub use kept_list::KeptList;
 pub use lines::Wishes;
 pub use recollection::Recollection;
 pub use refusal::{Refusal, Stop};
-pub use scope::{Scope, original, rival};
+pub use scope::{Scope, original, rival, start_of_names};
 pub use side_files::side_files;
 pub use survey::Survey;
 pub use update::{Summary, Update};

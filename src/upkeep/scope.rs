@@ -105,6 +105,15 @@ impl Scope {
     }
 }
 
+/// The real folder in which the names of a kept list start, if they are relative, and one of its folders is there.
+pub fn start_of_names(list: &Path) -> Option<PathBuf> {
+    let list = Place::of(list).ok()??;
+    let [index, _] = SideFile::of(&list);
+    let Scope { base, tops } = Scope::remembered(&index, &Threads::new(1)).ok()?;
+    let start = Path::new(".").join(list.beside(base).shown()).canonicalize().ok()?;
+    tops.iter().any(|top| top.path.is_relative() && start.join(&top.path).is_dir()).then_some(start)
+}
+
 /// Whether a walk of one folder goes through all of the other.
 fn walks_into(outer: &Top, inner: &Top) -> bool {
     let real = |top: &Top| top.path.canonicalize().ok();

@@ -39,6 +39,27 @@ fn an_edit_is_rolled_back_only_by_its_name() {
 }
 
 #[test]
+fn a_kept_list_is_not_restored_into_another_folder_by_mistake() {
+    let elsewhere = |flags| {
+        backed_up(&format!(
+            "rot t/1; cp L* bk; mkdir home; cd home; b3sum -qc {flags} --restore-from ../bk; echo $?; ls"
+        ))
+    };
+    elsewhere("../L").prints("1\n").says("or -C . to make a copy here");
+    elsewhere("../L -C ..").prints("t/1: RESTORED from ../bk\n0\n");
+    for on_purpose in ["../L -C .", "../bk/L"] {
+        assert!(elsewhere(on_purpose).text().ends_with("t/3: RESTORED from ../bk\n0\nt\n"), "{on_purpose}");
+    }
+}
+
+#[test]
+fn the_hint_to_restore_works_for_absolute_names() {
+    let script = "top=$PWD; mkdir home; cd home; b3sum --update $top/M $top/t -q; rot $top/t/1
+        hint=$(b3sum --update $top/M --scrub 2>&1 | grep -o -- '-c .* --restore-from'); b3sum $hint ../bk --status; cat ../t/1";
+    backed_up(script).prints("file 1\n");
+}
+
+#[test]
 fn a_folder_selects_the_entries_under_it() {
     backed_up("cp -a t t2; b3sum -r t t2 >M; rm t/2; b3sum -c M --only t2/ --only t/1")
         .exits(0)

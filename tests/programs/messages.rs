@@ -161,3 +161,14 @@ fn json_is_json_on_a_terminal_too() {
     assert!(line.trim_end().bytes().all(|byte| byte.is_ascii_graphic()), "{line}");
     assert_eq!(serde_json::from_str::<serde_json::Value>(&line).unwrap()["path"], name);
 }
+
+#[test]
+#[ignore = "needs minisign"]
+fn a_signature_that_is_given_as_the_download_is_called_one() {
+    let script =
+        "minisign -GW -p k.pub -s k.key; minisign -Ss k.key -m a; b3sum --verify a.minisig --signed-by k.pub";
+    Sandbox::new()
+        .shell(script)
+        .exits(1)
+        .says("that is a signature; name the download in its place, which is likely a\n");
+}

@@ -12,6 +12,7 @@ use super::notes;
 use super::results::{Finding, Results, Status, explain_flaw, explain_uncheckable, note_on_signature};
 use super::settings::Settings;
 use super::signers::Signers;
+use crate::catalog::signature_files::{detached_signature, has_ending};
 use crate::catalog::{Flaw, Malformed, Rules};
 use crate::check::download::{Download, DownloadObserver, Evidence, Obstacle, VerifyJob};
 use crate::check::{Class, Tally, Uncheckable, unless_changed};
@@ -184,7 +185,7 @@ impl Report<'_> {
             Obstacle::PublishedAs(name) => format!("{shown} has its content as {}", self.quote(name)),
             Obstacle::NoEvidence(lists) if lists.is_empty() => format!(
                 "the folder {shown} has no list, such as SHA256SUMS, and no other text there has its digest; \
-                 download the list too, or give the digest to --expect"
+                 download the list too, check a signature with --signed-by, or give the digest to --expect"
             ),
             Obstacle::NoEvidence(lists) => {
                 let names = Vec::from_iter(lists.iter().take(MOST_LISTS_NAMED).map(|list| self.quote(list)));
@@ -221,6 +222,15 @@ impl Report<'_> {
                 for_shell(&sys::path_to_bytes(name))
             )
         }));
+        let is_signature = has_ending(file) && detached_signature(&Folder::default(), file).is_some();
+        hints.extend(
+            is_signature
+                .then(|| {
+                    let signed = for_shell(&sys::path_to_bytes(&file.with_extension("")));
+                    format!("that is a signature; name the download in its place, which is likely {signed}")
+                })
+                .filter(|_| !obstacles.is_empty()),
+        );
         let release = ["InRelease", "Release"]
             .map(|name| file.with_file_name(name))
             .into_iter()

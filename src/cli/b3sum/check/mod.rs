@@ -7,11 +7,12 @@ mod summary;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 
 use self::hints::Hints;
 use self::report::Report;
 use super::args::{Args, CheckFlags};
+use super::dialect::for_shell;
 use super::failure::usage;
 use super::list_output;
 use super::operands::Next;
@@ -30,7 +31,7 @@ use crate::restore::{Restorer, Shelf};
 use crate::storage::Input;
 use crate::sumlist::Format;
 use crate::sys::{self, FileId, Folder};
-use crate::upkeep::side_files;
+use crate::upkeep::{side_files, start_of_names};
 
 #[inline(never)]
 pub fn run(settings: &Settings, args: &Args, console: &mut Console) -> Result<Tally> {
@@ -46,6 +47,9 @@ pub fn run(settings: &Settings, args: &Args, console: &mut Console) -> Result<Ta
         .iter()
         .map(|folder| shelf(folder).with_context(|| settings.dialect.quote(folder)))
         .collect::<Result<Vec<_>>>()?;
+    if !shelves.is_empty() && settings.directory.is_none() && args.strip_prefix.is_none() {
+        expect_names_to_start_here(settings, &shelves)?;
+    }
     let (list_folder, locator) = settings.enter_directory_with_locator()?;
     console.progress = progress(settings, policy, only, list_folder.clone());
 
@@ -121,6 +125,23 @@ fn files_of_lists(settings: &Settings, list_folder: &Folder) -> Vec<FileId> {
         }
     }
     files
+}
+
+/// From another folder, a restore would copy the whole archive there, pass, and leave the damage as it is.
+/// A list that is kept among the copies says only where those are.
+fn expect_names_to_start_here(settings: &Settings, shelves: &[Shelf]) -> Result<()> {
+    for list in settings.operands.given.iter().filter_map(Input::as_path) {
+        if let Some(start) = start_of_names(list)
+            && FileId::at(&start) != FileId::at(Path::new("."))
+            && !shelves.iter().any(|shelf| start.starts_with(&shelf.path))
+        {
+            let (list, start) = (settings.dialect.quote(list), for_shell(&sys::path_to_bytes(&start)));
+            bail!(
+                "{list}: nothing was changed, as its files are elsewhere; add -C {start} to restore them, or -C . to make a copy here"
+            );
+        }
+    }
+    Ok(())
 }
 
 /// One that is not there may be a disk that is not mounted.

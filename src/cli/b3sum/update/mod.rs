@@ -116,9 +116,19 @@ pub fn run(settings: &Settings, folders: &[PathBuf], args: &Args, console: &mut 
         warn_of_outdated(settings, endangered.signatures(), report.console());
     }
     notes::after_walking(settings, &skipped, report.console());
-    let base = std::env::current_dir().ok().filter(|base| Some(base) != start.as_ref());
+    let base = folder_to_restore_in(&tops).filter(|base| Some(base) != start.as_ref());
     report.sum_up(&summary, path, base.as_deref(), scrub.is_some());
     Ok(summary.tally)
+}
+
+/// A restore writes only under its own folder, so for absolute names that must be one above them all.
+fn folder_to_restore_in(tops: &[Top]) -> Option<PathBuf> {
+    let here = std::env::current_dir().ok()?;
+    let holds_all = |folder: &&Path| tops.iter().all(|top| top.path.starts_with(folder));
+    if tops.iter().any(|top| top.path.is_relative()) || holds_all(&here.as_path()) {
+        return Some(here);
+    }
+    tops.first()?.path.ancestors().skip(1).find(holds_all).map(Path::to_owned)
 }
 
 fn warn_about(list: &KeptList, files: &Files, settings: &Settings, console: &mut Console) {
@@ -249,7 +259,7 @@ fn explain_refusal(refusal: &Refusal, list: &Path, settings: &Settings) -> Strin
         }
         Refusal::Unmounted(folder) => {
             format!(
-                "every file that it lists under {} is missing, as if a disk were not mounted",
+                "every file that it lists under {} is missing, as if a disk were not mounted; if it was renamed, name the new folder after the list",
                 quote(folder)
             )
         }
@@ -261,7 +271,7 @@ fn explain_refusal(refusal: &Refusal, list: &Path, settings: &Settings) -> Strin
             let (old, new) = (for_shell(&sys::path_to_bytes(&Path::new(".").join(old))), quote(new));
             format!(
                 "its files were in {old}, which seems to be {new} now; to follow that, run mkdir {old}, \
-                 and then this command with {old} added; remove it once none of its files is MISSING"
+                 and then this command with {old} added; once no file is MISSING, run rmdir {old}"
             )
         }
         Refusal::NothingVerified => {
