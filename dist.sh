@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Makes a release in dist/: an archive for each platform, SHA256SUMS and B3SUMS. It publishes nothing.
-# Usage: ./dist.sh [--key MINISIGN_SECRET_KEY] [TARGET...]
+# Usage: [DIST=FOLDER] ./dist.sh [--key MINISIGN_SECRET_KEY] [TARGET...]
 #
 # It runs on Debian for x86-64, and CONTRIBUTING.md says what it needs. One commit and one set of tools give the same bytes.
 set -euo pipefail
@@ -11,7 +11,12 @@ if [[ ${1:-} == --key ]]; then
     key=$(realpath -e "${2:?--key needs a file}")
     shift 2
 fi
+dist=$(realpath -m "${DIST:-$(dirname "$0")/dist}")
 cd "$(dirname "$0")"
+if [[ $key && -e .git && $(git status --porcelain) ]]; then
+    echo 'A signed release must be that of a commit, and git status shows changes.' >&2
+    exit 1
+fi
 native=x86_64-unknown-linux-gnu
 (($#)) || set -- $native aarch64-unknown-linux-gnu x86_64-pc-windows-gnu
 version=$(sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
@@ -31,8 +36,8 @@ build() {
     case $1 in
         # Packed, the relocations take fewer pages to read at each start.
         "$native") flags+=(-Cforce-unwind-tables=no '-Clink-arg=-Wl,--icf=all,-z,pack-relative-relocs') ;;
-        aarch64-*) flags+=(-Cforce-unwind-tables=no -Clinker=aarch64-linux-gnu-gcc) ;;
-        *-windows-*) flags+=('-Clink-arg=-Wl,--no-insert-timestamp') ;;
+        aarch64-*) flags+=(-Cstrip=symbols -Cforce-unwind-tables=no -Clinker=aarch64-linux-gnu-gcc) ;;
+        *-windows-*) flags+=(-Cstrip=symbols '-Clink-arg=-Wl,--no-insert-timestamp') ;;
     esac
     local cargo=(cargo)
     # Where the standard library for a target is not installed, it is built from source.
@@ -64,15 +69,14 @@ licences() {
 }
 
 pack() {
-    local name=b3sum-$version-${1/-unknown/} suffix='' program
+    local name=b3sum-$version-${1/-unknown/} suffix=''
     name=${name/-pc/}
     name=${name%-gnu}
     [[ $1 != *-windows-* ]] || suffix=.exe
     local root=$scratch/$name
-    mkdir -p "$root/bin"
-    for program in {b3sum,b3tree}$suffix; do
-        "$sysroot/lib/rustlib/$native/bin/rust-objcopy" --strip-all "$builds/$1/dist/$program" "$root/bin/$program"
-    done
+    install -D -t "$root/bin" "$builds/$1"/dist/{b3sum,b3tree}$suffix
+    # That build keeps its symbols, for the check on its kernels.
+    [[ $1 != "$native" ]] || strip "$root"/bin/*
     DESTDIR='' ./install.sh --no-programs "$root"
     [[ ! $suffix ]] || install -D -m 644 -t "$root/share/powershell" completions/*.ps1
     licences "$1" >"$root/share/doc/b3sum/LICENSES-THIRD-PARTY.txt"
@@ -101,6 +105,7 @@ b3sum=$(realpath "$builds/$native/dist/b3sum")
     done
     [[ ! $key ]] || minisign -S -s "$key" -m SHA256SUMS B3SUMS
 )
-rm -rf dist
-mv "$scratch/dist" dist
-ls -l dist
+mkdir -p "$dist"
+rm -f "$dist"/{b3sum-*.{tar.gz,zip},{SHA256,B3}SUMS{,.minisig}}
+mv "$scratch"/dist/* "$dist"
+ls -l "$dist"

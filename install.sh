@@ -29,7 +29,7 @@ for program in b3sum b3tree; do
     put "completions/_$program" zsh/site-functions "_$program"
     put "completions/$program.fish" fish/vendor_completions.d "$program.fish"
 done
-for page in "$source"/*.md "$source"/LICENSE-*; do
+for page in "$source"/README.md "$source"/CHANGELOG.md "$source"/CONTRIBUTING.md "$source"/LICENSE-*; do
     put "${page##*/}" doc/b3sum "${page##*/}"
 done
 for page in "$source"/docs/*; do
