@@ -16,6 +16,7 @@ static ARE_PRIVATE_TABLES_ALLOWED: AtomicBool = AtomicBool::new(false);
 thread_local!(static HAS_PRIVATE_TABLE: Cell<bool> = const { Cell::new(false) });
 
 /// Only a program can know that no code of its own, such as its allocator, needs its descriptors on every thread.
+#[cfg_attr(windows, allow(dead_code))]
 pub(super) fn allow_private_tables() {
     ARE_PRIVATE_TABLES_ALLOWED.store(true, Relaxed);
 }

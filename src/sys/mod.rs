@@ -28,6 +28,8 @@ pub use descriptors::{Closer, make_table_private};
 pub use file::{ReadAt, Traffic, fill, path_from_bytes, path_to_bytes, split_folder};
 pub use file_id::FileId;
 pub use folder::{Access, Folder};
-pub use limits::{address_space_limit, is_out_of_descriptors, open_file_limit, raised_open_file_limit};
+#[cfg(test)]
+pub use limits::raised_open_file_limit;
+pub use limits::{address_space_limit, is_out_of_descriptors, open_file_limit};
 pub use stat::{Change, Kind, Stat};
 pub use stdio::{Blocking, has_input_soon, stderr, stdin, stdout};

@@ -91,7 +91,7 @@ pub unsafe fn start(count: c_int, arguments: *const *const c_char) -> Vec<OsStri
 fn raise_open_file_limit() {
     use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
     if let Rlimit { current: Some(soft), maximum } = getrlimit(Resource::Nofile)
-        && let raised = super::raised_open_file_limit(soft, maximum)
+        && let raised = super::limits::raised_open_file_limit(soft, maximum)
         && raised != soft
     {
         let _ = setrlimit(Resource::Nofile, Rlimit { current: Some(raised), maximum });
