@@ -234,6 +234,8 @@ impl Bench {
             }
             Tree => {
                 inputs::write_tree(&path("tree"), 20_000)?;
+                // A file that was written a moment ago takes a second stat.
+                std::thread::sleep(Duration::from_secs(4));
                 let sums = self.output_of("b3sum -r tree")?;
                 fs::write(path("sums"), &sums)?;
                 self.names = sums.lines().map(|line| line[66..].into()).collect();
