@@ -63,6 +63,10 @@ impl<'a> Restorer<'a> {
         if !Path::new(".").join(folder).is_dir() {
             return None;
         }
+        // This comes before the count, or each file that has no simple copy would go through all the names after it.
+        let copy = self.simple_copy(missing[0])?;
+        self.folders.clear_beside(&first);
+        let place = self.folders.place_of(&first, &copy).ok()??;
         let can_join = |claim: &&&Claim| {
             let path = claim.path();
             // A backslash may prove to stand for a slash.
@@ -70,10 +74,8 @@ impl<'a> Restorer<'a> {
                 && !claim.name().contains(&b'\\')
                 && names.insert(self.vouched.name_key(&path))
         };
-        let count = Some(missing.iter().take_while(can_join).count()).filter(|&count| count > 1)?;
-        let copy = self.simple_copy(missing[0])?;
-        self.folders.clear_beside(&first);
-        Some((self.folders.place_of(&first, &copy).ok()??, &missing[..count]))
+        let count = missing.iter().take_while(can_join).count();
+        (count > 1).then(|| (place, &missing[..count]))
     }
 
     /// Several readers would make its head seek between them.
