@@ -222,15 +222,13 @@ impl Report<'_> {
                 for_shell(&sys::path_to_bytes(name))
             )
         }));
-        let is_signature = has_ending(file) && detached_signature(&Folder::default(), file).is_some();
-        hints.extend(
-            is_signature
-                .then(|| {
-                    let signed = for_shell(&sys::path_to_bytes(&file.with_extension("")));
-                    format!("that is a signature; name the download in its place, which is likely {signed}")
-                })
-                .filter(|_| !obstacles.is_empty()),
-        );
+        if !obstacles.is_empty() && has_ending(file) && detached_signature(&Folder::default(), file).is_some()
+        {
+            let signed = for_shell(&sys::path_to_bytes(&file.with_extension("")));
+            hints.push(format!(
+                "that is a signature; name the download in its place, which is likely {signed}"
+            ));
+        }
         let release = ["InRelease", "Release"]
             .map(|name| file.with_file_name(name))
             .into_iter()
