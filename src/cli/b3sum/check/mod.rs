@@ -137,7 +137,8 @@ fn expect_names_to_start_here(settings: &Settings, shelves: &[Shelf]) -> Result<
         {
             let (list, start) = (settings.dialect.quote(list), for_shell(&sys::path_to_bytes(&start)));
             bail!(
-                "{list}: nothing was changed, as its files are elsewhere; add -C {start} to restore them, or -C . to make a copy here"
+                "{list}: nothing was changed, as its files are elsewhere; \
+                 add -C {start} to restore them, or -C . to make a copy here"
             );
         }
     }

@@ -259,7 +259,8 @@ fn explain_refusal(refusal: &Refusal, list: &Path, settings: &Settings) -> Strin
         }
         Refusal::Unmounted(folder) => {
             format!(
-                "every file that it lists under {} is missing, as if a disk were not mounted; if it was renamed, name the new folder after the list",
+                "every file that it lists under {} is missing, as if a disk were not mounted; \
+                 if it was renamed, name the new folder after the list",
                 quote(folder)
             )
         }
